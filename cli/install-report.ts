@@ -1,5 +1,5 @@
 // What `install` and `update` both print.
-import type { Pruning } from "../lib/manage/install/versions-folder.ts";
+import type { Pruning } from "../lib/programs/install/versions-folder.ts";
 import { codeOf, MercuryError, messageOf } from "../lib/protocol/errors.ts";
 import { print, printJson } from "./output.ts";
 

@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import type { Choice, Guide } from "../lib/manage/host/guide.ts";
+import type { Choice, Guide } from "../lib/programs/host/guide.ts";
 import { UsageError } from "../lib/protocol/errors.ts";
 import type { Place } from "../lib/workspace/place.ts";
 import { print, stderr, stdout, warn } from "./output.ts";

@@ -15,10 +15,11 @@ const LAYERS = [
   "lib/providers",
   "lib/journal",
   "lib/tools",
-  "lib/kit",
+
   "lib/agent",
+  "lib/features",
   "lib/client",
-  "lib/manage",
+  "lib/programs",
   "lib/doors",
   "cli",
 ];

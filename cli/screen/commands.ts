@@ -1,7 +1,7 @@
 // The slash commands that are dialogs, or that move the window. Each loads its code when it is first used.
+import { worktreeAround } from "../../lib/features/worktrees/home.ts";
 import { SCREEN_COMMANDS, type ScreenCommandName } from "../../lib/protocol/screen-commands.ts";
 import { inMainCheckout } from "../../lib/settings/folders.ts";
-import { worktreeAround } from "../../lib/workspace/worktrees/home.ts";
 import type { ScreenCommand } from "./chat/screen-command.ts";
 import type { ChatContext } from "./dialogs/dialog-context.ts";
 import type { Navigator } from "./navigator.ts";

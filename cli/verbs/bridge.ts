@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { extensionStatus, installExtension, uninstallExtension } from "../../lib/manage/bridge/bridge.ts";
+import { extensionStatus, installExtension, uninstallExtension } from "../../lib/programs/bridge/bridge.ts";
 import type { Launch, Verb } from "../command.ts";
 import { print } from "../output.ts";
 

@@ -1,22 +1,22 @@
 import { resolve } from "node:path";
+import { chooseExtension, type Context } from "../../lib/features/extensions/context.ts";
+import { describeManifest } from "../../lib/features/extensions/describe-manifest.ts";
+import { withoutCredentials } from "../../lib/features/extensions/fetch-source.ts";
+import { inspect } from "../../lib/features/extensions/inspect.ts";
+import { install, type Prepare, rollBack, trust, uninstall, update } from "../../lib/features/extensions/install.ts";
 import {
   describeExtension,
   type Extension,
   type Found,
   inventory,
   isProjects,
-} from "../../lib/kit/extensions/inventory.ts";
-import { installedRecords, partsOfId } from "../../lib/kit/extensions/layout.ts";
-import { type Manifest, readManifest } from "../../lib/kit/extensions/manifest.ts";
-import { optionsOf } from "../../lib/kit/extensions/needs.ts";
-import { chooseExtension, type Context } from "../../lib/manage/extensions/context.ts";
-import { describeManifest } from "../../lib/manage/extensions/describe-manifest.ts";
-import { withoutCredentials } from "../../lib/manage/extensions/fetch-source.ts";
-import { inspect } from "../../lib/manage/extensions/inspect.ts";
-import { install, type Prepare, rollBack, trust, uninstall, update } from "../../lib/manage/extensions/install.ts";
-import { scaffold } from "../../lib/manage/extensions/scaffold.ts";
-import * as sources from "../../lib/manage/extensions/sources.ts";
-import * as switches from "../../lib/manage/extensions/switches.ts";
+} from "../../lib/features/extensions/inventory.ts";
+import { installedRecords, partsOfId } from "../../lib/features/extensions/layout.ts";
+import { type Manifest, readManifest } from "../../lib/features/extensions/manifest.ts";
+import { optionsOf } from "../../lib/features/extensions/needs.ts";
+import { scaffold } from "../../lib/features/extensions/scaffold.ts";
+import * as sources from "../../lib/features/extensions/sources.ts";
+import * as switches from "../../lib/features/extensions/switches.ts";
 import { MercuryError, messageOf, UsageError } from "../../lib/protocol/errors.ts";
 import { openSettings } from "../../lib/settings/settings.ts";
 import type { Launch, Verb } from "../command.ts";

@@ -1,10 +1,10 @@
-import { check } from "../../lib/manage/godot/check.ts";
-import type { Grid } from "../../lib/manage/godot/frames/statistics.ts";
-import { cancelJob, jobResult, listJobs } from "../../lib/manage/godot/jobs.ts";
-import { openProject, type Project } from "../../lib/manage/godot/project.ts";
-import { PRIORITIES, type Priority } from "../../lib/manage/godot/records.ts";
-import { runSuites } from "../../lib/manage/godot/run-suites.ts";
-import { capture, profile } from "../../lib/manage/godot/tours.ts";
+import { check } from "../../lib/programs/godot/check.ts";
+import type { Grid } from "../../lib/programs/godot/frames/statistics.ts";
+import { cancelJob, jobResult, listJobs } from "../../lib/programs/godot/jobs.ts";
+import { openProject, type Project } from "../../lib/programs/godot/project.ts";
+import { PRIORITIES, type Priority } from "../../lib/programs/godot/records.ts";
+import { runSuites } from "../../lib/programs/godot/run-suites.ts";
+import { capture, profile } from "../../lib/programs/godot/tours.ts";
 import { MercuryError, messageOf } from "../../lib/protocol/errors.ts";
 import { coveringGrant } from "../../lib/settings/trust.ts";
 import { InvalidArgumentError, type Launch, Option, type Verb } from "../command.ts";
@@ -101,7 +101,7 @@ function defineJobs(verb: Verb, answer: Answer): void {
 }
 
 function defineFrames(verb: Verb, answer: Answer): void {
-  const frames = () => import("../../lib/manage/godot/frames/frames.ts");
+  const frames = () => import("../../lib/programs/godot/frames/frames.ts");
   verb.command("diff")
     .description("find the pixels that changed")
     .argument("<a>")

@@ -1,10 +1,10 @@
-import { certify } from "../../lib/manage/health/certify.ts";
-import { describeCertificate, describeMending } from "../../lib/manage/health/describe.ts";
-import { endStale } from "../../lib/manage/health/end-stale.ts";
-import { mend } from "../../lib/manage/health/mend.ts";
-import { listProcesses } from "../../lib/manage/health/processes.ts";
-import { saveSummary } from "../../lib/manage/health/save-summary.ts";
-import { CHECK_IDS, UnknownCheck } from "../../lib/manage/health/sections.ts";
+import { certify } from "../../lib/programs/health/certify.ts";
+import { describeCertificate, describeMending } from "../../lib/programs/health/describe.ts";
+import { endStale } from "../../lib/programs/health/end-stale.ts";
+import { mend } from "../../lib/programs/health/mend.ts";
+import { listProcesses } from "../../lib/programs/health/processes.ts";
+import { saveSummary } from "../../lib/programs/health/save-summary.ts";
+import { CHECK_IDS, UnknownCheck } from "../../lib/programs/health/sections.ts";
 import { UsageError } from "../../lib/protocol/errors.ts";
 import type { Launch, Verb } from "../command.ts";
 import { print, printJson } from "../output.ts";

@@ -1,12 +1,12 @@
 import { resolve } from "node:path";
-import { addBox, boxNamed, listBoxes, THIS_COMPUTER } from "../../lib/manage/host/boxes.ts";
-import { hostLogs, restartHost, stopHost, uninstallHost } from "../../lib/manage/host/control.ts";
-import type { HostContext } from "../../lib/manage/host/guide.ts";
-import { Machine } from "../../lib/manage/host/machine.ts";
-import { gigabytes } from "../../lib/manage/host/recipe-table.ts";
-import { allRecipes, fits, fittingRecipes } from "../../lib/manage/host/recipes.ts";
-import { startHost } from "../../lib/manage/host/start.ts";
-import { describeStatus, hostStatus } from "../../lib/manage/host/status.ts";
+import { addBox, boxNamed, listBoxes, THIS_COMPUTER } from "../../lib/programs/host/boxes.ts";
+import { hostLogs, restartHost, stopHost, uninstallHost } from "../../lib/programs/host/control.ts";
+import type { HostContext } from "../../lib/programs/host/guide.ts";
+import { Machine } from "../../lib/programs/host/machine.ts";
+import { gigabytes } from "../../lib/programs/host/recipe-table.ts";
+import { allRecipes, fits, fittingRecipes } from "../../lib/programs/host/recipes.ts";
+import { startHost } from "../../lib/programs/host/start.ts";
+import { describeStatus, hostStatus } from "../../lib/programs/host/status.ts";
 import { MercuryError } from "../../lib/protocol/errors.ts";
 import { openSettings } from "../../lib/settings/settings.ts";
 import type { Place } from "../../lib/workspace/place.ts";
@@ -88,7 +88,7 @@ export default function host(verb: Verb, { place, exitWith }: Launch): void {
     .description("find or start a local model step by step")
     .option("-y, --yes", "take the suggested answer to every question")
     .action(async ({ yes }) => {
-      const { localSetup } = await import("../../lib/manage/host/local-setup.ts");
+      const { localSetup } = await import("../../lib/programs/host/local-setup.ts");
       await guided((context) => localSetup(context).then(requireConsent), yes);
     });
 }

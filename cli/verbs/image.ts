@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
 import process from "node:process";
 import { isatty } from "node:tty";
-import { imageLines } from "../../lib/manage/image/image-lines.ts";
-import { has256ColorsOnly, IMAGE_PROTOCOLS, imageProtocolOf } from "../../lib/manage/image/protocol.ts";
+import { imageLines } from "../../lib/programs/image/image-lines.ts";
+import { has256ColorsOnly, IMAGE_PROTOCOLS, imageProtocolOf } from "../../lib/programs/image/protocol.ts";
 import type { Size } from "../../lib/workspace/images/formats.ts";
 import { openImage } from "../../lib/workspace/images/open-image.ts";
 import { type Launch, Option, type Verb } from "../command.ts";

@@ -1,4 +1,4 @@
-import type { Installation, Removal } from "../../lib/manage/install/install.ts";
+import type { Installation, Removal } from "../../lib/programs/install/install.ts";
 import { type Launch, Option, type Verb } from "../command.ts";
 import { describePruning, report } from "../install-report.ts";
 import { warn } from "../output.ts";
@@ -33,7 +33,7 @@ export default function defineInstall(verb: Verb, { place }: Launch): void {
     .addOption(new Option("--uninstall", "remove what install made").conflicts(["force", "allowUnsigned"]))
     .option("--json", "print JSON")
     .action(async ({ dryRun = false, force = false, allowUnsigned = false, json = false, ...flags }) => {
-      const { install, uninstall } = await import("../../lib/manage/install/install.ts");
+      const { install, uninstall } = await import("../../lib/programs/install/install.ts");
       const { warnings } = flags.uninstall
         ? await report(uninstall(place, dryRun), json, describeRemoval)
         : await report(install(place, { dryRun, force, allowUnsigned }), json, describeInstallation);

@@ -1,7 +1,7 @@
 // The process that looks after one project service. Only Mercury starts it.
 import process from "node:process";
 import { text } from "node:stream/consumers";
-import { Keeper } from "../../lib/kit/background/keeper.ts";
+import { Keeper } from "../../lib/features/background/keeper.ts";
 import { attempt, UsageError } from "../../lib/protocol/errors.ts";
 import type { Verb } from "../command.ts";
 

@@ -1,5 +1,5 @@
-import { knownServers, serverLine } from "../../lib/kit/lsp/known-servers.ts";
-import { installCommand, installedAt, installServer } from "../../lib/manage/lsp/install-server.ts";
+import { installCommand, installedAt, installServer } from "../../lib/features/lsp/install-server.ts";
+import { knownServers, serverLine } from "../../lib/features/lsp/known-servers.ts";
 import { MercuryError, UsageError } from "../../lib/protocol/errors.ts";
 import { plain } from "../../lib/protocol/plain.ts";
 import { openSettings } from "../../lib/settings/settings.ts";

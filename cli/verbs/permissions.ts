@@ -2,16 +2,16 @@
 import { join } from "node:path";
 import process from "node:process";
 import * as v from "valibot";
-import { assignment, crewmateEffects } from "../../lib/agent/crew/tools.ts";
-import { serviceInput } from "../../lib/kit/background/service-input.ts";
-import { monitorEffects, monitorInput } from "../../lib/kit/background/tools.ts";
-import { cellEffects, cellInput } from "../../lib/kit/cells/cell.ts";
-import { debugEffects } from "../../lib/kit/debug/debugging.ts";
-import { debugInput } from "../../lib/kit/debug/input.ts";
-import { readInput, renameInput } from "../../lib/kit/lsp/inputs.ts";
-import { leastRenameEffects, lspReadEffects } from "../../lib/kit/lsp/tools.ts";
-import { findPowerShell } from "../../lib/kit/powershell/find-powershell.ts";
-import { openPowerShell } from "../../lib/kit/powershell/powershell.ts";
+import { serviceInput } from "../../lib/features/background/service-input.ts";
+import { monitorEffects, monitorInput } from "../../lib/features/background/tools.ts";
+import { cellEffects, cellInput } from "../../lib/features/cells/cell.ts";
+import { assignment, crewmateEffects } from "../../lib/features/crew/tools.ts";
+import { debugEffects } from "../../lib/features/debug/debugging.ts";
+import { debugInput } from "../../lib/features/debug/input.ts";
+import { readInput, renameInput } from "../../lib/features/lsp/inputs.ts";
+import { leastRenameEffects, lspReadEffects } from "../../lib/features/lsp/tools.ts";
+import { findPowerShell } from "../../lib/features/powershell/find-powershell.ts";
+import { openPowerShell } from "../../lib/features/powershell/powershell.ts";
 import type { Effect } from "../../lib/permissions/effects.ts";
 import { openGuard, splitRules } from "../../lib/permissions/guard.ts";
 import { tempFolders } from "../../lib/permissions/paths/open-territory.ts";
@@ -25,8 +25,8 @@ import { parseJson } from "../../lib/protocol/parse-json.ts";
 import { openSettings, OWN_SOURCES } from "../../lib/settings/settings.ts";
 import { BUILTIN_TOOLS } from "../../lib/tools/builtin.ts";
 import { childEnv } from "../../lib/tools/child-env.ts";
-import { type Desk, openDesk } from "../../lib/tools/desk.ts";
 import { type Shell, shellTool } from "../../lib/tools/shell/shell-tool.ts";
+import { type Desk, openDesk } from "../../lib/tools/tool-env.ts";
 import type { Place } from "../../lib/workspace/place.ts";
 import { type Launch, Option, type Verb } from "../command.ts";
 import { print, printJson, stdout, warn } from "../output.ts";
@@ -151,7 +151,7 @@ const JUDGES: Record<string, (input: JsonObject, desk: Desk) => Effect[] | Promi
   Monitor: (input, desk) => monitorEffects(parsed(monitorInput, input, "Monitor"), desk),
   async Service(given, desk) {
     const { definitionFor, projectServices, serviceEffects } = await import(
-      "../../lib/kit/background/service-effects.ts"
+      "../../lib/features/background/service-effects.ts"
     );
     const input = parsed(serviceInput, given, "Service");
     return await serviceEffects(input, definitionFor(input, desk, [projectServices(desk.place)]), desk);

@@ -1,5 +1,5 @@
-import { describeRoster } from "../../lib/agent/crew/describe-roster.ts";
-import { loadRoster } from "../../lib/agent/crew/roster.ts";
+import { describeRoster } from "../../lib/features/crew/describe-roster.ts";
+import { loadRoster } from "../../lib/features/crew/roster.ts";
 import { openSettings } from "../../lib/settings/settings.ts";
 import type { Launch, Verb } from "../command.ts";
 import { print, warn } from "../output.ts";

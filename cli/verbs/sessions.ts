@@ -1,7 +1,7 @@
+import { type ListedSession, type ListScope, listSessions } from "../../lib/features/sessions/list-sessions.ts";
 import { opening, readLabel } from "../../lib/journal/label.ts";
 import { readRecords } from "../../lib/journal/read-records.ts";
 import { findSession, noSuchSession, sessionWithId } from "../../lib/journal/store.ts";
-import { type ListedSession, type ListScope, listSessions } from "../../lib/manage/sessions/list-sessions.ts";
 import { MercuryError } from "../../lib/protocol/errors.ts";
 import type { Place } from "../../lib/workspace/place.ts";
 import type { Launch, Verb } from "../command.ts";
@@ -66,7 +66,7 @@ function list(place: Place, flags: ListFlags): void {
 }
 
 async function search(place: Place, query: string, flags: ListFlags): Promise<void> {
-  const { searchSessions } = await import("../../lib/manage/sessions/search-sessions.ts");
+  const { searchSessions } = await import("../../lib/features/sessions/search-sessions.ts");
   const found = searchSessions(place, query, flags);
   if (flags.json) return printJson([...found].map(jsonOf));
   let count = 0;
@@ -89,7 +89,7 @@ async function exportSession(place: Place, given: string): Promise<void> {
 }
 
 async function remove(place: Place, id: string, yes = false): Promise<void> {
-  const { deleteSession, refuseLive } = await import("../../lib/manage/sessions/delete-session.ts");
+  const { deleteSession, refuseLive } = await import("../../lib/features/sessions/delete-session.ts");
   const session = sessionWithId(place, id);
   if (!session) throw noSuchSession("delete", id);
   refuseLive(session);

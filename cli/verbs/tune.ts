@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
 import { isatty } from "node:tty";
-import { subfolderOf } from "../../lib/manage/bank/bank.ts";
-import type { Training } from "../../lib/manage/tune/train/train.ts";
-import { tunePath, type Workshop } from "../../lib/manage/tune/workshop.ts";
+import { subfolderOf } from "../../lib/programs/bank/bank.ts";
+import type { Training } from "../../lib/programs/tune/train/train.ts";
+import { tunePath, type Workshop } from "../../lib/programs/tune/workshop.ts";
 import { MercuryError, UsageError } from "../../lib/protocol/errors.ts";
 import { openSettings } from "../../lib/settings/settings.ts";
 import type { Place } from "../../lib/workspace/place.ts";
@@ -75,22 +75,22 @@ class Stages {
   }
 
   async book(): Promise<void> {
-    const { compileBook } = await import("../../lib/manage/tune/book/compile-book.ts");
+    const { compileBook } = await import("../../lib/programs/tune/book/compile-book.ts");
     const { book, summary } = compileBook(this.#workshop);
-    (await import("../../lib/manage/tune/book/reasons.ts")).restoreReasons(book, this.#workshop.place);
-    (await import("../../lib/manage/tune/book/book.ts")).writeBook(this.#book, book);
+    (await import("../../lib/programs/tune/book/reasons.ts")).restoreReasons(book, this.#workshop.place);
+    (await import("../../lib/programs/tune/book/book.ts")).writeBook(this.#book, book);
     this.#report(`${summary}\nBook           ${this.#book}`);
   }
 
   async reason(): Promise<void> {
-    const { addReasoning } = await import("../../lib/manage/tune/reason.ts");
+    const { addReasoning } = await import("../../lib/programs/tune/reason.ts");
     const onProgress = (done: number, total: number) => this.#progress(`Reasoning ${done}/${total}`);
     this.#report(await addReasoning({ book: this.#book, model: this.flags.model, onProgress }, this.#workshop));
   }
 
   /** Resolves to whether there is an adapter. */
   async train(): Promise<boolean> {
-    const { train } = await import("../../lib/manage/tune/train/train.ts");
+    const { train } = await import("../../lib/programs/tune/train/train.ts");
     const training = { ...this.flags, book: this.#book, stopSignal: this.#stopSignal, onStep: this.#progress };
     const result = await train(training, this.#workshop);
     this.#report(result ?? "Nothing was rented.");
@@ -98,7 +98,7 @@ class Stages {
   }
 
   async install(): Promise<void> {
-    const { installModel } = await import("../../lib/manage/tune/install.ts");
+    const { installModel } = await import("../../lib/programs/tune/install.ts");
     const installing = { name: this.flags.name, stopSignal: this.#stopSignal, onProgress: this.#bar.show };
     this.#report(await installModel(installing, this.#workshop));
   }

@@ -1,8 +1,8 @@
-import type { Change, Updater } from "../../lib/manage/install/channels/updater.ts";
-import { isNewer } from "../../lib/manage/install/names.ts";
-import { originOf } from "../../lib/manage/install/origin.ts";
-import { checkOwnPayload, provenance } from "../../lib/manage/install/provenance.ts";
-import { updaterFor } from "../../lib/manage/install/updater-for.ts";
+import type { Change, Updater } from "../../lib/programs/install/channels/updater.ts";
+import { isNewer } from "../../lib/programs/install/names.ts";
+import { originOf } from "../../lib/programs/install/origin.ts";
+import { checkOwnPayload, provenance } from "../../lib/programs/install/provenance.ts";
+import { updaterFor } from "../../lib/programs/install/updater-for.ts";
 import { plain } from "../../lib/protocol/plain.ts";
 import { VERSION } from "../../lib/protocol/version.ts";
 import type { Place } from "../../lib/workspace/place.ts";

@@ -29,7 +29,7 @@ async function printReading(place: Place, { json, days, project }: Flags): Promi
     const flag = days ? `--days ${days}` : "--project";
     throw new UsageError(`Cannot use ${flag} without --history: run mercury usage --history ${flag}`);
   }
-  const { readUsage } = await import("../../lib/manage/usage/read-usage.ts");
+  const { readUsage } = await import("../../lib/programs/usage/read-usage.ts");
   const { openSettings } = await import("../../lib/settings/settings.ts");
   const reading = await readUsage(providerContext(place, openSettings(place, { warn })));
   if (json) printJson(reading);
@@ -37,10 +37,10 @@ async function printReading(place: Place, { json, days, project }: Flags): Promi
 }
 
 async function printHistory(place: Place, { json, ...scope }: Flags): Promise<void> {
-  const { usageHistory } = await import("../../lib/manage/usage/history.ts");
+  const { usageHistory } = await import("../../lib/programs/usage/history.ts");
   const history = usageHistory(place, scope);
   if (json) return printJson(history);
-  const { describeHistory } = await import("../../lib/manage/usage/describe-history.ts");
+  const { describeHistory } = await import("../../lib/programs/usage/describe-history.ts");
   const { isatty } = await import("node:tty");
   print(describeHistory(history, { bars: isatty(1) }));
   for (const warning of history.warnings) warn(warning);

@@ -1,8 +1,8 @@
-import type { Feature, Surroundings } from "../kit/feature.ts";
 import type { Effort } from "../protocol/modes.ts";
 import type { BodyOf } from "../protocol/rows.ts";
-import type { Definition } from "./crew/definition.ts";
+import type { Definition } from "./definition.ts";
 import type { Denials } from "./denials.ts";
+import type { Feature, Surroundings } from "./feature.ts";
 import type { Queue } from "./queue.ts";
 
 /** One conversation and all that it works with. */

@@ -1,7 +1,7 @@
 import type { Transcript } from "../journal/transcript.ts";
-import type { Feature } from "../kit/feature.ts";
 import type { JsonObject } from "../protocol/messages.ts";
 import { fail, type Tool } from "../tools/tool.ts";
+import type { Feature } from "./feature.ts";
 import type { StructuredAnswer } from "./structured.ts";
 
 const TOPIC = "answer-format";

@@ -1,5 +1,5 @@
-import type { Feature, Intervention } from "../kit/feature.ts";
 import type { Agent, Ending } from "./agent.ts";
+import type { Feature, Intervention } from "./feature.ts";
 
 type Say = Intervention | void;
 

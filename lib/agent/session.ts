@@ -1,5 +1,4 @@
 import { DAMAGED } from "../journal/transcript.ts";
-import type { Feature } from "../kit/feature.ts";
 import type { InputRow } from "../protocol/inputs.ts";
 import { type JsonObject } from "../protocol/messages.ts";
 import type { Mode } from "../protocol/modes.ts";
@@ -8,9 +7,10 @@ import { AnswerFormat, structuredAnswer } from "./answer-format.ts";
 import type { Asks } from "./asks.ts";
 import { budgetWatch } from "./budget.ts";
 import { CrewWatch } from "./crew-watch.ts";
+import { bracketTurn } from "./drive-turn.ts";
+import type { Feature } from "./feature.ts";
 import { queuedOf } from "./inputs.ts";
 import { Intake, shelveReports } from "./intake.ts";
-import { bracketTurn } from "./outcome.ts";
 import type { Queued } from "./queue.ts";
 import { sessionRow } from "./session-row.ts";
 import { INTERRUPTED, Turn } from "./turn.ts";

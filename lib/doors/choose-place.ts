@@ -1,6 +1,7 @@
 // Where a launch works: in a worktree, back where its session was, or where it was started.
 import { existsSync, statSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
+import { worktreeAround } from "../features/worktrees/home.ts";
 import { readLabel } from "../journal/label.ts";
 import type { SavedSession } from "../journal/store.ts";
 import { MercuryError } from "../protocol/errors.ts";
@@ -9,7 +10,6 @@ import type { Place } from "../workspace/place.ts";
 import { gitRoot, projectStore } from "../workspace/project.ts";
 import { readText } from "../workspace/read-text.ts";
 import { realPath } from "../workspace/real-path.ts";
-import { worktreeAround } from "../workspace/worktrees/home.ts";
 import type { LaunchOptions } from "./launch-options.ts";
 import { chooseSession } from "./open-transcript.ts";
 
@@ -43,7 +43,7 @@ export async function choosePlace(place: Place, options: LaunchOptions, launcher
   if (!staysHere) return await inWorktree(chosen, name, launcher);
   if (!here || gitRoot(chosen.place.cwd) === gitRoot(here.root)) return chosen;
   // The user's own shell is in this one, so it is never removed from here.
-  const { occupy, worktreeNamed } = await import("../workspace/worktrees/worktree.ts");
+  const { occupy, worktreeNamed } = await import("../features/worktrees/worktree.ts");
   const { release } = occupy(worktreeNamed({ ...place, cwd: here.root }, here.name));
   return { ...chosen, leave: () => Promise.resolve(release()) };
 }
@@ -70,9 +70,9 @@ async function inWorktree(
   { warn, signal }: Launcher,
 ): Promise<ChosenPlace> {
   const [{ openWorktree }, { removeWorktree }, { worktreeSetup }] = await Promise.all([
-    import("../workspace/worktrees/open-worktree.ts"),
-    import("../workspace/worktrees/remove-worktree.ts"),
-    import("../kit/worktree-setup.ts"),
+    import("../features/worktrees/open-worktree.ts"),
+    import("../features/worktrees/remove-worktree.ts"),
+    import("../features/worktrees/worktree-setup.ts"),
   ]);
   const { place } = from;
   const options = { ...from.options, config: anchored(from.options.config, place) };

@@ -1,27 +1,27 @@
 // Everything that plugs into a session.
-import { advisor } from "../agent/advisor.ts";
 import type { Agent } from "../agent/agent.ts";
-import { apollo } from "../agent/apollo/apollo.ts";
-import { coreCommands } from "../agent/commands.ts";
-import { crew } from "../agent/crew/crew.ts";
-import { memory } from "../agent/memory/memory.ts";
-import { situation } from "../agent/situation.ts";
-import { background } from "../kit/background/background.ts";
-import { codeCells } from "../kit/cells/code-cells.ts";
-import { debugging } from "../kit/debug/debugging.ts";
-import { extensions } from "../kit/extensions/extensions.ts";
-import type { Command, Feature } from "../kit/feature.ts";
-import { guides } from "../kit/guides.ts";
-import { hooks } from "../kit/hooks/hooks.ts";
-import { languageServers } from "../kit/lsp/language-servers.ts";
-import { mcp } from "../kit/mcp/mcp.ts";
-import { powershell } from "../kit/powershell/powershell.ts";
-import { skills } from "../kit/skills/skills.ts";
-import { web } from "../kit/web/web.ts";
+import type { Command, Feature } from "../agent/feature.ts";
+import type { Holder } from "../agent/frontend.ts";
+import { advisor } from "../features/advisor/advisor.ts";
+import { apollo } from "../features/apollo/apollo.ts";
+import { background } from "../features/background/background.ts";
+import { situation } from "../features/basics/situation.ts";
+import { codeCells } from "../features/cells/code-cells.ts";
+import { coreCommands } from "../features/commands/commands.ts";
+import { crew } from "../features/crew/crew.ts";
+import { debugging } from "../features/debug/debugging.ts";
+import { extensions } from "../features/extensions/extensions.ts";
+import { guides } from "../features/guides/guides.ts";
+import { hooks } from "../features/hooks/hooks.ts";
+import { inbox } from "../features/inbox/inbox.ts";
+import { languageServers } from "../features/lsp/language-servers.ts";
+import { mcp } from "../features/mcp/mcp.ts";
+import { memory } from "../features/memory/memory.ts";
+import { powershell } from "../features/powershell/powershell.ts";
+import { skills } from "../features/skills/skills.ts";
+import { web } from "../features/web/web.ts";
 import { builtinTools } from "../tools/builtin.ts";
-import type { Holder } from "./holder.ts";
 import type { LaunchOptions } from "./launch-options.ts";
-import { inbox } from "./mcp-server/inbox.ts";
 
 /** Gives nothing when the session has no use for the feature. Each is on the path of every run, and so is light. */
 type Plug = (
@@ -43,7 +43,7 @@ function basics(agent: Agent, options: LaunchOptions): Feature {
 
 async function rewinding(agent: Agent, _options: LaunchOptions, { checkpoints }: Holder): Promise<Feature | undefined> {
   if (!checkpoints) return undefined;
-  const feature = (await import("../agent/rewind.ts")).checkpoints(agent, checkpoints);
+  const feature = (await import("../features/rewind/rewind.ts")).checkpoints(agent, checkpoints);
   return {
     ...feature,
     methods: { "session/rewind": feature.rewind, "session/file_restore": feature.restoreFile },
@@ -55,7 +55,7 @@ function health(agent: Agent, options: LaunchOptions): Feature {
   const command: Command = {
     name: "health",
     summary: "check that Mercury can do its job; add deep, or the id of one check",
-    run: async (args) => (await import("../manage/health/in-session.ts")).healthInSession(agent, options, args),
+    run: async (args) => (await import("../programs/health/in-session.ts")).healthInSession(agent, options, args),
   };
   return { commands: () => [command] };
 }

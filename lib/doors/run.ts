@@ -1,12 +1,12 @@
 // `mercury run`: a session with nobody to answer its asks, from its first input to its last.
 import process from "node:process";
+import type { Holder } from "../agent/frontend.ts";
 import type { Session } from "../agent/session.ts";
 import { ending } from "../agent/turn.ts";
 import { MercuryError, UsageError } from "../protocol/errors.ts";
 import { LONGEST_TIMER_MS } from "../protocol/waiting.ts";
 import type { Place } from "../workspace/place.ts";
 import { assemble } from "./assemble.ts";
-import type { Holder } from "./holder.ts";
 import type { LaunchOptions } from "./launch-options.ts";
 
 const AS_ROOT = "Sovereign mode is on as root: every command runs with full power over this machine, unasked.";

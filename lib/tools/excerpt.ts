@@ -1,7 +1,7 @@
-import type { DeskOptions } from "./desk.ts";
 import { Masker } from "./secrets.ts";
 import { SpillFile } from "./spill-file.ts";
 import { headOf, tailOf } from "./text.ts";
+import type { DeskOptions } from "./tool-env.ts";
 
 /** The most characters of one tool's output that the model is sent, unless it asks for another limit. */
 export const MAX_OUTPUT_CHARS = 30_000;

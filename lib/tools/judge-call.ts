@@ -4,7 +4,7 @@ import type { Guard } from "../permissions/guard.ts";
 import { covers } from "../settings/folders.ts";
 import { realPath } from "../workspace/real-path.ts";
 import type { CallSay, ReadyCall, Ruling } from "./call-watcher.ts";
-import type { Desk } from "./desk.ts";
+import type { Desk } from "./tool-env.ts";
 
 export interface Judge {
   guard: Guard;

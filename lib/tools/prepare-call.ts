@@ -2,9 +2,9 @@ import * as v from "valibot";
 import { messageOf } from "../protocol/errors.ts";
 import type { JsonObject, ToolCall } from "../protocol/messages.ts";
 import type { ReadyCall } from "./call-watcher.ts";
-import type { Desk } from "./desk.ts";
 import type { Judge } from "./judge-call.ts";
 import { refusal, type Settled, trimmed } from "./settled.ts";
+import type { Desk } from "./tool-env.ts";
 import { fail, type Tool } from "./tool.ts";
 import { specOf, type Toolbox, unwrap } from "./toolbox.ts";
 

@@ -1,8 +1,8 @@
 // What a call comes to.
 import { textPart, type ToolCall } from "../protocol/messages.ts";
 import type { Ruling } from "./call-watcher.ts";
-import type { Desk } from "./desk.ts";
 import { excerptOf } from "./excerpt.ts";
+import type { Desk } from "./tool-env.ts";
 import { fail, type ToolResult } from "./tool.ts";
 
 /** A permission decision that was not to allow. */

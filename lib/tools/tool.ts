@@ -2,8 +2,8 @@ import type * as v from "valibot";
 import type { Effect } from "../permissions/effects.ts";
 import { type JsonObject, type Part, textPart, type ToolCall } from "../protocol/messages.ts";
 import type { BodyOf, Details } from "../protocol/rows.ts";
-import type { Desk } from "./desk.ts";
 import type { Command } from "./shell/command.ts";
+import type { Desk } from "./tool-env.ts";
 
 export type Progress = Omit<BodyOf<"tool_update">, "type" | "call_id" | "tick">;
 

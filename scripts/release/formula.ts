@@ -1,4 +1,4 @@
-import { archiveName } from "../../lib/manage/install/names.ts";
+import { archiveName } from "../../lib/programs/install/names.ts";
 import project from "../../package.json" with { type: "json" };
 
 const SYSTEMS = { macos: "on_macos", linux: "on_linux" };

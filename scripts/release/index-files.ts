@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { CHECKSUMS } from "../../lib/manage/install/names.ts";
+import { CHECKSUMS } from "../../lib/programs/install/names.ts";
 import { fileDigest } from "../../lib/workspace/download.ts";
 import { formula } from "./formula.ts";
 

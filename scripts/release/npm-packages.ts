@@ -1,9 +1,9 @@
 // The command's packages: one for each executable, and the one that users name, which depends on them all optionally.
 import { copyFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { NPM_LAUNCHER } from "../../lib/manage/install/channels/npm.ts";
-import { NODE_TARGET } from "../../lib/manage/install/names.ts";
-import { PUBLISHER } from "../../lib/manage/install/publisher.ts";
+import { NPM_LAUNCHER } from "../../lib/programs/install/channels/npm.ts";
+import { NODE_TARGET } from "../../lib/programs/install/names.ts";
+import { PUBLISHER } from "../../lib/programs/install/publisher.ts";
 import project from "../../package.json" with { type: "json" };
 import { pack } from "./pack.ts";
 import { seal, type Stamp } from "./seal.ts";

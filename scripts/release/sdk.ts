@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { copyFileSync, readFileSync } from "node:fs";
 import { join, posix } from "node:path";
 import process from "node:process";
-import { PUBLISHER } from "../../lib/manage/install/publisher.ts";
+import { PUBLISHER } from "../../lib/programs/install/publisher.ts";
 import { writeFileSafely } from "../../lib/workspace/write-file.ts";
 import project from "../../package.json" with { type: "json" };
 import { writeNotices } from "./notices.ts";

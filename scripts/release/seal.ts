@@ -1,7 +1,7 @@
 import { createPublicKey, type KeyObject, sign } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { digestFiles, keyIdOf, MANIFEST, type Manifest, statementOf } from "../../lib/manage/install/manifest.ts";
+import { digestFiles, keyIdOf, MANIFEST, type Manifest, statementOf } from "../../lib/programs/install/manifest.ts";
 
 /** What all the payloads of one release have in common. Without a key they are unsigned. */
 export interface Stamp extends Pick<Manifest, "version" | "builtAt" | "sourceTree"> {

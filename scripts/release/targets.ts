@@ -1,4 +1,4 @@
-import { targetOf } from "../../lib/manage/install/names.ts";
+import { targetOf } from "../../lib/programs/install/names.ts";
 import type { Platform } from "../../lib/workspace/place.ts";
 
 export interface Target {

@@ -1,8 +1,8 @@
 // Files as people save, paste and edit them.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { itemsIn, splicePage } from "../../lib/agent/memory/page.ts";
-import { parseFrontMatter } from "../../lib/kit/front-matter.ts";
+import { itemsIn, splicePage } from "../../lib/features/memory/page.ts";
+import { parseFrontMatter } from "../../lib/settings/front-matter.ts";
 import { tempWorld } from "../support/world.ts";
 
 const FORMS = {

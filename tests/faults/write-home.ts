@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { cpSync, existsSync } from "node:fs";
 import { join } from "node:path";
-import { addToBank } from "../../lib/manage/bank/add-to-bank.ts";
+import { addToBank } from "../../lib/programs/bank/add-to-bank.ts";
 import { VERSION } from "../../lib/protocol/version.ts";
 import { calls, replies, says, scriptedModel, thinks } from "../../lib/testing/scripted-model.ts";
 import { openHost } from "../support/host.ts";

@@ -6,8 +6,8 @@ import process from "node:process";
 import { before, test } from "node:test";
 import { encodePng } from "../../lib/workspace/images/codecs.ts";
 import { openImage } from "../../lib/workspace/images/open-image.ts";
-import { godot, pick, start, untilLogged } from "../manage/godot/drive.ts";
-import { paint, RED } from "../manage/image/paint.ts";
+import { godot, pick, start, untilLogged } from "../programs/godot/drive.ts";
+import { paint, RED } from "../programs/image/paint.ts";
 import { ROOT, tempWorld } from "../support/world.ts";
 import { run } from "./support/cache.ts";
 

@@ -4,7 +4,7 @@ import * as fs from "node:fs";
 import { join } from "node:path";
 import process from "node:process";
 import { test } from "node:test";
-import { archiveName } from "../../lib/manage/install/names.ts";
+import { archiveName } from "../../lib/programs/install/names.ts";
 import { VERSION } from "../../lib/protocol/version.ts";
 import { unpack } from "../../lib/workspace/unpack.ts";
 import { packCommand } from "../../scripts/release/npm-packages.ts";

@@ -5,13 +5,13 @@ import { once } from "node:events";
 import { chmodSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { basename, join } from "node:path";
-import { listBoxes } from "../../lib/manage/host/boxes.ts";
+import { listBoxes } from "../../lib/programs/host/boxes.ts";
 import { shellQuote } from "../../lib/workspace/shell-quote.ts";
 import { ROOT, tempWorld } from "./world.ts";
 
 export const digestOf = (content) => createHash("sha256").update(content).digest("hex");
 
-export const STAND_IN_ENGINE = `exec node ${shellQuote(join(ROOT, "tests/manage/host/stand-in-engine.cjs"))} "$@"`;
+export const STAND_IN_ENGINE = `exec node ${shellQuote(join(ROOT, "tests/programs/host/stand-in-engine.cjs"))} "$@"`;
 
 /** `programs` are shell scripts that lead PATH. Whatever is still served at the end is stopped. */
 export function hostWorld(programs = { "llama-server": STAND_IN_ENGINE }) {

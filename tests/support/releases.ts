@@ -7,7 +7,7 @@ import { once } from "node:events";
 import * as fs from "node:fs";
 import { join } from "node:path";
 import process from "node:process";
-import { archiveName, targetOf } from "../../lib/manage/install/names.ts";
+import { archiveName, targetOf } from "../../lib/programs/install/names.ts";
 import { writeIndexFiles } from "../../scripts/release/index-files.ts";
 import { pack } from "../../scripts/release/pack.ts";
 import { seal } from "../../scripts/release/seal.ts";

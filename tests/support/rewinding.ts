@@ -2,8 +2,8 @@
 import assert from "node:assert/strict";
 import { lstatSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
-import { checkpoints } from "../../lib/agent/rewind.ts";
 import { assemble } from "../../lib/doors/assemble.ts";
+import { checkpoints } from "../../lib/features/rewind/rewind.ts";
 import { calls, says, scriptedModel } from "../../lib/testing/scripted-model.ts";
 
 export const bash = (command) => calls("Bash", { command });

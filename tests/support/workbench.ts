@@ -3,7 +3,7 @@ import { join } from "node:path";
 import * as v from "valibot";
 import { textOf } from "../../lib/protocol/messages.ts";
 import { childEnv } from "../../lib/tools/child-env.ts";
-import { openDesk } from "../../lib/tools/desk.ts";
+import { openDesk } from "../../lib/tools/tool-env.ts";
 import { fail } from "../../lib/tools/tool.ts";
 import { processTable } from "../../lib/workspace/process-table.ts";
 import { tempWorld } from "./world.ts";

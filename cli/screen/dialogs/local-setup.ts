@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
-import type { Guide } from "../../../lib/manage/host/guide.ts";
-import { localSetup } from "../../../lib/manage/host/local-setup.ts";
+import type { Guide } from "../../../lib/programs/host/guide.ts";
+import { localSetup } from "../../../lib/programs/host/local-setup.ts";
 import { describeProgress } from "../../progress-bar.ts";
 import { type DialogContext, providersOf } from "./dialog-context.ts";
 import { whileWaiting } from "./while-waiting.ts";

@@ -1,4 +1,4 @@
-import { type ListedSession, listSessions } from "../../../lib/manage/sessions/list-sessions.ts";
+import { type ListedSession, listSessions } from "../../../lib/features/sessions/list-sessions.ts";
 import { ago, shortPath } from "../phrases.ts";
 import type { Choice } from "../widgets/choice-list.ts";
 import type { DialogContext } from "./dialog-context.ts";

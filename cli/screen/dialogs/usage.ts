@@ -1,4 +1,4 @@
-import { readUsage } from "../../../lib/manage/usage/read-usage.ts";
+import { readUsage } from "../../../lib/programs/usage/read-usage.ts";
 import type { Facts } from "../../../lib/protocol/runner.ts";
 import { type ChatContext, providersOf } from "./dialog-context.ts";
 import { whileWaiting } from "./while-waiting.ts";

@@ -1,7 +1,7 @@
 // The saved sessions that a board shows below its live ones.
 import { existsSync, rmSync, writeFileSync } from "node:fs";
+import { listSessions } from "../../features/sessions/list-sessions.ts";
 import { sessionWithId, sidecarOf } from "../../journal/store.ts";
-import { listSessions } from "../../manage/sessions/list-sessions.ts";
 import type { BoardRow } from "../../protocol/daemon.ts";
 import type { Place } from "../../workspace/place.ts";
 

@@ -1,5 +1,4 @@
 // The methods that every hosted session has. A feature brings its own.
-import { factsOf } from "../../agent/facts.ts";
 import type { Session } from "../../agent/session.ts";
 import type { Choices } from "../../journal/records.ts";
 import { thinReplay } from "../../journal/thin-replay.ts";
@@ -7,6 +6,7 @@ import { messageOf } from "../../protocol/errors.ts";
 import type { Peer } from "../../protocol/peer.ts";
 import type { Applied, Handlers } from "../../protocol/runner.ts";
 import { unlessAborted } from "../../protocol/waiting.ts";
+import { factsOf } from "./facts.ts";
 import { refusing } from "./refusal.ts";
 import { screenMethods } from "./screen-methods.ts";
 

@@ -1,4 +1,5 @@
 // `mercury runner`: one session, served to a host over JSON-RPC.
+import type { Holder } from "../../agent/frontend.ts";
 import { demandOf } from "../../agent/inputs.ts";
 import type { Session } from "../../agent/session.ts";
 import { type Answer, AnswerSchema, type Ask } from "../../protocol/asks.ts";
@@ -14,7 +15,6 @@ import { untilAborted } from "../../protocol/waiting.ts";
 import { Buffers } from "../../tools/files/buffers.ts";
 import type { Place } from "../../workspace/place.ts";
 import { assemble } from "../assemble.ts";
-import type { Holder } from "../holder.ts";
 import type { LaunchOptions } from "../launch-options.ts";
 import { sessionMethods } from "./methods.ts";
 import { refusal, refusing } from "./refusal.ts";

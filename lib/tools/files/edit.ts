@@ -1,6 +1,6 @@
 import * as v from "valibot";
-import type { Desk } from "../desk.ts";
 import { absolutePath, shownPath } from "../paths.ts";
+import type { Desk } from "../tool-env.ts";
 import { defineTool } from "../tool.ts";
 import { toByteText } from "./byte-text.ts";
 import { changesFiles, contentOf, type Plan, type Unsaved } from "./changes.ts";

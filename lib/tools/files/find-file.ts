@@ -2,8 +2,8 @@ import { existsSync, readdirSync, type Stats, statSync } from "node:fs";
 import { basename, dirname, join, parse, relative } from "node:path";
 import { MercuryError } from "../../protocol/errors.ts";
 import { isAbsent } from "../../workspace/is-absent.ts";
-import type { Desk } from "../desk.ts";
 import { shownPath } from "../paths.ts";
+import type { Desk } from "../tool-env.ts";
 
 /** An error of the form `Cannot edit "src/a.ts": reason`. */
 export function cannot(action: string, path: string, reason: string, desk: Pick<Desk, "place" | "mask">): MercuryError {

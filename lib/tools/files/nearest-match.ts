@@ -1,5 +1,5 @@
-import type { Desk } from "../desk.ts";
 import { cutLine } from "../text.ts";
+import type { Desk } from "../tool-env.ts";
 import { fromByteText } from "./byte-text.ts";
 
 const MAX_SHOWN_LINES = 40;

@@ -1,8 +1,8 @@
 import { statSync } from "node:fs";
 import * as v from "valibot";
 import type { Effect } from "../../permissions/effects.ts";
-import type { Desk } from "../desk.ts";
 import { absolutePath, shownPath } from "../paths.ts";
+import type { Desk } from "../tool-env.ts";
 import { defineTool } from "../tool.ts";
 import { applyHunks } from "./apply-hunks.ts";
 import { toByteText } from "./byte-text.ts";

@@ -4,7 +4,7 @@ import { type Part, textPart } from "../../protocol/messages.ts";
 import { type Bitmap, fitInto, onWhite, shrink, sizeLabel } from "../../workspace/images/bitmap.ts";
 import { encodeJpeg, inspectImage, readImageFile } from "../../workspace/images/codecs.ts";
 import type { ImageFormat } from "../../workspace/images/formats.ts";
-import type { Desk } from "../desk.ts";
+import type { Desk } from "../tool-env.ts";
 import type { ToolResult } from "../tool.ts";
 import { cannot } from "./find-file.ts";
 

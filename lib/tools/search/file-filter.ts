@@ -1,6 +1,6 @@
 import { relative } from "node:path";
 import picomatch from "picomatch";
-import type { Desk } from "../desk.ts";
+import type { Desk } from "../tool-env.ts";
 
 /** Such as `app/(auth)/`, which picomatch would take for a group. */
 const FOLDER_IN_PARENTHESES = /(?<=^|\/)\(([^|()/]+)\)(?=\/)/g;

@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import * as v from "valibot";
 import { statsOf } from "../../workspace/path-kind.ts";
-import type { Desk } from "../desk.ts";
 import { missing } from "../files/find-file.ts";
 import { absolutePath, shownPath } from "../paths.ts";
+import type { Desk } from "../tool-env.ts";
 import { defineTool, ok } from "../tool.ts";
 import { firstReadable } from "./first-readable.ts";
 

@@ -5,7 +5,7 @@ import { MercuryError } from "../../protocol/errors.ts";
 import type { Place } from "../../workspace/place.ts";
 import { startProcess } from "../../workspace/processes.ts";
 import { writeFileSafely } from "../../workspace/write-file.ts";
-import type { Desk } from "../desk.ts";
+import type { Desk } from "../tool-env.ts";
 
 const TIMEOUT_MS = 60_000;
 const EXIT_ON_ERROR = 2;

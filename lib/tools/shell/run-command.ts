@@ -1,9 +1,9 @@
 import { Buffer } from "node:buffer";
 import { plain } from "../../protocol/plain.ts";
 import { type Child, type Exit, type ProcessOptions, startProcess } from "../../workspace/processes.ts";
-import type { Desk } from "../desk.ts";
 import { Excerpt, type Excerpted } from "../excerpt.ts";
 import { absolutePath } from "../paths.ts";
+import type { Desk } from "../tool-env.ts";
 import type { CallContext, Progress } from "../tool.ts";
 import { shellEnv } from "./bash-script.ts";
 import type { Command } from "./command.ts";

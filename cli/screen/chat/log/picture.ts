@@ -10,8 +10,8 @@ export function pictureBlock(path: string, { env }: Place, redraw: () => void): 
   async function load(): Promise<void> {
     const [{ openImage }, { imageLines }, { has256ColorsOnly, imageProtocolOf }] = await Promise.all([
       import("../../../../lib/workspace/images/open-image.ts"),
-      import("../../../../lib/manage/image/image-lines.ts"),
-      import("../../../../lib/manage/image/protocol.ts"),
+      import("../../../../lib/programs/image/image-lines.ts"),
+      import("../../../../lib/programs/image/protocol.ts"),
     ]);
     const surface = { protocol: imageProtocolOf(env), only256Colors: has256ColorsOnly(env), rows: 12 };
     block.lines = (width) => {

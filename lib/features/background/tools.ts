@@ -1,0 +1,83 @@
+// The tools as the model is told of them. The code that does their work loads on first use.
+import * as v from "valibot";
+import type { Surroundings } from "../../agent/feature.ts";
+import type { TaskList } from "../../agent/task-list.ts";
+import { BASH } from "../../tools/shell/bash.ts";
+import { commandEffects } from "../../tools/shell/shell-tool.ts";
+import type { Desk } from "../../tools/tool-env.ts";
+import { defineTool, fail, ok, type Tool } from "../../tools/tool.ts";
+import { serviceInput } from "./service-input.ts";
+import type { Services } from "./services.ts";
+
+const DEFAULT_WATCH_MS = 300_000;
+
+export const monitorInput = v.object({
+  command: v.string(),
+  description: v.string(),
+  timeout_ms: v.optional(v.pipe(v.number(), v.minValue(1000), v.maxValue(3_600_000)), DEFAULT_WATCH_MS),
+  persistent: v.optional(v.boolean()),
+});
+
+export const monitorEffects = ({ command }: { command: string }, desk: Desk) =>
+  commandEffects(BASH, command, desk.shellFolder, desk);
+
+export function monitorTool(tasks: TaskList): Tool {
+  const judgedIn = new WeakMap<object, string>();
+  return defineTool({
+    name: "Monitor",
+    description: "Watch a bash command in the background. Each line of its stdout reaches you in a report, so print "
+      + "only what matters (grep --line-buffered); a flood ends the watch. It ends after timeout_ms, or with the "
+      + "session if persistent. TaskStop ends it sooner.",
+    deferred: true,
+    input: monitorInput,
+    async effects(input, desk) {
+      judgedIn.set(input, desk.shellFolder);
+      return [...await monitorEffects(input, desk), { kind: "use", harmless: true }];
+    },
+    async run(input, { desk, callId }) {
+      const { startWatch } = await import("./jobs.ts");
+      const folder = judgedIn.get(input) ?? desk.shellFolder;
+      const timeoutMs = input.persistent ? undefined : input.timeout_ms;
+      const command = { dialect: BASH, text: input.command, folder, timeoutMs, confined: true, keepsStderr: true };
+      return await startWatch(tasks, command, input.description, callId);
+    },
+  });
+}
+
+export function serviceTool(tasks: TaskList): Tool {
+  let opened: Promise<Services> | undefined;
+  const services = () => (opened ??= import("./services.ts").then(({ Services }) => new Services(tasks)));
+  return defineTool({
+    name: "Service",
+    description: "Run and manage a named long-lived process, such as a server. start takes a program and args (no "
+      + "shell) and waits up to timeoutMs for its readiness checks. It ends with the session, unless lifecycle is "
+      + "\"project\": that one stays up after you finish, and later sessions can manage it. logs gives the last "
+      + "lines, or those after a cursor. input writes a line of text to its stdin.",
+    deferred: true,
+    input: serviceInput,
+    effects: async (input, desk) => (await services()).effects(input, desk),
+    run: async (input, context) => (await services()).run(input, context),
+  });
+}
+
+export function taskStopTool({ tasks, crewmate }: Surroundings): Tool {
+  return defineTool({
+    name: "TaskStop",
+    description: "Stop a background command, watch, service or crewmate, by its id or name.",
+    deferred: true,
+    input: v.object({ task_id: v.string() }),
+    effects: () => [{ kind: "use", harmless: true }],
+    async run({ task_id }) {
+      const running = [...tasks.values()].filter(({ status }) => status === "running");
+      const task = tasks.get(task_id) ?? running.findLast(({ name }) => name === task_id);
+      if (!task) {
+        const choices = running.map(({ id, name }) => `${id} (${name})`).join(", ") || "none";
+        return fail(`Cannot stop "${task_id}": there is no such task. Running now: ${choices}.`);
+      }
+      if (task.id === crewmate?.id) return fail(`Cannot stop "${task_id}": that is you. Give your report to finish.`);
+      if (task.status !== "running") return ok(`${task.id} has already ended (${task.status}).`);
+      await task.stop();
+      return ok(`Stopped ${task.id} (${task.name}).`);
+    },
+  });
+}

@@ -1,0 +1,31 @@
+import type { Feature, Surroundings } from "../../agent/feature.ts";
+import { refuseMasks } from "../../tools/secrets.ts";
+import { defineTool } from "../../tools/tool.ts";
+import { cellEffects, cellInput, interpreterFor } from "./cell.ts";
+import type { Notebook } from "./notebook.ts";
+
+/** Eval: Python and JavaScript cells whose state lasts, on the user's own interpreters. */
+export function codeCells(agent: Surroundings): Feature | undefined {
+  const { place } = agent;
+  if (place.env.MERCURY_EVAL === "0" || !(interpreterFor("js", place) ?? interpreterFor("py", place))) return undefined;
+  let notebook: Promise<Notebook> | undefined;
+  const tools = [defineTool({
+    name: "Eval",
+    description: "Run a Python or JavaScript cell. Variables last from cell to cell, top-level await works, and you "
+      + "get what it prints and its last expression. Call your tools from it: tool.Read(file_path=\"a\") in Python, "
+      + "await tool.Read({file_path: \"a\"}) in JavaScript; each returns text or throws. reset starts afresh, and so "
+      + "does passing timeoutSeconds (0 for no limit).",
+    deferred: true,
+    bounded: true,
+    input: cellInput,
+    effects(cell, desk) {
+      refuseMasks(cell.code, desk.secrets);
+      return cellEffects(cell);
+    },
+    async run(cell, context) {
+      notebook ??= import("./notebook.ts").then(({ Notebook }) => new Notebook(agent));
+      return await (await notebook).run(cell, context);
+    },
+  })];
+  return { tools: () => tools, forCrewmate: codeCells };
+}

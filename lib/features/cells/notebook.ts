@@ -1,0 +1,111 @@
+import type { Surroundings } from "../../agent/feature.ts";
+import { MercuryError } from "../../protocol/errors.ts";
+import { type JsonObject, textOf } from "../../protocol/messages.ts";
+import { Excerpt } from "../../tools/excerpt.ts";
+import { maskInput } from "../../tools/secrets.ts";
+import { shownOutput, withProgress } from "../../tools/shell/run-command.ts";
+import { type CallContext, fail, ok, type ToolResult } from "../../tools/tool.ts";
+import { unwrap } from "../../tools/toolbox.ts";
+import { type Cell, interpreterFor, type Language } from "./cell.ts";
+import { Kernel } from "./kernel.ts";
+
+const NEEDED = { py: "Python 3.8 or later", js: "node, bun or deno" };
+const LOST = "Its variables are gone, and the next cell starts a new one";
+
+/** An agent's kernels, one for each language. */
+export class Notebook {
+  readonly #kernels = new Map<Language, Kernel>();
+  #callCount = 0;
+
+  constructor(private readonly agent: Surroundings) {}
+
+  async run(cell: Cell, context: CallContext): Promise<ToolResult> {
+    const { desk, signal } = context;
+    const message = cell.language === "js" ? (await import("./lasting-script.ts")).lastingScript(cell.code) : cell;
+    const kernel = await this.#kernelFor(cell);
+    const excerpt = new Excerpt(desk);
+    const stop = () => kernel.end();
+    const clock = new Clock(cell.timeoutSeconds * 1000, stop);
+    signal.addEventListener("abort", stop);
+    if (signal.aborted) stop();
+
+    const running = kernel.run(message, {
+      output: (text) => excerpt.push(text),
+      callTool: (name, input) => clock.pausedFor(() => this.#callTool(name, input, context, stop)),
+    });
+    const budget_ms = cell.timeoutSeconds * 1000 || undefined;
+    const ending = await withProgress(running, excerpt, context, () => ({ source: "eval", budget_ms }));
+    clock.stop();
+    signal.removeEventListener("abort", stop);
+
+    const { text, file } = excerpt.finish();
+    const lines = [shownOutput(text, desk).trimEnd(), ending !== true && desk.sandbox?.explain(text)];
+    if (typeof ending === "string") {
+      this.#kernels.delete(cell.language);
+      const cause = clock.ranOut ? `was stopped after ${cell.timeoutSeconds} s` : `ended (${ending})`;
+      lines.push(`[The kernel ${cause}. ${LOST}]`);
+    }
+    const details = file ? { output_file: file } : undefined;
+    const result = (ending === true ? ok : fail)(lines.filter(Boolean).join("\n") || "[No output]", details);
+    return signal.aborted && ending !== true ? { ...result, status: "aborted" } : result;
+  }
+
+  async #kernelFor({ language, reset }: Cell): Promise<Kernel> {
+    const { desk } = this.agent;
+    const last = this.#kernels.get(language);
+    if (last && !last.hasEnded && !reset) return last;
+    this.#kernels.delete(language);
+    await last?.end();
+    if (last && !reset) throw new MercuryError(`Nothing ran: the kernel ended after the last cell. ${LOST}.`);
+    const interpreter = interpreterFor(language, { env: desk.childEnv(), platform: desk.place.platform });
+    if (!interpreter) throw new MercuryError(`Cannot run a "${language}" cell: it needs ${NEEDED[language]} on PATH`);
+    const kernel = await Kernel.start(interpreter, desk);
+    this.#kernels.set(language, kernel);
+    return kernel;
+  }
+
+  /** The same way as the model's own calls, rows included. One that ends the turn ends its cell too. */
+  async #callTool(name: string, input: JsonObject, { callId, callTool }: CallContext, stop: () => Promise<void>) {
+    const { transcript, desk } = this.agent;
+    const call = unwrap({ type: "tool_call", id: `${callId}_${++this.#callCount}`, name, input });
+    if (call.name === "Eval") return { ok: false, text: "A cell cannot call Eval." };
+    const shown = { call_id: call.id, tool: call.name, input: maskInput(call.input, desk.secrets) };
+    transcript.say({ type: "tool_call", message_id: callId, block: 0, ...shown }, callId);
+    const { status, content, details, endsTurn } = await callTool(call, (row) => transcript.flash(row, callId));
+    const text = textOf(content);
+    transcript.say({ type: "tool_result", call_id: call.id, status, output: text, details }, callId);
+    if (endsTurn) await stop();
+    return { ok: status === "ok", text };
+  }
+}
+
+/** A cell's time limit, which does not run while a tool, or the person whom it asks, is at work. */
+class Clock {
+  ranOut = false;
+  #timer: ReturnType<typeof setTimeout> | undefined;
+  #since = 0;
+
+  constructor(private leftMs: number, private readonly onEnd: () => void) {
+    this.leftMs ||= Infinity;
+    this.#start();
+  }
+
+  async pausedFor<Result>(work: () => Promise<Result>): Promise<Result> {
+    this.stop();
+    this.leftMs -= performance.now() - this.#since;
+    return await work().finally(() => this.#start());
+  }
+
+  stop(): void {
+    clearTimeout(this.#timer);
+  }
+
+  #start(): void {
+    this.#since = performance.now();
+    if (this.leftMs === Infinity) return;
+    this.#timer = setTimeout(() => {
+      this.ranOut = true;
+      this.onEnd();
+    }, Math.max(0, this.leftMs));
+  }
+}

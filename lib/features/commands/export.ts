@@ -1,0 +1,23 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import type { Agent } from "../../agent/agent.ts";
+import type { CommandResult } from "../../agent/feature.ts";
+import { replay } from "../../journal/rows-of.ts";
+import { toMarkdown } from "../../journal/to-markdown.ts";
+import { codeOf, MercuryError, messageOf } from "../../protocol/errors.ts";
+
+/** Writes the conversation to a new file. One that exists is never replaced. */
+export function exportConversation({ place, transcript }: Agent, given: string): CommandResult {
+  const { sessionId, journal, history } = transcript;
+  const name = given.replace(/^(["'])(.*)\1$/, "$2").replace(/^~(?=[\\/])/, () => place.userHome);
+  const file = resolve(place.cwd, name || `mercury-${sessionId.slice(0, 8)}-${history.turn}.md`);
+  const page = toMarkdown(history.choices.title ?? `Session ${sessionId}`, replay(journal.records(), sessionId));
+  try {
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, page, { flag: "wx" });
+  } catch (cause) {
+    const why = codeOf(cause) === "EEXIST" ? "it exists already" : messageOf(cause);
+    throw new MercuryError(`Cannot export to "${file}": ${why}; name another file`, "command", { cause });
+  }
+  return { output: `Exported to ${file}` };
+}

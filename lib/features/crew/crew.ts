@@ -1,0 +1,124 @@
+// The crew as a feature. Only the definitions are read at launch: the rest loads with the first crewmate.
+import type { Agent } from "../../agent/agent.ts";
+import type { Check, Command, Feature } from "../../agent/feature.ts";
+import { MercuryError } from "../../protocol/errors.ts";
+import type { Applied, Handlers } from "../../protocol/runner.ts";
+import { ok } from "../../tools/tool.ts";
+import type { Inherited } from "./open-crew-agent.ts";
+import { loadRoster, type Roster, type RosterOptions } from "./roster.ts";
+import { CrewSwitch } from "./spawn-switch.ts";
+import type { Team } from "./team.ts";
+import { crewmateTool, resumeCrewmateTool, sendMessageTool, useOf } from "./tools.ts";
+
+const DESCRIPTION_LENGTH = 400;
+
+interface Holder {
+  warn(text: string): void;
+  notify?(method: "session/applied", params: Applied): void;
+}
+
+interface Crew {
+  agent: Agent;
+  roster: Roster;
+  crewSwitch: CrewSwitch;
+  team(): Promise<Team>;
+}
+
+export async function crew(agent: Agent, options: RosterOptions & Inherited, holder: Holder): Promise<Feature> {
+  const roster = await loadRoster(agent.place, agent.settings, options);
+  for (const { where, problem } of roster.invalid) holder.warn(`Skipped the agent definition "${where}": ${problem}`);
+  const crewSwitch = new CrewSwitch(agent);
+  let loaded: Team | undefined;
+  async function team(): Promise<Team> {
+    const { Team } = await import("./team.ts");
+    return loaded ??= new Team(agent, roster, { toolset: options.toolset, briefAdd: options.briefAdd });
+  }
+
+  const parts = { agent, roster, crewSwitch, team };
+  const commands = commandsOf(parts);
+  const messaging = (from?: string) =>
+    sendMessageTool(async ({ to, message }) => (await team()).send(to, message, from));
+  const send = messaging();
+  const launch = crewmateTool(async (input, { callId, signal }) => (await team()).launch(input, callId, signal));
+  const resume = resumeCrewmateTool(async (input, { signal }) => {
+    const { isQueued } = await (await team()).resume(input, signal);
+    const state = isQueued ? "is still running, and will read this" : "is working again";
+    return ok(`${input.to} ${state}. Its report will reach you.`);
+  });
+
+  return {
+    // Crewmates that were running when the switch went off can still be reached.
+    tools: () => (crewSwitch.state.on ? [launch, send, resume] : [send]),
+    commands: () => commands,
+    methods: methodsOf(parts, holder),
+    describe: () => ({ agents: [...roster.active.keys()] }),
+    facts: () => ({ spawn_switches: { subagents: crewSwitch.state, workflows: { on: false, source: "default" } } }),
+    beforeStep: () => tellOfTypes(parts),
+    afterTurn: () => crewSwitch.afterTurn(),
+    takeNote: (to, text) => loaded?.deliver(to, text) ?? false,
+    runChecker: checkerFor(agent),
+    forCrewmate(crewmate) {
+      const tools = [messaging(crewmate.crewmate?.id)];
+      return { tools: () => tools, runChecker: checkerFor(crewmate as Agent) };
+    },
+    close: () => loaded?.close(),
+  };
+}
+
+const checkerFor = (agent: Agent) => async (check: Check) => (await import("./checker.ts")).runChecker(agent, check);
+
+const shortened = (text: string) => text.replace(/\s+/g, " ").slice(0, DESCRIPTION_LENGTH).toWellFormed();
+
+/** The user's own types come as news, so that the tool list is the same in every project. */
+function tellOfTypes({ agent: { toolbox, guard, transcript }, roster }: Crew): void {
+  const added = [...roster.active.values()].filter(({ source }) => source !== "built-in");
+  if (added.length === 0 || !toolbox.find("Crewmate")) return;
+  const lines = added
+    .filter(({ name }) => guard.judge("Crewmate", [useOf(name)]).decision !== "deny")
+    .map(({ name, description }) => `- ${name}: ${shortened(description)}`);
+  if (lines.length > 0) transcript.tell(["More values of crewmate_type:", ...lines].join("\n"), "crewmate-types");
+}
+
+function commandsOf({ roster, crewSwitch, team }: Crew): Command[] {
+  return [{
+    name: "agents",
+    summary: "list the agent definitions",
+    run: async () => ({ output: (await import("./describe-roster.ts")).describeRoster(roster) }),
+  }, {
+    name: "crewmates",
+    summary: "list this session's crewmates; on or off gives or takes the tool",
+    async run(choice) {
+      if (!choice) {
+        return {
+          output: [`Crewmates are ${crewSwitch.state.on ? "on" : "off"}.`, ...(await team()).describe()].join("\n"),
+        };
+      }
+      if (choice !== "on" && choice !== "off") {
+        throw new MercuryError(`Cannot use /crewmates ${choice}: give on, off or nothing`);
+      }
+      crewSwitch.set(choice === "on");
+      return { output: `Crewmates are ${choice} for this session.` };
+    },
+  }];
+}
+
+function methodsOf({ agent, crewSwitch, team }: Crew, holder: Holder): Handlers {
+  const served = () => import("./methods.ts");
+  const refuse = async (why: string): Promise<never> => {
+    throw (await served()).refusal("spawn-switch", why);
+  };
+  return {
+    "session/set_spawn_switch"(choice, { id }) {
+      if (choice.switch === "workflows") {
+        return refuse("Cannot switch \"workflows\": Mercury has none; use \"subagents\"");
+      }
+      const applied = () => holder.notify?.("session/applied", { request_id: id, verb: "set_spawn_switch", ...choice });
+      return { ...choice, at: crewSwitch.set(choice.on, applied) };
+    },
+    "agent/stop": async (params) => (await served()).stopAgent(agent, params),
+    async "agent/resume"(params, { signal }) {
+      if (!crewSwitch.state.on) return refuse("Cannot resume a crewmate while they are off; switch \"subagents\" on");
+      return (await served()).resumeAgent(await team(), params, signal);
+    },
+  };
+}

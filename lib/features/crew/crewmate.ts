@@ -1,0 +1,166 @@
+import type { Agent, Ending } from "../../agent/agent.ts";
+import { AnswerFormat, structuredAnswer } from "../../agent/answer-format.ts";
+import { bracketTurn, type Outcome } from "../../agent/drive-turn.ts";
+import { recordInput } from "../../agent/inputs.ts";
+import { ending, tellNews, Turn } from "../../agent/turn.ts";
+import { messageOf } from "../../protocol/errors.ts";
+import { textPart } from "../../protocol/messages.ts";
+import type { Task } from "../../tools/task.ts";
+import type { Charter } from "./records.ts";
+import type { Relay } from "./relay.ts";
+import { type Report, reportText } from "./report.ts";
+import type { Workplace } from "./workplace.ts";
+
+const SUMMARY_LENGTH = 200;
+
+export interface Stint {
+  lead: Agent;
+  agent: Agent;
+  charter: Charter;
+  relay: Relay;
+  workplace: Workplace;
+  prompt: string;
+  /** Whether its report goes to the lead's queue, because no call waits for it. */
+  isBackground: boolean;
+}
+
+/** A crewmate from a launch or a resume to its report. */
+export class Crewmate implements Task {
+  readonly kind = "agent";
+  readonly id: string;
+  readonly name: string;
+  readonly startedAt = Date.now();
+  /** Its journal. */
+  readonly file: string | undefined;
+  status: Task["status"] = "running";
+  /** Never rejects. */
+  readonly ended: Promise<Report>;
+  readonly #stopping = new AbortController();
+  /** Absent once it reads no more messages. Tasks outlive their work, and must not hold on to its conversation. */
+  #stint: Stint | undefined;
+
+  constructor(stint: Stint) {
+    this.id = stint.charter.id;
+    this.name = stint.charter.name;
+    this.file = stint.agent.transcript.journal.file;
+    this.#stint = stint;
+    this.ended = this.#live(stint);
+  }
+
+  /** Has it read a message at its next tool boundary, and says whether it still can. A sender is a fellow crewmate. */
+  send(text: string, sender?: string): boolean {
+    const queue = this.#stint?.agent.queue;
+    if (sender) queue?.report(sender, text);
+    else queue?.add({ id: crypto.randomUUID(), kind: "prompt", priority: "now", content: [textPart(text)] });
+    return queue !== undefined;
+  }
+
+  async stop(reason = "It was told to stop"): Promise<void> {
+    this.#stopping.abort(ending("interrupted", "interrupt", reason));
+    await this.ended;
+  }
+
+  /** Stops it without a report, for a resume that takes its place. */
+  supersede(): Promise<void> {
+    if (this.#stint) this.#stint.isBackground = false;
+    return this.stop("It was interrupted with a new message");
+  }
+
+  async #live(stint: Stint): Promise<Report> {
+    const { lead, agent, charter, relay, workplace } = stint;
+    const report = await this.#work(stint).catch((error): Report => (
+      { status: "failed", answer: relay.lastWords, reason: messageOf(error) }
+    ));
+    this.#stint = undefined;
+    await Promise.allSettled([agent.desk.close(), ...agent.features.map(async (feature) => await feature.close?.())]);
+    agent.transcript.close();
+    report.worktree = await workplace.leave();
+    await tellEnded(stint, report);
+
+    this.status = report.status;
+    const summary = (report.reason ?? report.answer).slice(0, SUMMARY_LENGTH).toWellFormed();
+    const row = relay.taskRow({ state: "ended", status: report.status, summary, output_file: this.file });
+    try {
+      lead.transcript.say(row);
+    } catch {
+      // The lead's next turn says that its journal cannot be written.
+      lead.transcript.flash(row);
+    }
+    if (stint.isBackground) lead.queue.report(charter.name, reportText(charter, report));
+    return report;
+  }
+
+  async #work(stint: Stint): Promise<Report> {
+    const { lead, agent, relay, prompt } = stint;
+    const format = new AnswerFormat(agent.transcript);
+    agent.features.push(format);
+    this.send(prompt);
+    lead.transcript.say(relay.taskRow({ state: "started", prompt, output_file: this.file }));
+    const context = await startingContext(stint, this.#stopping.signal);
+    if (context) agent.transcript.tell(context);
+
+    let outcome: Outcome;
+    // A message may arrive just as a turn ends.
+    do outcome = await this.#takeTurn(stint, format); while (
+      outcome.status === "completed" && agent.queue.waiting.length > 0
+    );
+    this.#stint = undefined;
+    takeMessages(agent);
+    // The lead is blocked on the same asks, until a later call of its own succeeds.
+    if (outcome.status === "blocked") lead.denials.blocking.push(...outcome.error?.detail ?? []);
+    return reportOf(outcome, stint);
+  }
+
+  async #takeTurn({ lead, agent, charter }: Stint, format: AnswerFormat): Promise<Outcome> {
+    const { signal } = this.#stopping;
+    const structured = charter.answer && await structuredAnswer(charter.answer.schema);
+    format.demand(structured);
+    const turn = new Turn(agent, {
+      signal,
+      structured,
+      maxSteps: agent.definition?.maxTurns,
+      steer: () => Promise.resolve(takeMessages(agent)),
+      onDenial: (denial) => lead.denials.list.push(denial),
+    });
+    return await bracketTurn(agent, { turnId: crypto.randomUUID(), inputIds: [], turn, signal }, async () => {
+      await tellNews(agent);
+      takeMessages(agent);
+      return await turn.run();
+    });
+  }
+}
+
+/** Records the waiting messages, and says whether there were any. */
+function takeMessages({ queue, transcript }: Agent): boolean {
+  const messages = queue.take(() => true);
+  for (const message of messages) recordInput(transcript, message);
+  return messages.length > 0;
+}
+
+function reportOf({ status, answer, error }: Ending, { charter, relay }: Stint): Report {
+  const said = { answer: answer ?? relay.lastWords, reason: error?.message };
+  if (status === "interrupted") return { ...said, status: "stopped" };
+  const isExcused = status === "schema_unmet" && !charter.answer?.isStrict;
+  return { ...said, status: status === "completed" || isExcused ? "completed" : "failed" };
+}
+
+const identityOf = ({ id, type, name }: Charter) => ({ crewmate_id: id, crewmate_type: type, name });
+
+async function startingContext({ lead, agent, charter, prompt }: Stint, signal: AbortSignal): Promise<string> {
+  const start = { ...identityOf(charter), prompt, model: agent.model.id, directory: agent.place.cwd };
+  const said = await Promise.all(lead.features.map(async (feature) => await feature.crewmateStarting?.(start, signal)));
+  return said.filter(Boolean).join("\n\n");
+}
+
+async function tellEnded({ lead, agent, charter }: Stint, { status, answer, reason, worktree }: Report): Promise<void> {
+  const end = {
+    ...identityOf(charter),
+    status: status === "completed" ? "finished" as const : status,
+    reason,
+    answer,
+    worktree_path: worktree?.path,
+    crewmate_transcript_path: agent.transcript.journal.file,
+    usage: agent.transcript.history.totals.usage,
+  };
+  await Promise.allSettled(lead.features.map(async (feature) => await feature.crewmateEnded?.(end)));
+}

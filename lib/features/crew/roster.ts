@@ -1,0 +1,108 @@
+// Every agent definition that a session can use, and where each came from.
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { basename, join, resolve } from "node:path";
+import { type Definition, GENERAL, SCOUT, SOURCES } from "../../agent/definition.ts";
+import { messageOf, UsageError } from "../../protocol/errors.ts";
+import { isJsonObject } from "../../protocol/messages.ts";
+import { parseJson } from "../../protocol/parse-json.ts";
+import { MANAGED_FOLDERS } from "../../settings/managed.ts";
+import type { Settings } from "../../settings/settings.ts";
+import type { Place } from "../../workspace/place.ts";
+import { readText } from "../../workspace/read-text.ts";
+import { contributionsOf } from "../extensions/contributions.ts";
+
+export interface Roster {
+  /** Lowest priority first. */
+  all: Definition[];
+  /** Those in force, by name. */
+  active: Map<string, Definition>;
+  invalid: { where: string; problem: string }[];
+}
+
+export interface RosterOptions {
+  /** `--agent-defs`: JSON, or a file that holds it. */
+  agentDefs?: string;
+  /** `--config-layers`. */
+  layers?: readonly string[];
+}
+
+interface Shelf {
+  folder: string;
+  source: Definition["source"];
+  prefix?: string;
+}
+
+async function shelvesOf(place: Place, settings: Settings, { layers }: RosterOptions): Promise<Shelf[]> {
+  const own = join(place.configHome, "agents");
+  const inProject = settings.folders.map((folder) => join(folder, ".mercury", "agents"));
+  const chosen: Shelf[] = [
+    { folder: own, source: "user" },
+    ...inProject.filter((folder) => folder !== own).map((folder): Shelf => ({ folder, source: "project" })),
+  ];
+  return [
+    ...(await contributionsOf(place, settings)).flatMap(({ name, agents }) =>
+      agents.map((folder): Shelf => ({ folder, source: "extension", prefix: `${name}:` }))
+    ),
+    ...chosen.filter(({ source }) => !layers || layers.includes(source)),
+    { folder: join(MANAGED_FOLDERS[place.platform], "agents"), source: "policy" },
+  ];
+}
+
+function filesIn(folder: string): string[] {
+  const isDefinition = (name: string) => name.endsWith(".md") && basename(name) !== "README.md";
+  const names = readdirSync(folder, { recursive: true, encoding: "utf8" });
+  return names.filter(isDefinition).sort().map((name) => join(folder, name));
+}
+
+function flagEntries(given: string, { cwd }: Place): [string, unknown][] {
+  try {
+    const text = /^\s*[{[]/.test(given) ? given : readText(resolve(cwd, given));
+    if (text === undefined) throw new Error(`there is no file "${given}"`);
+    const definitions = parseJson(text);
+    if (!isJsonObject(definitions)) throw new Error("not an object");
+    return Object.entries(definitions);
+  } catch (error) {
+    const shape = `{"name": {"description": "…", "prompt": "…"}}`;
+    throw new UsageError(`Cannot read --agent-defs: ${messageOf(error)}; give ${shape}, or a file that holds it`);
+  }
+}
+
+/** A broken definition costs only itself. Throws a `UsageError` when `--agent-defs` cannot be read at all. */
+export async function loadRoster(place: Place, settings: Settings, options: RosterOptions): Promise<Roster> {
+  const all = [GENERAL, SCOUT];
+  const invalid: Roster["invalid"] = [];
+  const parser = () => import("./parse-definition.ts");
+  const attempt = (where: string, work: () => Promise<unknown>) =>
+    work().catch((error) => invalid.push({ where, problem: messageOf(error) }));
+
+  async function readFile(file: string, { source, prefix = "" }: Shelf): Promise<void> {
+    if (!statSync(file).isFile()) throw new Error("it is not a regular file");
+    const definition = await (await parser()).definitionIn(file, source);
+    all.push({ ...definition, name: prefix + definition.name });
+  }
+
+  for (const shelf of await shelvesOf(place, settings, options)) {
+    if (!existsSync(shelf.folder)) continue;
+    await attempt(shelf.folder, async () => {
+      for (const file of filesIn(shelf.folder)) await attempt(file, () => readFile(file, shelf));
+    });
+  }
+  for (const [name, fields] of options.agentDefs === undefined ? [] : flagEntries(options.agentDefs, place)) {
+    await attempt(
+      `--agent-defs ${name}`,
+      async () => all.push((await parser()).definitionOf({ ...Object(fields), name }, "flag")),
+    );
+  }
+  all.sort((a, b) => SOURCES.indexOf(a.source) - SOURCES.indexOf(b.source));
+  return { all, active: new Map(all.map((definition) => [definition.name, definition])), invalid };
+}
+
+/** Throws a `UsageError` when there is none of that name. */
+export function definitionNamed({ active, invalid }: Roster, name: string): Definition {
+  const definition = active.get(name);
+  if (definition) return definition;
+  const hint = invalid.length > 0 ? `. mercury roster shows ${invalid.length} that could not be read` : "";
+  throw new UsageError(
+    `Cannot use the agent "${name}": there is none; the agents are ${[...active.keys()].join(", ")}${hint}`,
+  );
+}

@@ -1,0 +1,84 @@
+// The crew's tools as the model sees them. Their work is loaded with the first call.
+import * as v from "valibot";
+import { GENERAL, SCOUT } from "../../agent/definition.ts";
+import type { Effect } from "../../permissions/effects.ts";
+import { JsonObjectSchema } from "../../protocol/inputs.ts";
+import { EFFORTS } from "../../protocol/modes.ts";
+import { absolutePath } from "../../tools/paths.ts";
+import type { Desk } from "../../tools/tool-env.ts";
+import { defineTool, type Tool } from "../../tools/tool.ts";
+
+/** What crewmates call their lead. */
+export const MAIN = "main";
+
+const words = v.pipe(v.string(), v.nonEmpty());
+const described = (text: string) => v.optional(v.pipe(v.string(), v.description(text)));
+const effort = v.optional(v.picklist(EFFORTS));
+
+export const assignment = v.object({
+  description: v.pipe(v.string(), v.description("3-5 words")),
+  prompt: words,
+  crewmate_type: described(`${GENERAL.name} (default), or ${SCOUT.name} (read-only)`),
+  name: v.optional(v.string()),
+  model: v.optional(v.string()),
+  effort,
+  run_in_background: v.optional(v.boolean()),
+  cwd: v.optional(v.string()),
+  isolation: v.optional(v.picklist(["worktree"])),
+  worktree_at: described("git ref; default HEAD"),
+  output_schema: v.optional(JsonObjectSchema),
+  schema_mode: v.optional(v.picklist(["permissive", "strict"])),
+});
+
+const message = v.object({ to: v.pipe(words, v.description("A crewmate's name or id")), message: words });
+
+const resumption = v.object({
+  ...message.entries,
+  model: v.optional(v.string()),
+  effort,
+  interrupt: v.optional(v.boolean()),
+});
+
+export type Assignment = v.InferOutput<typeof assignment>;
+export type Resumption = v.InferOutput<typeof resumption>;
+
+/** Starting a crewmate needs no approval, because each of its own calls is judged. `Crewmate(type)` rules match this. */
+export const useOf = (type: string): Effect => ({ kind: "use", subject: type, harmless: true });
+
+export function crewmateEffects({ crewmate_type, cwd }: Assignment, { place }: Desk): Effect[] {
+  const folder: Effect[] = cwd ? [{ kind: "read", path: absolutePath(cwd, place), reach: "names" }] : [];
+  return [useOf(crewmate_type || GENERAL.name), ...folder];
+}
+
+export const crewmateTool = (run: Tool<Assignment>["run"]) =>
+  defineTool({
+    name: "Crewmate",
+    description: "Hand a large or parallel task to another agent, and get its report. It sees only your prompt. "
+      + "Calls in one reply run at once; give those that edit a worktree each.",
+    input: assignment,
+    concurrent: true,
+    effects: crewmateEffects,
+    run,
+  });
+
+export const sendMessageTool = (run: Tool<v.InferOutput<typeof message>>["run"]) =>
+  defineTool({
+    name: "SendMessage",
+    description:
+      `Send words to a running crewmate, or from a crewmate to "${MAIN}". They are read at the next tool boundary.`,
+    input: message,
+    deferred: true,
+    effects: () => [],
+    run,
+  });
+
+export const resumeCrewmateTool = (run: Tool<Resumption>["run"]) =>
+  defineTool({
+    name: "ResumeCrewmate",
+    description: "Have a crewmate that ended go on in the background, with all that it knew and a new message. "
+      + "interrupt first stops one that is running.",
+    input: resumption,
+    deferred: true,
+    effects: () => [],
+    run,
+  });

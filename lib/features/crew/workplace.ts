@@ -1,0 +1,52 @@
+import { join, relative } from "node:path";
+import type { Agent } from "../../agent/agent.ts";
+import { MercuryError } from "../../protocol/errors.ts";
+import { isFolder } from "../../workspace/path-kind.ts";
+import { gitRoot, mainCheckout } from "../../workspace/project.ts";
+import { realPath } from "../../workspace/real-path.ts";
+import type { Charter } from "./records.ts";
+
+/** A worktree that outlived its crewmate, and why. */
+export interface KeptWorktree {
+  path: string;
+  branch: string;
+  why: string;
+}
+
+/** Where a crewmate works. */
+export interface Workplace {
+  cwd: string;
+  /** Removes a worktree that holds no work. */
+  leave(): Promise<KeptWorktree | undefined>;
+}
+
+export async function openWorkplace(lead: Agent, charter: Charter, signal: AbortSignal): Promise<Workplace> {
+  if (!isFolder(charter.folder)) throw new MercuryError(`Cannot work in "${charter.folder}": there is no such folder`);
+  const folder = realPath(charter.folder, lead.place.platform);
+  if (!charter.worktree) return { cwd: folder, leave: () => Promise.resolve(undefined) };
+
+  const root = gitRoot(folder);
+  if (!root || mainCheckout(folder) !== mainCheckout(lead.place.cwd)) {
+    throw new MercuryError(
+      `Cannot make a worktree of "${folder}": it is not in this project's git repository; leave out isolation`,
+    );
+  }
+  const [{ openWorktree }, { removeWorktree }, { worktreeSetup }] = await Promise.all([
+    import("../worktrees/open-worktree.ts"),
+    import("../worktrees/remove-worktree.ts"),
+    import("../worktrees/worktree-setup.ts"),
+  ]);
+  const place = { ...lead.place, cwd: folder };
+  const setup = worktreeSetup(place, lead.settings, signal);
+  const worktree = await openWorktree(place, { ...setup, name: charter.id, ref: charter.worktree.ref });
+  const counterpart = join(worktree.cwd, relative(root, folder));
+  const isUsable = isFolder(counterpart) && realPath(counterpart, place.platform) === counterpart;
+  return {
+    cwd: isUsable ? counterpart : worktree.cwd,
+    async leave() {
+      worktree.release();
+      const why = await removeWorktree(worktree);
+      return why ? { path: worktree.cwd, branch: worktree.branch, why } : undefined;
+    },
+  };
+}

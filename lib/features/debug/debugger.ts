@@ -1,0 +1,105 @@
+// The operations of the Debug tool.
+import { MercuryError, messageOf } from "../../protocol/errors.ts";
+import { counted } from "../../protocol/words.ts";
+import { findFile, missing } from "../../tools/files/find-file.ts";
+import { absolutePath } from "../../tools/paths.ts";
+import type { Desk } from "../../tools/tool-env.ts";
+import { openChannel } from "../lsp/channel.ts";
+import { adaptersFor, installedAdapter } from "./adapters.ts";
+import { type Breakpoints, Debuggee } from "./debuggee.ts";
+import type { DebugInput } from "./input.ts";
+import { breakpointNotes, frameView, membersView, stackView, stateView, valueView } from "./views.ts";
+
+const WAIT_SECONDS = 30;
+const STEPS = { over: "next", in: "stepIn", out: "stepOut" };
+
+/** An agent's debugger, which has one program at a time. */
+export class Debugger {
+  #debuggee: Debuggee | undefined;
+
+  constructor(private readonly desk: Desk, private readonly trusted: boolean) {}
+
+  async run(input: DebugInput, signal: AbortSignal): Promise<string> {
+    const { desk } = this;
+    const { op, frame = 0 } = input;
+    if (op === "launch") return await this.#launch(input, signal);
+    const debuggee = this.#debuggee;
+    if (!debuggee) throw new MercuryError("No program is being debugged. Use launch first.");
+    switch (op) {
+      case "breakpoints": {
+        await debuggee.setBreakpoints(this.#breakpointsOf(input));
+        const count = `The program has ${counted(debuggee.breakpoints.length, "breakpoint")}.`;
+        return [count, ...breakpointNotes(debuggee, desk)].join("\n");
+      }
+      case "continue":
+        if (debuggee.stop) await debuggee.resume("continue");
+        return await this.#settled(debuggee, input, signal);
+      case "step":
+        await debuggee.resume(STEPS[input.step ?? "over"]);
+        return await this.#settled(debuggee, input, signal);
+      case "pause":
+        await debuggee.pause();
+        return await this.#settled(debuggee, input, signal);
+      case "stack":
+        return await stackView(debuggee, desk);
+      case "variables":
+        return await (input.reference
+          ? membersView(debuggee, input.reference, desk)
+          : frameView(debuggee, frame, desk));
+      case "evaluate":
+        if (!input.expression) throw new MercuryError("evaluate needs expression.");
+        return await valueView(debuggee, input.expression, frame, desk);
+      case "stop":
+        await this.close();
+        return "Stopped.";
+    }
+  }
+
+  async close(): Promise<void> {
+    const debuggee = this.#debuggee;
+    this.#debuggee = undefined;
+    await debuggee?.end();
+  }
+
+  async #launch(input: DebugInput, signal: AbortSignal): Promise<string> {
+    const { desk } = this;
+    const { place } = desk;
+    const program = this.#existing(input.program!);
+    const cwd = absolutePath(input.cwd ?? ".", place);
+    const breakpoints = this.#breakpointsOf(input);
+    const suitable = adaptersFor(program, input.adapter);
+    const { adapter, argv } = installedAdapter(suitable, { ...place, env: desk.childEnv() }, this.trusted);
+    await this.close();
+
+    const debuggee = this.#debuggee = new Debuggee(await openChannel(argv, desk, { cwd, port: adapter.port }));
+    try {
+      await debuggee.launch(adapter, { program, args: input.args ?? [], cwd }, breakpoints);
+    } catch (error) {
+      const remedy = debuggee.client.channel.gone.aborted ? `\n${adapter.remedy}.` : "";
+      await this.close();
+      throw new MercuryError(`Cannot debug "${input.program}" with ${adapter.id}: ${messageOf(error)}${remedy}`);
+    }
+    const state = await this.#settled(debuggee, input, signal);
+    return [...breakpointNotes(debuggee, desk), state].join("\n");
+  }
+
+  async #settled(debuggee: Debuggee, { timeoutSeconds = WAIT_SECONDS }: DebugInput, signal: AbortSignal) {
+    await debuggee.settle(timeoutSeconds * 1000, signal);
+    return await stateView(debuggee, this.desk);
+  }
+
+  #existing(name: string): string {
+    const path = absolutePath(name, this.desk.place);
+    if (!findFile("debug", path, this.desk)) throw missing("debug", path, this.desk);
+    return path;
+  }
+
+  #breakpointsOf({ breakpoints = [] }: DebugInput): Breakpoints {
+    const byPath: Breakpoints = new Map();
+    for (const { file, ...breakpoint } of breakpoints) {
+      const path = this.#existing(file);
+      byPath.set(path, [...byPath.get(path) ?? [], breakpoint]);
+    }
+    return byPath;
+  }
+}

@@ -1,0 +1,57 @@
+import type { Feature, Surroundings } from "../../agent/feature.ts";
+import type { Effect } from "../../permissions/effects.ts";
+import { MercuryError } from "../../protocol/errors.ts";
+import { absolutePath, shownPath } from "../../tools/paths.ts";
+import type { Desk } from "../../tools/tool-env.ts";
+import { defineTool, ok } from "../../tools/tool.ts";
+import { shellQuote } from "../../workspace/shell-quote.ts";
+import { adaptersFor } from "./adapters.ts";
+import type { Debugger } from "./debugger.ts";
+import { type DebugInput, debugInput } from "./input.ts";
+
+const DESCRIPTION = "Run a .py or .go file, or a compiled program, under a debugger. "
+  + "launch: program, args, cwd, breakpoints. breakpoints: replaces them all. "
+  + "launch, continue, step and pause wait until it pauses or ends, for timeoutSeconds (30). "
+  + "While paused: stack; variables of a frame (0 is innermost) or of a reference; evaluate an expression. "
+  + "stop ends it.";
+
+/** The Debug tool. No adapter is sought until a launch. */
+export function debugging({ desk, settings }: Surroundings): Feature {
+  let opened: Promise<Debugger> | undefined;
+  const tool = defineTool({
+    name: "Debug",
+    description: DESCRIPTION,
+    input: debugInput,
+    deferred: true,
+    effects: debugEffects,
+    async run(input, { signal }) {
+      opened ??= import("./debugger.ts").then(({ Debugger }) => new Debugger(desk, settings.trusted));
+      return ok(await (await opened).run(input, signal));
+    },
+  });
+  return { tools: () => [tool], forCrewmate: debugging, close: async () => await (await opened)?.close() };
+}
+
+/** A launch, an expression and a breakpoint's condition all run code. The rest only steer what was allowed. */
+export async function debugEffects(input: DebugInput, desk: Desk): Promise<Effect[]> {
+  const { op, breakpoints = [] } = input;
+  const evaluates = op === "evaluate" || breakpoints.some(({ condition }) => condition);
+  const evaluation: Effect[] = evaluates ? [{ kind: "use", subject: "evaluate" }] : [];
+  if (op !== "launch") return [{ kind: "use", subject: op, harmless: true }, ...evaluation];
+  return [{ kind: "use", subject: op }, ...evaluation, ...await commandEffects(input, desk)];
+}
+
+/** What the same program would do from a shell, so that a debugger is no way round the rules for commands. */
+async function commandEffects({ program, args = [], cwd = ".", adapter }: DebugInput, { place }: Desk) {
+  if (!program) throw new MercuryError("launch needs program.");
+  const { shellEffects } = await import("../../permissions/shell/effects.ts");
+  const path = absolutePath(program, place);
+  const runner = adaptersFor(path, adapter)[0]?.runner ?? [];
+  const from = { ...place, cwd: absolutePath(cwd, place) };
+  // Spelled as a person would type it, which is how they write rules.
+  const name = shownPath(path, from);
+  const isPlain = name === path || (runner.length > 0 && !name.startsWith("-"));
+  const words = [...runner, isPlain ? name : `./${name}`, ...args];
+  const line = words.map((word) => (/^[\w./:@+-]+$/.test(word) ? word : shellQuote(word))).join(" ");
+  return shellEffects(line, from);
+}

@@ -1,0 +1,77 @@
+import type { Feature, Surroundings } from "../../agent/feature.ts";
+import { covers, inMainCheckout } from "../../settings/folders.ts";
+import { coveringGrant } from "../../settings/trust.ts";
+import type { Pool } from "./pool.ts";
+import { lspRead, lspRename } from "./tools.ts";
+
+const COMMAND = { name: "lsp", summary: "show the language servers and their state" };
+
+/** Nothing is sought, loaded or started until a file is edited or a tool is called. */
+export function languageServers(agent: Surroundings): Feature {
+  const reason = whyOff(agent);
+  if (reason) {
+    return { commands: () => [{ ...COMMAND, run: () => ({ output: `Language servers are off: ${reason}.` }) }] };
+  }
+  return withOwnServers(agent);
+}
+
+/** Why no server may start here, if that is so. */
+export function whyOff({ place, settings }: Pick<Surroundings, "place" | "settings">): string | undefined {
+  if (place.env.MERCURY_LSP === "0") return "MERCURY_LSP is 0";
+  if (!settings.trusted) return "they run a project's code, and this folder is not trusted; run mercury trust";
+}
+
+function withOwnServers(agent: Surroundings): Feature {
+  let opened: Promise<Pool> | undefined;
+  const pool = () => opened ??= import("./pool.ts").then(({ Pool }) => Pool.open(agent));
+  const feature = served(agent, pool);
+  return {
+    ...feature,
+    commands: () => [{ ...COMMAND, run: async () => ({ output: (await pool()).describe() }) }],
+    async close() {
+      feature.close!();
+      await (await opened)?.close();
+    },
+  };
+}
+
+function served(agent: Surroundings, pool: () => Promise<Pool>): Feature {
+  const { desk, place, settings, transcript } = agent;
+  const tools = [lspRead(pool), lspRename(pool)];
+  const overdue: string[] = [];
+  const warned = new Set<string>();
+  let isClosed = false;
+
+  function warn(text: string): void {
+    if (!isClosed && !warned.has(text)) transcript.warn("lsp_failed", desk.mask(text));
+    warned.add(text);
+  }
+
+  return {
+    tools: () => tools,
+    async aroundCall({ effects }, run, signal) {
+      // A shell command's effects have a `part`, and are only what its words give away.
+      const paths = effects.flatMap((effect) => (effect.kind === "write" && !effect.part ? effect.path : []));
+      if (paths.length === 0) return await run();
+      const { checkEdit } = await import("./check-edit.ts");
+      return await checkEdit(paths, run, {
+        pool: await pool(),
+        desk,
+        signal,
+        warn,
+        late: (text) => overdue.push(text),
+      });
+    },
+    beforeStep() {
+      for (const text of overdue.splice(0)) transcript.tell(`After an earlier edit of yours. ${desk.mask(text)}`);
+    },
+    forCrewmate(crewmate) {
+      const { cwd } = crewmate.place;
+      if (cwd === place.cwd) return served(crewmate, pool);
+      const isTrusted = covers(inMainCheckout(place.cwd), inMainCheckout(cwd), place.platform)
+        || coveringGrant(place, cwd, settings.warn);
+      return isTrusted ? withOwnServers(crewmate) : undefined;
+    },
+    close: () => void (isClosed = true),
+  };
+}

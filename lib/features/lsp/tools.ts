@@ -1,0 +1,73 @@
+// LspRead and LspRename as the model sees them. What they do is loaded on the first call.
+import type { Effect } from "../../permissions/effects.ts";
+import { changesFiles, type Plan } from "../../tools/files/changes.ts";
+import { absolutePath } from "../../tools/paths.ts";
+import type { Desk } from "../../tools/tool-env.ts";
+import { defineTool, fail, ok, type Tool } from "../../tools/tool.ts";
+import { type ReadInput, readInput, type RenameInput, renameInput } from "./inputs.ts";
+import type { Pool } from "./pool.ts";
+
+const reading = (name: string, { place }: Desk): Effect => (
+  { kind: "read", path: absolutePath(name, place), reach: "file" }
+);
+
+/** The files that a question names, or else the names in the starting folder. */
+export function lspReadEffects({ filePath, paths = [] }: ReadInput, desk: Desk): Effect[] {
+  const names = filePath === undefined ? paths : [filePath, ...paths];
+  if (names.length === 0) return [{ kind: "read", path: desk.place.cwd, reach: "names" }];
+  return names.map((name) => reading(name, desk));
+}
+
+/** What a rename is known to do before a server has named the other files that it reaches. */
+export function leastRenameEffects({ filePath, apply }: RenameInput, desk: Desk): Effect[] {
+  const change: Effect = { kind: "write", path: absolutePath(filePath, desk.place), how: "change" };
+  return apply ? [reading(filePath, desk), change] : [reading(filePath, desk)];
+}
+
+export function lspRead(pool: () => Promise<Pool>): Tool {
+  return defineTool({
+    name: "LspRead",
+    description: "Ask a language server about code: a symbol's definition, references, type or callers, an outline, "
+      + "or errors. Give filePath, and for a symbol line and character (from 1). workspaceSymbol takes query, and any "
+      + "file of the language as filePath. diagnostics takes filePath or paths.",
+    input: readInput,
+    deferred: true,
+    effects: lspReadEffects,
+    run: async (input, context) => (await import("./read.ts")).read(input, await pool(), context),
+  });
+}
+
+export function lspRename(pool: () => Promise<Pool>): Tool {
+  /** The plan whose files each call was judged on. */
+  const judged = new WeakMap<RenameInput, Plan>();
+  const planOf = async (input: RenameInput, desk: Desk, signal?: AbortSignal) =>
+    (await import("./rename.ts")).planRename(input, await pool(), desk, signal);
+  const writer = changesFiles((plan: Plan) => plan);
+
+  return defineTool({
+    name: "LspRename",
+    description: "Rename a symbol everywhere, through a language server. line and character count from 1. "
+      + "It only shows the diff, until apply is true; then it changes every file or none.",
+    input: renameInput,
+    deferred: true,
+    async effects(input, desk) {
+      const own = reading(input.filePath, desk);
+      if (!input.apply || !desk.mayRead(absolutePath(input.filePath, desk.place))) return [own];
+      const plan = await planOf(input, desk);
+      judged.set(input, plan);
+      return [own, ...plan.changes.map(({ path }): Effect => ({ kind: "write", path, how: "change" }))];
+    },
+    preview: async (input, desk) => judged.has(input) ? await writer.preview!(judged.get(input)!, desk) : undefined,
+    async run(input, context) {
+      // Asked again, since files may have changed while the call waited for its turn or its approval.
+      const plan = await planOf(input, context.desk, context.signal);
+      if (!input.apply) {
+        const diff = await writer.preview!(plan, context.desk);
+        return ok(`Nothing is changed yet. To make these changes, call again with apply: true.\n${diff}`);
+      }
+      const allowed = new Set(judged.get(input)?.changes.map(({ path }) => path));
+      if (plan.changes.every(({ path }) => allowed.has(path))) return await writer.run(plan, context);
+      return fail("The rename now reaches more files than were approved. Nothing was changed; call it again.");
+    },
+  });
+}

@@ -1,0 +1,120 @@
+import type { Feature, Surroundings } from "../../agent/feature.ts";
+import { messageOf } from "../../protocol/errors.ts";
+import type { Elicitor } from "../../protocol/methods/mcp.ts";
+import type { ResultOf } from "../../protocol/runner.ts";
+import { within } from "../../protocol/waiting.ts";
+import { chooseDefinitions } from "./admission.ts";
+import { Controls } from "./controls.ts";
+import { readDefinitions, type Sources } from "./definitions.ts";
+import { promptCommands } from "./prompt-commands.ts";
+import { Shelf } from "./server-tools.ts";
+import { Server } from "./server.ts";
+
+const GRACE_MS = 3000;
+/** The first start of `npx` or `uvx` is a download. */
+const PATIENCE_MS = 120_000;
+/** How long a step waits for a list of tools that the last call changed. */
+const RELIST_MS = 200;
+const MOST_TOOLS_SHOWN = 500;
+
+export interface McpOptions {
+  mcp?: string[];
+  onlyMcp?: boolean;
+  layers?: readonly string[];
+}
+
+export interface McpHolder {
+  elicitor?: Elicitor;
+}
+
+async function settledWithin(milliseconds: number, servers: Server[]): Promise<void> {
+  await within(milliseconds, Promise.all(servers.map((server) => server.settled)));
+}
+
+/** Tells the user of each trouble once. Those of the launch wait for the first turn, to follow the session's row. */
+function troubleNotices({ transcript }: Surroundings) {
+  const told = new Set<string>();
+  let held: (() => void)[] | undefined = [];
+  return {
+    tell({ name, state, reason, bar }: Server): void {
+      const text = `The MCP server "${name}" ${state === "failed" ? "failed" : "was not started"}: ${reason}`;
+      if (bar?.kind === "off" || told.has(text)) return;
+      told.add(text);
+      const code = bar?.kind === "unapproved" ? "mcp_unapproved" : "mcp_failed";
+      const show = () => transcript.flash({ type: "notice", level: "warning", code, text });
+      if (held) held.push(show);
+      else show();
+    },
+    release(): void {
+      for (const show of held ?? []) show();
+      held = undefined;
+    },
+  };
+}
+
+function toolsOf(name: string, servers: Server[], shelf: Shelf, { toolbox }: Surroundings): ResultOf<"mcp/tools"> {
+  const server = servers.find((each) => each.name === name);
+  const offered = new Set(toolbox.all.map((tool) => tool.name));
+  const loadingOf = (tool: string) => (shelf.isListed(tool) ? "listed" : "deferred");
+  const tools = [...server?.tools ?? []].map(([registered, tool]) => ({
+    name: tool.name,
+    registered_as: registered,
+    description: tool.description ?? "",
+    input_schema: tool.inputSchema,
+    loading: offered.has(registered) ? loadingOf(registered) : "held",
+  } as const));
+  const omitted = tools.splice(MOST_TOOLS_SHOWN).length;
+  return { server: name, state: server?.state ?? "absent", tools, omitted };
+}
+
+/** Starts a session's servers side by side. A screen opens at once; only the first request waits, and not for long. */
+export async function sessionServers(agent: Surroundings, sources: Sources, { elicitor }: McpHolder): Promise<Feature> {
+  const { place, settings, transcript } = agent;
+  const notices = troubleNotices(agent);
+  const context = { place, settings, elicitor, patienceMs: PATIENCE_MS, onTrouble: notices.tell };
+  const servers = chooseDefinitions(readDefinitions(sources, place, settings.warn), settings)
+    .map((definition) => new Server(definition, context));
+  for (const server of servers) server.start();
+
+  const shelf = new Shelf(servers, transcript.history.context.prefix?.tools);
+  const controls = new Controls(servers, agent);
+  const grace = settledWithin(settings.values.kit?.graceMs ?? GRACE_MS, servers);
+  if (!agent.attended) await grace.then(() => shelf.settle());
+
+  const sharedWith = (reader: Surroundings): Feature => ({
+    tools: () => shelf.tools,
+    async beforeStep() {
+      await grace;
+      await settledWithin(RELIST_MS, servers.filter((server) => server.state === "connected"));
+      shelf.settle();
+      notices.release();
+      for (const server of servers) {
+        const news = shelf.newsOf(server);
+        if (news) reader.transcript.tell(news, `mcp:${server.name}`);
+      }
+    },
+    forCrewmate: sharedWith,
+  });
+
+  return {
+    ...sharedWith(agent),
+    commands: () => [controls.command, ...servers.flatMap((server) => promptCommands(server, agent.desk))],
+    describe: () => ({ mcp_servers: servers.map(({ name, state }) => ({ name, status: state })) }),
+    facts: () => ({
+      mcp: servers.map(({ name, state }) => ({ name, type: state })),
+      mcp_reasons: Object.fromEntries(servers.flatMap(({ name, reason }) => (reason ? [[name, reason]] : []))),
+    }),
+    methods: {
+      "mcp/tools": ({ name }) => toolsOf(name, servers, shelf, agent),
+      "mcp/action": ({ name, action }) =>
+        controls.act(action, name).then(
+          (detail) => ({ outcome: "applied", detail }),
+          (error) => ({ outcome: "refused", detail: messageOf(error) }),
+        ),
+    },
+    async close() {
+      controls.close();
+      await Promise.all(servers.map((server) => server.close()));
+    },
+  };
+}

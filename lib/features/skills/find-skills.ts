@@ -1,0 +1,100 @@
+// Reads folders of skills and of Markdown commands.
+import { readdirSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { attempt, MercuryError, messageOf } from "../../protocol/errors.ts";
+import { parseFrontMatter } from "../../settings/front-matter.ts";
+import { readText } from "../../workspace/read-text.ts";
+import { realPath } from "../../workspace/real-path.ts";
+import type { Contribution } from "../extensions/contributions.ts";
+import { substitute } from "../extensions/substitute.ts";
+
+const SKILL_FILE = "SKILL.md";
+const MOST_BYTES = 256 * 1024;
+const DESCRIPTION_LENGTH = 1024;
+/** Enough for folders that sort items by topic, and an end to links that go round. */
+const MOST_DEPTH = 3;
+
+/** A folder of skills, or of commands. */
+export interface Shelf {
+  kind: "skill" | "command";
+  folder: string;
+  extension?: Pick<Contribution, "name" | "values">;
+}
+
+export interface Skill {
+  kind: Shelf["kind"];
+  name: string;
+  description: string;
+  /** What to write after the command's name. */
+  hint?: string;
+  /** Absent for one that is built in. */
+  file?: string;
+  /** The real path of a skill's own folder. */
+  folder?: string;
+  forModel: boolean;
+  forUser: boolean;
+  /** Its text as it is now. */
+  load(): Promise<string>;
+}
+
+/** By name. A later shelf's item replaces an earlier one's, and a broken one is named and dropped alone. */
+export async function findSkills(shelves: Shelf[], warn: (text: string) => void): Promise<Skill[]> {
+  const found = new Map<string, Skill>();
+  for (const shelf of shelves) {
+    for (const steps of itemsIn(shelf, [])) {
+      const file = join(shelf.folder, ...steps);
+      try {
+        const skill = await readSkill(shelf, file, steps);
+        found.set(skill.name, skill);
+      } catch (error) {
+        warn(`"${file}" is ignored: ${messageOf(error)}`);
+      }
+    }
+  }
+  return [...found.values()].sort((one, other) => (one.name < other.name ? -1 : 1));
+}
+
+/** The steps from the shelf to each item's file. */
+function itemsIn(shelf: Shelf, steps: string[]): string[][] {
+  const names = (attempt(() => readdirSync(join(shelf.folder, ...steps))) ?? []).sort();
+  if (shelf.kind === "skill" && names.includes(SKILL_FILE)) return [[...steps, SKILL_FILE]];
+  return names.filter((name) => !name.startsWith(".") && name !== "node_modules").flatMap((name) => {
+    if (name.endsWith(".md")) return shelf.kind === "command" ? [[...steps, name]] : [];
+    return steps.length < MOST_DEPTH ? itemsIn(shelf, [...steps, name]) : [];
+  });
+}
+
+async function readDocument(file: string) {
+  const stats = statSync(file);
+  if (!stats.isFile() || stats.size > MOST_BYTES) throw new MercuryError("it is not a file of at most 256 KiB");
+  const document = await parseFrontMatter(readText(file) ?? "");
+  if (!document.body) throw new MercuryError("it holds no instructions; write them below the front matter");
+  return document;
+}
+
+async function readSkill({ kind, extension }: Shelf, file: string, steps: string[]): Promise<Skill> {
+  const { fields, body } = await readDocument(file);
+  const given = kind === "skill" ? wordsOf(fields.name) ?? steps.at(-2) : steps.join(":").replace(/\.md$/, "");
+  const own = given?.replace(/[^\w:-]+/g, "-").replace(/^-|-$/g, "");
+  if (!own) throw new MercuryError("it needs a name of letters, digits and -; give it one in its front matter");
+  const description = wordsOf(fields.description) ?? body.split("\n", 1)[0]!.replace(/^#+\s*/, "");
+  const hint = fields["argument-hint"];
+  return {
+    kind,
+    name: extension ? `${extension.name}:${own}` : own,
+    description: description.slice(0, DESCRIPTION_LENGTH).toWellFormed(),
+    // YAML reads `[file]` as a list.
+    hint: Array.isArray(hint) ? `[${hint.join(", ")}]` : wordsOf(hint),
+    file,
+    folder: kind === "skill" ? realPath(dirname(file)) : undefined,
+    forModel: kind === "skill" && fields["disable-model-invocation"] !== true,
+    forUser: fields["user-invocable"] !== false,
+    load: () =>
+      readDocument(file).then(
+        ({ body }) => substitute(body, extension?.values ?? {}),
+        (error) => Promise.reject(new MercuryError(`Cannot load "${file}": ${messageOf(error)}`)),
+      ),
+  };
+}
+
+const wordsOf = (value: unknown) => (typeof value === "string" && value.replace(/\s+/g, " ").trim()) || undefined;
