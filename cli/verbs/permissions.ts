@@ -26,7 +26,7 @@ import { openSettings, OWN_SOURCES } from "../../lib/settings/settings.ts";
 import { BUILTIN_TOOLS } from "../../lib/tools/builtin.ts";
 import { childEnv } from "../../lib/tools/child-env.ts";
 import { type Shell, shellTool } from "../../lib/tools/shell/shell-tool.ts";
-import { type Desk, openDesk } from "../../lib/tools/tool-env.ts";
+import { openToolEnv, type ToolEnv } from "../../lib/tools/tool-env.ts";
 import type { Place } from "../../lib/workspace/place.ts";
 import { type Launch, Option, type Verb } from "../command.ts";
 import { print, printJson, stdout, warn } from "../output.ts";
@@ -126,7 +126,7 @@ function openCheck(place: Place, flags: Flags): Check {
     addDirs: flags.addDir,
   });
   const env = childEnv(place.env, settings.values, false);
-  const desk = openDesk({
+  const toolEnv = openToolEnv({
     place,
     childEnv: () => env,
     secrets: new Map(),
@@ -136,31 +136,31 @@ function openCheck(place: Place, flags: Flags): Check {
     mayQuote: (path) => guard.mayQuote(path),
     references: new Map(),
   });
-  return async (tool, input) => guard.judge(tool, await effectsOf(tool, input, desk));
+  return async (tool, input) => guard.judge(tool, await effectsOf(tool, input, toolEnv));
 }
 
 let powerShell: Shell | undefined;
 
-/** The tools that need a session to run, but only a desk to be judged. */
-const JUDGES: Record<string, (input: JsonObject, desk: Desk) => Effect[] | Promise<Effect[]>> = {
-  Crewmate: (input, desk) => crewmateEffects(parsed(assignment, input, "Crewmate"), desk),
-  Debug: (input, desk) => debugEffects(parsed(debugInput, input, "Debug"), desk),
-  LspRead: (input, desk) => lspReadEffects(parsed(readInput, input, "LspRead"), desk),
-  LspRename: (input, desk) => leastRenameEffects(parsed(renameInput, input, "LspRename"), desk),
+/** The tools that need a session to run, but only a tool environment to be judged. */
+const JUDGES: Record<string, (input: JsonObject, toolEnv: ToolEnv) => Effect[] | Promise<Effect[]>> = {
+  Crewmate: (input, toolEnv) => crewmateEffects(parsed(assignment, input, "Crewmate"), toolEnv),
+  Debug: (input, toolEnv) => debugEffects(parsed(debugInput, input, "Debug"), toolEnv),
+  LspRead: (input, toolEnv) => lspReadEffects(parsed(readInput, input, "LspRead"), toolEnv),
+  LspRename: (input, toolEnv) => leastRenameEffects(parsed(renameInput, input, "LspRename"), toolEnv),
   Eval: (input) => cellEffects(parsed(cellInput, input, "Eval")),
-  Monitor: (input, desk) => monitorEffects(parsed(monitorInput, input, "Monitor"), desk),
-  async Service(given, desk) {
+  Monitor: (input, toolEnv) => monitorEffects(parsed(monitorInput, input, "Monitor"), toolEnv),
+  async Service(given, toolEnv) {
     const { definitionFor, projectServices, serviceEffects } = await import(
       "../../lib/features/background/service-effects.ts"
     );
     const input = parsed(serviceInput, given, "Service");
-    return await serviceEffects(input, definitionFor(input, desk, [projectServices(desk.place)]), desk);
+    return await serviceEffects(input, definitionFor(input, toolEnv, [projectServices(toolEnv.place)]), toolEnv);
   },
-  PowerShell(input, desk) {
-    const program = findPowerShell(desk.place);
+  PowerShell(input, toolEnv) {
+    const program = findPowerShell(toolEnv.place);
     if (!program) throw new UsageError("Cannot check PowerShell: install pwsh, and put it on PATH");
     const tool = shellTool(powerShell ??= openPowerShell(program), { sandboxed: false, background: true });
-    return tool.effects(parsed(tool.input, input, "PowerShell"), desk);
+    return tool.effects(parsed(tool.input, input, "PowerShell"), toolEnv);
   },
 };
 
@@ -178,10 +178,10 @@ const HARMLESS = [
   "StructuredOutput",
 ];
 
-async function effectsOf(name: string, input: JsonObject, desk: Desk): Promise<Effect[]> {
+async function effectsOf(name: string, input: JsonObject, toolEnv: ToolEnv): Promise<Effect[]> {
   const tool = BUILTIN_TOOLS.find((tool) => tool.name === name);
-  if (tool) return await tool.effects(parsed(tool.input, { ...INPUTS[name]?.standIns, ...input }, name), desk);
-  if (Object.hasOwn(JUDGES, name)) return await JUDGES[name]!({ ...INPUTS[name]?.standIns, ...input }, desk);
+  if (tool) return await tool.effects(parsed(tool.input, { ...INPUTS[name]?.standIns, ...input }, name), toolEnv);
+  if (Object.hasOwn(JUDGES, name)) return await JUDGES[name]!({ ...INPUTS[name]?.standIns, ...input }, toolEnv);
   const main = input[fieldOf(name)];
   const subject = typeof main === "string" ? main : undefined;
   if (name !== "WebFetch") return [{ kind: "use", subject, harmless: HARMLESS.includes(name) }];

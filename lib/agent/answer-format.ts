@@ -38,9 +38,9 @@ export class AnswerFormat implements Feature {
     const schema = JSON.stringify(this.#current?.tool.schema);
     if (schema) {
       const input = schema === JSON.stringify(this.#listed?.schema) ? "" : `, whose input now fits ${schema}`;
-      this.transcript.tell(`Give your final answer by calling StructuredOutput${input}.`, TOPIC);
+      this.transcript.tellModel(`Give your final answer by calling StructuredOutput${input}.`, TOPIC);
     } else if (this.transcript.history.context.topics.has(TOPIC)) {
-      this.transcript.tell(IN_WORDS, TOPIC);
+      this.transcript.tellModel(IN_WORDS, TOPIC);
     }
   }
 }

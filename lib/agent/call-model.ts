@@ -40,7 +40,8 @@ export class ModelChain {
 
   async reply(request: ModelRequest, listener: ReplyListener = {}): Promise<TimedReply> {
     const { transcript } = this.agent;
-    const status: ReplyListener["status"] = (row) => row.type === "wait" ? transcript.flash(row) : transcript.say(row);
+    const status: ReplyListener["status"] = (row) =>
+      row.type === "wait" ? transcript.showUnsaved(row) : transcript.showUser(row);
     const start = performance.now();
     while (true) {
       try {

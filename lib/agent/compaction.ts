@@ -53,26 +53,31 @@ async function shrink(agent: Agent, tokens_before: number, compacting: Compactin
   const { transcript } = agent;
   const { trigger, signal } = compacting;
   const row = { type: "compaction", trigger, tokens_before } as const;
-  transcript.say({ ...row, state: "started", stages: ["clear", "summary"] });
+  transcript.showUser({ ...row, state: "started", stages: ["clear", "summary"] });
   try {
     const { contextWindow } = compacting.models.current.facts;
     // After an overflow, the window is at most what was just refused, whatever the catalogue says.
     const window = trigger === "auto" ? contextWindow : Math.min(contextWindow, tokens_before);
     if (trigger !== "manual" && clearOldOutput(agent, window)) {
-      return void transcript.say({ ...row, state: "ended", exit: "landed", stage: "clear" });
+      return void transcript.showUser({ ...row, state: "ended", exit: "landed", stage: "clear" });
     }
-    transcript.flash({ ...row, state: "progress", stage: "summary" });
+    transcript.showUnsaved({ ...row, state: "progress", stage: "summary" });
     const summary = await replaceBySummary(agent, window, compacting);
     const summary_tokens = tokensIn(transcript.history.context.messages.slice(0, 1));
-    transcript.say({ ...row, state: "ended", exit: "landed", stage: "summary", summary_tokens });
+    transcript.showUser({ ...row, state: "ended", exit: "landed", stage: "summary", summary_tokens });
     return summary;
   } catch (error) {
-    transcript.say({ ...row, state: "ended", exit: signal.aborted ? "cancelled" : "failed", reason: messageOf(error) });
+    transcript.showUser({
+      ...row,
+      state: "ended",
+      exit: signal.aborted ? "cancelled" : "failed",
+      reason: messageOf(error),
+    });
     throw error;
   }
 }
 
-function clearOldOutput({ transcript, desk }: Agent, window: number): boolean {
+function clearOldOutput({ transcript, toolEnv }: Agent, window: number): boolean {
   const { context } = transcript.history;
   const { messages } = context;
   // The model has not yet read the last reply's results.
@@ -81,7 +86,7 @@ function clearOldOutput({ transcript, desk }: Agent, window: number): boolean {
   const freed = tokensIn(messages.slice(0, before).filter((message) => message.role === "tool"));
   if (contextSize(context) - freed > window * CLEARED_SHARE) return false;
   transcript.record({ type: "compaction", method: "clear", before });
-  desk.seen.forget();
+  toolEnv.seen.forget();
   return true;
 }
 
@@ -101,6 +106,6 @@ async function replaceBySummary(agent: Agent, window: number, compacting: Compac
     todos.length > 0 && `The todo list: ${JSON.stringify(todos)}`,
   ].filter(Boolean).join("\n\n");
   agent.transcript.record({ type: "compaction", method: "summary", summary, keepFrom });
-  agent.desk.seen.forget();
+  agent.toolEnv.seen.forget();
   return notes;
 }

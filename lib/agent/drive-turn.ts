@@ -60,7 +60,13 @@ export async function bracketTurn(agent: Agent, bracket: Bracket, work: () => Pr
     agent.announce();
     answerOpenCalls(agent);
     transcript.turn = history.turn + 1;
-    transcript.say({ type: "turn", state: "started", turn_id: turnId, message_ids: inputIds, model: agent.model.id });
+    transcript.showUser({
+      type: "turn",
+      state: "started",
+      turn_id: turnId,
+      message_ids: inputIds,
+      model: agent.model.id,
+    });
     outcome = outcomeOf(await work());
   } catch (error) {
     outcome = outcomeOf(signal.aborted ? signal.reason : failure(error));
@@ -70,7 +76,7 @@ export async function bracketTurn(agent: Agent, bracket: Bracket, work: () => Pr
     transcript.record({ type: "row", row: outcome }, { flush: true });
   } catch (error) {
     outcome = { ...outcome, ...failure(error) };
-    transcript.flash(outcome);
+    transcript.showUnsaved(outcome);
   }
   transcript.turn = undefined;
   return outcome;

@@ -4,7 +4,7 @@ import type { Applied, CheckpointFacts } from "../protocol/runner.ts";
 import type { PutAsk } from "./asks.ts";
 
 /** Whoever a session works for. */
-export interface Holder {
+export interface Frontend {
   viewer: Viewer;
   /** Takes the lines that belong on standard error. */
   warn(text: string): void;

@@ -27,7 +27,7 @@ export class Intake {
     }
     if (invocation) agent.transcript.record({ type: "input", id, kind, content, sent: prompt ?? [] });
     else await this.#record(input);
-    if (output) agent.transcript.say({ type: "command_output", command: `/${invocation?.name}`, text: output });
+    if (output) agent.transcript.showUser({ type: "command_output", command: `/${invocation?.name}`, text: output });
     return prompt ? await turn.run() : { status: "completed", answer: output ?? "" };
   }
 
@@ -73,7 +73,7 @@ export class Intake {
 }
 
 /** Reports that no turn took are kept for the model to read when the session is resumed. */
-export function shelveReports(agent: Agent): void {
+export function keepReports(agent: Agent): void {
   recordOutsideReports(agent);
   for (const report of agent.queue.take(({ kind }) => kind === "report")) recordInput(agent.transcript, report);
 }

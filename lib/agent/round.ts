@@ -18,7 +18,7 @@ export class Round {
   readonly #forgetReads: () => void;
 
   constructor(private readonly caller: Caller, private readonly turn: Running) {
-    this.#forgetReads = caller.desk.seen.mark();
+    this.#forgetReads = caller.toolEnv.seen.mark();
     turn.signal.addEventListener("abort", this.end);
     if (turn.signal.aborted) this.end();
     // Progress waits for the row of the call that it belongs to.

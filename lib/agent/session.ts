@@ -10,7 +10,7 @@ import { CrewWatch } from "./crew-watch.ts";
 import { bracketTurn } from "./drive-turn.ts";
 import type { Feature } from "./feature.ts";
 import { queuedOf } from "./inputs.ts";
-import { Intake, shelveReports } from "./intake.ts";
+import { Intake, keepReports } from "./intake.ts";
 import type { Queued } from "./queue.ts";
 import { sessionRow } from "./session-row.ts";
 import { INTERRUPTED, Turn } from "./turn.ts";
@@ -115,7 +115,7 @@ export class Session {
     const { guard: { mode }, transcript } = this.agent;
     if (mode !== transcript.history.choices.mode) {
       transcript.record({ type: "choices", mode });
-      transcript.say({ type: "mode", mode });
+      transcript.showUser({ type: "mode", mode });
     }
     this.asks?.review();
   }
@@ -132,19 +132,19 @@ export class Session {
     const { transcript } = this.agent;
     if (this.#isAnnounced) return;
     this.#isAnnounced = true;
-    transcript.say(sessionRow(this.agent));
+    transcript.showUser(sessionRow(this.agent));
     if (transcript.skipped === 0) return;
     transcript.warn(DAMAGED, `Skipped ${transcript.skipped} damaged line(s) in "${transcript.journal.file}"`);
   }
 
   /** Ends the turn and all that the session started, and lets go of the journal. */
   async close(): Promise<void> {
-    const { desk, features, transcript } = this.agent;
+    const { toolEnv, features, transcript } = this.agent;
     this.stop();
     await Promise.allSettled([this.#draining, this.#crew.stopAll()]);
-    await Promise.allSettled([desk.close(), ...features.map(async (feature) => await feature.close?.())]);
+    await Promise.allSettled([toolEnv.close(), ...features.map(async (feature) => await feature.close?.())]);
     try {
-      shelveReports(this.agent);
+      keepReports(this.agent);
     } finally {
       transcript.close();
     }
@@ -208,7 +208,7 @@ export class Session {
       const agents = this.#crew.running.length;
       if (await intake.steer()) return true;
       if (agents === 0) break;
-      this.agent.transcript.say({ type: "turn", state: "waiting", turn_id: turnId, agents });
+      this.agent.transcript.showUser({ type: "turn", state: "waiting", turn_id: turnId, agents });
       await news;
     }
     return false;

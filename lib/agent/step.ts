@@ -71,7 +71,7 @@ function isFull(size: number, models: ModelChain): boolean {
 
 async function callModel(agent: Agent, models: ModelChain, signal: AbortSignal, forbidTools: boolean): Promise<Step> {
   const { transcript } = agent;
-  const newRound = () => new Round(agent, { signal, update: (row) => transcript.flash(row) });
+  const newRound = () => new Round(agent, { signal, update: (row) => transcript.showUnsaved(row) });
   let round = newRound();
   let roundOf: string | undefined;
   /** A reply that is tried again has a new id, and what its first try started is dropped. */
@@ -85,7 +85,7 @@ async function callModel(agent: Agent, models: ModelChain, signal: AbortSignal, 
   };
 
   const listener: ReplyListener = {
-    partial: transcript.viewer.partial ? (row) => transcript.flash(row) : undefined,
+    partial: transcript.viewer.partial ? (row) => transcript.showUnsaved(row) : undefined,
     block: (block, messageId) => void (block.type === "tool_call" && !forbidTools && roundFor(messageId).add(block)),
   };
   try {

@@ -33,9 +33,9 @@ export class TaskList {
   constructor(readonly agent: Surroundings) {}
 
   open(work: Work): OpenTask {
-    const { tasks, transcript, queue, desk } = this.agent;
+    const { tasks, transcript, queue, toolEnv } = this.agent;
     const id = `${work.kind}-${crypto.randomUUID().slice(0, 6)}`;
-    const name = headOf(desk.mask(work.name).replace(/\s+/g, " "), MAX_NAME_CHARS);
+    const name = headOf(toolEnv.mask(work.name).replace(/\s+/g, " "), MAX_NAME_CHARS);
     const facts = { task_id: id, call_id: work.callId, task_type: work.kind, output_file: work.outputFile };
     const row = (state: BodyOf<"task">["state"]) => ({ type: "task", state, ...facts, description: name } as const);
     const tell = (text: string) => queue.report(id, `${name}: ${text}`);
@@ -44,7 +44,7 @@ export class TaskList {
     const finish = (status: Exclude<Task["status"], "running">, summary?: string) => {
       task.status = status;
       // A run's last row is its outcome, but the session goes on after a crewmate.
-      if (!this.#isClosed || this.agent.crewmate) transcript.say({ ...row("ended"), status, summary });
+      if (!this.#isClosed || this.agent.crewmate) transcript.showUser({ ...row("ended"), status, summary });
     };
 
     const task: OpenTask = {
@@ -53,7 +53,7 @@ export class TaskList {
       kind: work.kind,
       status: "running",
       startedAt: Date.now(),
-      progress: (summary) => isHeard() && transcript.flash({ ...row("progress"), summary }),
+      progress: (summary) => isHeard() && transcript.showUnsaved({ ...row("progress"), summary }),
       report: (text) => isHeard() && tell(text),
       end(status, summary, detail) {
         if (!isHeard()) return;
@@ -66,7 +66,7 @@ export class TaskList {
     };
     tasks.set(id, task);
     if (!work.outlives) this.#own.push(task);
-    transcript.say(row("started"));
+    transcript.showUser(row("started"));
     return task;
   }
 
@@ -83,7 +83,7 @@ export class TaskList {
     if (running.length === 0) return;
     // Otherwise the model would wait for their reports when it is resumed.
     const names = running.map(({ id, name }) => `${id} (${name})`).join(", ");
-    this.agent.transcript.tell(
+    this.agent.transcript.tellModel(
       `This background work was stopped when you last finished, and sends no report: ${names}`,
     );
   }

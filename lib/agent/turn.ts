@@ -107,7 +107,7 @@ export class Turn {
     if (structured) return structured;
     if (this.#loops.verdict && !attended) return ending("loop_stopped", "loop_stopped", this.#loops.verdict);
     const warning = this.#loops.takeWarning();
-    if (warning) transcript.tell(warning);
+    if (warning) transcript.tellModel(warning);
   }
 
   /** Decides what a reply without calls means. Nothing, when the model must go on. */
@@ -122,7 +122,7 @@ export class Turn {
       const complaint =
         "The model kept reaching its output limit; ask for less at once, or raise MERCURY_MAX_OUTPUT_TOKENS";
       if (this.#pieces.length > CONTINUATIONS) return { ...ending("failed", "output_limit", complaint), stop, answer };
-      return void transcript.tell("Your reply reached the output limit. Go on from exactly where it stopped.");
+      return void transcript.tellModel("Your reply reached the output limit. Go on from exactly where it stopped.");
     }
     this.#pieces = [];
     if (await steer?.() || await linger?.() || signal.aborted) return undefined;
@@ -130,11 +130,11 @@ export class Turn {
     const { block, stop: halt } = await intervention(this.agent, (feature) => feature.beforeAnswer?.(heard));
     if (halt !== undefined) return { ...stoppedByHook(halt), answer };
     this.#wasSentBack ||= block !== undefined;
-    if (block !== undefined) return void transcript.tell(`Your answer was sent back, so go on: ${block}`);
+    if (block !== undefined) return void transcript.tellModel(`Your answer was sent back, so go on: ${block}`);
     if (await steer?.()) return undefined;
     if (!structured) return this.#completed({ stop, answer });
     structured.faults.push("The model answered in words, without calling StructuredOutput");
-    return this.#structuredEnding() ?? void transcript.tell("Give that answer by calling StructuredOutput.");
+    return this.#structuredEnding() ?? void transcript.tellModel("Give that answer by calling StructuredOutput.");
   }
 
   /** An answer that was given ahead of a report is not the final one. */
@@ -142,7 +142,7 @@ export class Turn {
     const { structured, linger } = this.options;
     if (!structured?.given || !await linger?.()) return;
     structured.given = undefined;
-    this.agent.transcript.tell("That came after your answer. Call StructuredOutput again when you are done.");
+    this.agent.transcript.tellModel("That came after your answer. Call StructuredOutput again when you are done.");
   }
 
   #structuredEnding(): Ending | undefined {
@@ -174,7 +174,7 @@ export class Turn {
 
   /** At the limit on steps, one more call without tools says where the work stands. */
   async #lastWord(limit: number): Promise<Ending> {
-    this.agent.transcript.tell("The limit on steps is reached. Call no tools: say what is done and what is left.");
+    this.agent.transcript.tellModel("The limit on steps is reached. Call no tools: say what is done and what is left.");
     const { reply, calls, round } = await this.#step(true);
     round.end();
     if (calls.length > 0) await this.#settle(calls, round);

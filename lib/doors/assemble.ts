@@ -6,7 +6,7 @@ import { Asks } from "../agent/asks.ts";
 import { BRIEF } from "../agent/brief.ts";
 import type { Definition } from "../agent/definition.ts";
 import { Denials } from "../agent/denials.ts";
-import type { Holder } from "../agent/frontend.ts";
+import type { Frontend } from "../agent/frontend.ts";
 import { Queue } from "../agent/queue.ts";
 import { Session } from "../agent/session.ts";
 import { narrowGuard, offers } from "../features/crew/narrow.ts";
@@ -19,10 +19,10 @@ import { type Effort, EFFORTS, type Mode } from "../protocol/modes.ts";
 import { openModel } from "../providers/open-model.ts";
 import { providerContext } from "../providers/provider-context.ts";
 import { openSettings, type Settings } from "../settings/settings.ts";
-import { openDesk } from "../tools/tool-env.ts";
+import { openToolEnv } from "../tools/tool-env.ts";
 import { Toolbox } from "../tools/toolbox.ts";
 import type { Place } from "../workspace/place.ts";
-import { deskOptionsFor } from "./desk-options.ts";
+import { toolEnvOptionsFor } from "./desk-options.ts";
 import { featuresFor } from "./features.ts";
 import type { LaunchOptions } from "./launch-options.ts";
 import { chooseSession, openTranscript } from "./open-transcript.ts";
@@ -30,14 +30,14 @@ import { chooseSession, openTranscript } from "./open-transcript.ts";
 interface Launch {
   place: Place;
   options: LaunchOptions;
-  holder: Holder;
+  frontend: Frontend;
   settings: Settings;
   transcript: Transcript;
 }
 
 /** Opens a session. A launch that is refused, for a wrong flag or a model that cannot be had, saves nothing. */
-export async function assemble(given: Place, options: LaunchOptions, holder: Holder): Promise<Session> {
-  const { warn } = holder;
+export async function assemble(given: Place, options: LaunchOptions, frontend: Frontend): Promise<Session> {
+  const { warn } = frontend;
   for (const [flag, isGiven] of Object.entries({ "--advise": options.advise, "--mcp": options.mcp?.length })) {
     if (options.lean && isGiven) warn(`${flag} has no effect in a lean session; leave out --lean`);
   }
@@ -48,13 +48,13 @@ export async function assemble(given: Place, options: LaunchOptions, holder: Hol
 
   const chosen = chooseSession(place, options);
   const debug = options.debug
-    && (await import("./debug-log.ts")).withDebugLog(holder.viewer, place, settings, chosen.id);
+    && (await import("./debug-log.ts")).withDebugLog(frontend.viewer, place, settings, chosen.id);
   if (debug) warn(`Logging to ${debug.file}`);
   const isSaved = !options.ephemeral && settings.values.records?.retentionDays !== 0;
-  const transcript = openTranscript(place, chosen, isSaved, debug ? debug.viewer : holder.viewer);
+  const transcript = openTranscript(place, chosen, isSaved, debug ? debug.viewer : frontend.viewer);
   try {
-    const agent = await openAgent({ place, options, holder, settings, transcript });
-    const asks = connectAsks(agent, holder);
+    const agent = await openAgent({ place, options, frontend, settings, transcript });
+    const asks = connectAsks(agent, frontend);
     const { model, effort, guard: { mode } } = agent;
     transcript.record({
       type: "choices",
@@ -74,11 +74,11 @@ export async function assemble(given: Place, options: LaunchOptions, holder: Hol
 }
 
 async function openAgent(launch: Launch): Promise<Agent> {
-  const { place, options, holder, settings, transcript } = launch;
-  const { attended } = holder;
+  const { place, options, frontend, settings, transcript } = launch;
+  const { attended } = frontend;
   const { history } = transcript;
-  const deskOptions = await deskOptionsFor(launch, attended);
-  const { scratch, spillFolder } = deskOptions;
+  const toolEnvOptions = await toolEnvOptionsFor(launch, attended);
+  const { scratch, spillFolder } = toolEnvOptions;
   const savedMode = modeToResume(history, attended);
   const guard = openGuard({
     ...options,
@@ -109,8 +109,8 @@ async function openAgent(launch: Launch): Promise<Agent> {
     openModel: (id) => openModel(id, launch),
     backups: () => [options.backupModel ?? [], settings.values.engine?.backups ?? []].flat(),
     brief: [options.brief ?? definition?.prompt ?? BRIEF, options.briefAdd].filter(Boolean).join("\n\n"),
-    desk: openDesk({
-      ...deskOptions,
+    toolEnv: openToolEnv({
+      ...toolEnvOptions,
       mayRead: (path) => guard.mayRead(path),
       mayQuote: (path) => guard.mayQuote(path),
     }),
@@ -129,7 +129,7 @@ async function openAgent(launch: Launch): Promise<Agent> {
     overBudget: () => undefined,
     announce() {},
   };
-  agent.features.push(...await featuresFor(agent, options, holder));
+  agent.features.push(...await featuresFor(agent, options, frontend));
   return agent;
 }
 
@@ -148,7 +148,7 @@ async function chosenDefinition({ place, settings, options, transcript }: Launch
 }
 
 /** Leads the agent's asks to the host, where there is one. */
-function connectAsks(agent: Agent, { host, attended }: Holder): Asks | undefined {
+function connectAsks(agent: Agent, { host, attended }: Frontend): Asks | undefined {
   if (!host) return undefined;
   const asks = new Asks(host.put, askClock(agent.place.env, { attended, holdsAsks: host.holdsAsks }), agent.guard);
   agent.ask = (asking) => asks.ask(asking);

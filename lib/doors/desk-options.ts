@@ -5,7 +5,7 @@ import { memoryDirectory } from "../settings/memory-directory.ts";
 import type { Settings } from "../settings/settings.ts";
 import { childEnv } from "../tools/child-env.ts";
 import { secretsIn } from "../tools/secrets.ts";
-import type { DeskOptions } from "../tools/tool-env.ts";
+import type { ToolEnvOptions } from "../tools/tool-env.ts";
 import type { Place } from "../workspace/place.ts";
 import { projectStore, scratchFolder } from "../workspace/project.ts";
 import type { LaunchOptions } from "./launch-options.ts";
@@ -18,10 +18,10 @@ interface Launch {
 }
 
 /** The folders, environment and confinement that a session's tools work with. */
-export async function deskOptionsFor(
+export async function toolEnvOptionsFor(
   launch: Launch,
   attended: boolean,
-): Promise<Omit<DeskOptions, "mayRead" | "mayQuote">> {
+): Promise<Omit<ToolEnvOptions, "mayRead" | "mayQuote">> {
   const { place, options, settings, transcript } = launch;
   const scratch = scratchFolder(place, transcript.sessionId);
   const isConfined = options.sandbox || settings.values.guardrails?.sandbox;

@@ -1,7 +1,7 @@
 // Everything that plugs into a session.
 import type { Agent } from "../agent/agent.ts";
 import type { Command, Feature } from "../agent/feature.ts";
-import type { Holder } from "../agent/frontend.ts";
+import type { Frontend } from "../agent/frontend.ts";
 import { advisor } from "../features/advisor/advisor.ts";
 import { apollo } from "../features/apollo/apollo.ts";
 import { background } from "../features/background/background.ts";
@@ -27,13 +27,13 @@ import type { LaunchOptions } from "./launch-options.ts";
 type Plug = (
   agent: Agent,
   options: LaunchOptions,
-  holder: Holder,
+  frontend: Frontend,
 ) => Feature | undefined | Promise<Feature | undefined>;
 
-/** The tools that need only a desk, and what the model must know to use them. */
+/** The tools that need only a tool environment, and what the model must know to use them. */
 function basics(agent: Agent, options: LaunchOptions): Feature {
   const { lean = false } = options;
-  const sandboxed = agent.desk.sandbox !== undefined;
+  const sandboxed = agent.toolEnv.sandbox !== undefined;
   return {
     ...situation(agent),
     tools: () => builtinTools({ lean, sandboxed, editsByPatch: agent.model.facts.editsByPatch }),
@@ -41,7 +41,11 @@ function basics(agent: Agent, options: LaunchOptions): Feature {
   };
 }
 
-async function rewinding(agent: Agent, _options: LaunchOptions, { checkpoints }: Holder): Promise<Feature | undefined> {
+async function rewinding(
+  agent: Agent,
+  _options: LaunchOptions,
+  { checkpoints }: Frontend,
+): Promise<Feature | undefined> {
   if (!checkpoints) return undefined;
   const feature = (await import("../features/rewind/rewind.ts")).checkpoints(agent, checkpoints);
   return {
@@ -82,9 +86,9 @@ const FULL: Plug[] = [
   health,
 ];
 
-export async function featuresFor(agent: Agent, options: LaunchOptions, holder: Holder): Promise<Feature[]> {
+export async function featuresFor(agent: Agent, options: LaunchOptions, frontend: Frontend): Promise<Feature[]> {
   const features = await Promise.all(
-    (options.lean ? LEAN : FULL).map(async (plug) => await plug(agent, options, holder)),
+    (options.lean ? LEAN : FULL).map(async (plug) => await plug(agent, options, frontend)),
   );
   return features.filter((feature) => feature !== undefined);
 }

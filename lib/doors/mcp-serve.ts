@@ -11,10 +11,10 @@ import { askUser } from "../tools/ask-user.ts";
 import { builtinTools } from "../tools/builtin.ts";
 import { type Caller, prepareCall, runCall, type Settled } from "../tools/run-call.ts";
 import { todoWrite } from "../tools/todos.ts";
-import { openDesk } from "../tools/tool-env.ts";
+import { openToolEnv } from "../tools/tool-env.ts";
 import { specOf, Toolbox } from "../tools/toolbox.ts";
 import type { Place } from "../workspace/place.ts";
-import { deskOptionsFor } from "./desk-options.ts";
+import { toolEnvOptionsFor } from "./desk-options.ts";
 import { chooseSession, openTranscript } from "./open-transcript.ts";
 
 interface Pipes {
@@ -24,20 +24,20 @@ interface Pipes {
   signal: AbortSignal;
 }
 
-/** Tools, rules and a desk with no model, and nobody to ask. */
+/** Tools, rules and a tool environment with no model, and nobody to ask. */
 async function openCaller(place: Place, warn: Pipes["warn"]): Promise<Caller> {
   const settings = openSettings(place, { warn });
   if (settings.leftOut) warn(settings.leftOut.notice);
   const transcript = openTranscript(place, chooseSession(place, {}), false, { show() {}, echo: false, partial: false });
-  const deskOptions = await deskOptionsFor({ place, options: {}, settings, transcript }, false);
-  const { scratch, spillFolder, sandbox } = deskOptions;
+  const toolEnvOptions = await toolEnvOptionsFor({ place, options: {}, settings, transcript }, false);
+  const { scratch, spillFolder, sandbox } = toolEnvOptions;
   const guard = openGuard({ place, settings, scratch, readable: [spillFolder], interactive: false });
   const tools = builtinTools({ lean: false, sandboxed: sandbox !== undefined, editsByPatch: false })
     .filter((tool) => tool !== askUser && tool !== todoWrite);
   return {
     guard,
-    desk: openDesk({
-      ...deskOptions,
+    toolEnv: openToolEnv({
+      ...toolEnvOptions,
       mayRead: (path) => guard.mayRead(path),
       mayQuote: (path) => guard.mayQuote(path),
     }),
@@ -94,5 +94,5 @@ export async function serveBuiltins(place: Place, { input, output, warn, signal 
   await ended;
   await server.close();
   await latest;
-  await caller.desk.close();
+  await caller.toolEnv.close();
 }

@@ -1,6 +1,6 @@
 // `mercury run`: a session with nobody to answer its asks, from its first input to its last.
 import process from "node:process";
-import type { Holder } from "../agent/frontend.ts";
+import type { Frontend } from "../agent/frontend.ts";
 import type { Session } from "../agent/session.ts";
 import { ending } from "../agent/turn.ts";
 import { MercuryError, UsageError } from "../protocol/errors.ts";
@@ -11,7 +11,7 @@ import type { LaunchOptions } from "./launch-options.ts";
 
 const AS_ROOT = "Sovereign mode is on as root: every command runs with full power over this machine, unasked.";
 
-export interface Run extends Pick<Holder, "viewer" | "warn"> {
+export interface Run extends Pick<Frontend, "viewer" | "warn"> {
   /** A prompt, or a stream of input rows. */
   input: string | AsyncIterable<Uint8Array>;
   /** Interrupts the run. */
@@ -19,14 +19,14 @@ export interface Run extends Pick<Holder, "viewer" | "warn"> {
   maxTimeMs?: number;
 }
 
-export async function run(place: Place, options: LaunchOptions, { input, signal, maxTimeMs, ...holder }: Run) {
+export async function run(place: Place, options: LaunchOptions, { input, signal, maxTimeMs, ...frontend }: Run) {
   if (options.mode === "apollo") {
     throw new UsageError(
       "Cannot use --mode apollo here: its interview needs the chat or an editor; start mercury itself",
     );
   }
-  const session = await assemble(place, options, { ...holder, attended: false });
-  if (session.agent.guard.mode === "sovereign" && process.getuid?.() === 0) holder.warn(AS_ROOT);
+  const session = await assemble(place, options, { ...frontend, attended: false });
+  if (session.agent.guard.mode === "sovereign" && process.getuid?.() === 0) frontend.warn(AS_ROOT);
   const timeUp = ending("time_limit", "time_limit", "The run reached its time limit; raise --max-time");
   let timer: ReturnType<typeof setTimeout> | undefined;
   const cutShort = new Promise<void>((resolve, reject) => {

@@ -59,24 +59,24 @@ export class Transcript {
     if (entry.type !== "input" || this.viewer.echo) this.#show(record);
   }
 
-  /** Records a row that no other entry implies. */
-  say(row: RowBody, parentCallId?: string): void {
+  /** Shows the user a row that no other entry implies, and records it. The model never reads it. */
+  showUser(row: RowBody, parentCallId?: string): void {
     this.record({ type: "row", row, parentCallId });
     if (row.type === "notice") this.notices.push({ level: row.level, text: row.text });
   }
 
   /** Tells the user of something that went wrong and stops nothing. */
   warn(code: string, text: string): void {
-    this.say({ type: "notice", level: "warning", code, text });
+    this.showUser({ type: "notice", level: "warning", code, text });
   }
 
   /** Shows a row that is worth nothing later, such as a delta or progress, without recording it. */
-  flash(row: RowBody, parentCallId?: string): void {
+  showUnsaved(row: RowBody, parentCallId?: string): void {
     this.#show(this.#stamp({ type: "row", row, parentCallId }));
   }
 
-  /** Tells the model something, unless that is already the latest news on its topic. */
-  tell(text: string, topic?: string): void {
+  /** Tells the model something that the user is not shown, unless that is already the latest news on its topic. */
+  tellModel(text: string, topic?: string): void {
     if (topic === undefined || this.history.context.topics.get(topic) !== text) {
       this.record({ type: "news", text, topic });
     }

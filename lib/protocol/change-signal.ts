@@ -1,10 +1,10 @@
 import { within } from "./waiting.ts";
 
-/** Rung whenever some state changes, to wake those who wait for a condition on it. */
-export class Bell {
+/** Lets code wait until a condition holds. Whoever changes the state that the condition reads calls `notify`. */
+export class ChangeSignal {
   readonly #listeners = new Set<() => void>();
 
-  ring(): void {
+  notify(): void {
     for (const listener of this.#listeners) listener();
   }
 

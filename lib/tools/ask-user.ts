@@ -16,7 +16,7 @@ const answered = v.object({ answers: v.record(v.string(), v.string()) });
 
 export type Question = v.InferOutput<typeof question>;
 
-/** A question is an ask, and the holder's yes carries the answers. The model's own input never can. */
+/** A question is an ask, and the user's yes carries the answers. The model's own input never can. */
 export const askUser = defineTool({
   name: "AskUserQuestion",
   description: "Ask the user to choose, when only they can decide. They can always answer in their own words.",

@@ -9,7 +9,7 @@ import { bash, bashFor } from "./shell/bash.ts";
 import { todoWrite } from "./todos.ts";
 import type { Tool } from "./tool.ts";
 
-/** Every tool that needs nothing but a desk. */
+/** Every tool that needs nothing but a tool environment. */
 export const BUILTIN_TOOLS: Tool[] = [bash, read, edit, write, applyPatch, glob, grep, todoWrite, askUser];
 
 /** Those that a session offers. */

@@ -25,7 +25,7 @@ export interface Decided {
 }
 
 /** What a watcher says of a call. Each moment reads only some of it. */
-export interface CallSay {
+export interface HookVerdict {
   block?: string;
   /** Ends the turn. */
   stop?: string;
@@ -38,12 +38,12 @@ export interface CallSay {
 }
 
 /** None of its methods rejects. */
-export interface CallWatcher {
+export interface CallHooks {
   /** Such a call waits for its reply to be whole, and for the calls before it. */
   sees(call: ReadyCall): boolean;
-  before(call: ReadyCall, signal: AbortSignal): Promise<CallSay>;
+  before(call: ReadyCall, signal: AbortSignal): Promise<HookVerdict>;
   /** Races whoever holds the session. */
-  asked(call: ReadyCall, ask: Ask, signal: AbortSignal): Promise<CallSay>;
+  asked(call: ReadyCall, ask: Ask, signal: AbortSignal): Promise<HookVerdict>;
   decided(call: ReadyCall, decided: Decided, signal: AbortSignal): Promise<unknown>;
-  after(call: ReadyCall, result: ToolResult, wallMs: number, signal: AbortSignal): Promise<CallSay>;
+  after(call: ReadyCall, result: ToolResult, wallMs: number, signal: AbortSignal): Promise<HookVerdict>;
 }

@@ -1,7 +1,7 @@
 import { Masker } from "./secrets.ts";
 import { SpillFile } from "./spill-file.ts";
 import { headOf, tailOf } from "./text.ts";
-import type { DeskOptions } from "./tool-env.ts";
+import type { ToolEnvOptions } from "./tool-env.ts";
 
 /** The most characters of one tool's output that the model is sent, unless it asks for another limit. */
 export const MAX_OUTPUT_CHARS = 30_000;
@@ -9,7 +9,7 @@ export const MAX_OUTPUT_CHARS = 30_000;
 /** A cut moves this far, at most, to fall between lines. */
 const LINE_REACH = 200;
 
-type Storage = Pick<DeskOptions, "secrets" | "spillFolder" | "retentionDays">;
+type Storage = Pick<ToolEnvOptions, "secrets" | "spillFolder" | "retentionDays">;
 
 export interface Excerpted {
   text: string;
@@ -67,8 +67,8 @@ export class Excerpt {
 }
 
 /** A text with its secrets masked and, when it is long, cut to its head and tail. */
-export function excerptOf(text: string, desk: Storage): Excerpted {
-  const excerpt = new Excerpt(desk);
+export function excerptOf(text: string, toolEnv: Storage): Excerpted {
+  const excerpt = new Excerpt(toolEnv);
   excerpt.push(text);
   return excerpt.finish();
 }

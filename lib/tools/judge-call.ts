@@ -3,12 +3,12 @@ import type { Effect } from "../permissions/effects.ts";
 import type { Guard } from "../permissions/guard.ts";
 import { covers } from "../settings/folders.ts";
 import { realPath } from "../workspace/real-path.ts";
-import type { CallSay, ReadyCall, Ruling } from "./call-watcher.ts";
-import type { Desk } from "./tool-env.ts";
+import type { HookVerdict, ReadyCall, Ruling } from "./call-watcher.ts";
+import type { ToolEnv } from "./tool-env.ts";
 
 export interface Judge {
   guard: Guard;
-  desk: Desk;
+  toolEnv: ToolEnv;
   features: { readable?: string[] }[];
   /** The user needs nobody's approval, so of all that stops the model only deny rules and safety rules hold. */
   isUser?: boolean;
@@ -22,7 +22,7 @@ const HOOK_ASKS: Ruling = { decision: "ask", by: "hook", reason: "A hook asks be
 export const isForbidden = ({ decision, by, ask }: Ruling): boolean => decision === "deny" && by !== "mode" && !ask;
 
 /** A hook's `ask` acts as an ask rule does, and its `allow` answers only what the mode would ask. */
-export function judgeCall(call: ReadyCall, judge: Judge, permission?: CallSay["permission"]): Ruling {
+export function judgeCall(call: ReadyCall, judge: Judge, permission?: HookVerdict["permission"]): Ruling {
   const { guard } = judge;
   const verdict = withReadableFolders(call, judge);
   if (judge.isUser) return isForbidden(verdict) ? verdict : OWN_COMMAND;
@@ -36,7 +36,7 @@ export function judgeCall(call: ReadyCall, judge: Judge, permission?: CallSay["p
   return call.effects.some(isForTheUser) ? verdict : HOOK_ALLOWS;
 }
 
-function withReadableFolders({ tool, effects }: ReadyCall, { guard, desk, features }: Judge): Ruling {
+function withReadableFolders({ tool, effects }: ReadyCall, { guard, toolEnv, features }: Judge): Ruling {
   const verdict = guard.judge(tool.name, effects);
   if (verdict.decision === "allow" || verdict.by !== "mode" || verdict.ask) return verdict;
   const folders = features.flatMap((feature) => feature.readable ?? []);
@@ -45,7 +45,7 @@ function withReadableFolders({ tool, effects }: ReadyCall, { guard, desk, featur
     // A shell's wildcard or recursion could follow a link out of the folder.
     if (effect.part !== undefined && (effect.reach === "tree" || /[*?[]/.test(effect.path))) return false;
     const path = realPath(effect.path);
-    return folders.some((folder) => covers(folder, path, desk.place.platform)) && guard.mayQuote(path);
+    return folders.some((folder) => covers(folder, path, toolEnv.place.platform)) && guard.mayQuote(path);
   };
   const rest = effects.filter((effect) => !isFree(effect));
   return rest.length < effects.length ? guard.judge(tool.name, rest) : verdict;

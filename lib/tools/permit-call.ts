@@ -1,13 +1,13 @@
 // Whether a call may run: the hooks' say, the guard's verdict and the user's answer.
 import { type JsonObject, textOf } from "../protocol/messages.ts";
-import type { CallSay, CallWatcher, Decided, ReadyCall, Ruling } from "./call-watcher.ts";
+import type { CallHooks, Decided, HookVerdict, ReadyCall, Ruling } from "./call-watcher.ts";
 import { type Judge, judgeCall } from "./judge-call.ts";
 import { withInput } from "./prepare-call.ts";
 import { type Asker, askFor, settleAsk } from "./settle-ask.ts";
 import { NOT_STARTED, refusal, type Settled } from "./settled.ts";
 
 export interface Permitter extends Judge, Asker {
-  features: { callWatcher?: CallWatcher; readable?: string[] }[];
+  features: { callWatcher?: CallHooks; readable?: string[] }[];
 }
 
 /** A call that may run. */
@@ -32,7 +32,7 @@ export async function permitCall(call: ReadyCall, caller: Permitter, signal: Abo
   return { outcome: signal.aborted ? NOT_STARTED : outcome, said };
 }
 
-async function permit(written: ReadyCall, said: CallSay, caller: Permitter, signal: AbortSignal) {
+async function permit(written: ReadyCall, said: HookVerdict, caller: Permitter, signal: AbortSignal) {
   if (signal.aborted) return NOT_STARTED;
   const call = refusalByHook(said) ?? await changed(written, said.input, caller);
   if ("status" in call) return call;
@@ -66,7 +66,7 @@ async function permitByAsking(
   const refused = by === "hook" && refusalByHook(answer);
   if (refused) return refused;
 
-  const { rules, input } = answer as Pick<CallSay, "rules" | "input">;
+  const { rules, input } = answer as Pick<HookVerdict, "rules" | "input">;
   if (rules) await caller.guard.apply(rules);
   const approved = await changed(call, input, caller);
   if ("status" in approved) return approved;
@@ -75,8 +75,8 @@ async function permitByAsking(
   return { call: approved, approved: input, decided: { by, reason: verdict.reason } };
 }
 
-const changed = async (call: ReadyCall, input: JsonObject | undefined, { desk }: Permitter) =>
-  input ? await withInput(call.id, call.tool, input, desk) : call;
+const changed = async (call: ReadyCall, input: JsonObject | undefined, { toolEnv }: Permitter) =>
+  input ? await withInput(call.id, call.tool, input, toolEnv) : call;
 
 function decisionOf(outcome: Permitted | Refused): Decided {
   if ("call" in outcome) return { decision: "allowed", by: outcome.decided.by, reason: outcome.decided.reason };
@@ -84,7 +84,7 @@ function decisionOf(outcome: Permitted | Refused): Decided {
   return { decision: "denied", by: by ?? denied?.verdict.by ?? "other", reason: textOf(content) };
 }
 
-function refusalByHook({ block, stop }: CallSay): Settled | undefined {
+function refusalByHook({ block, stop }: HookVerdict): Settled | undefined {
   const reason = block ?? stop;
   if (reason === undefined) return undefined;
   return {

@@ -3,7 +3,7 @@ import { isReadOnly } from "../permissions/effects.ts";
 import { messageOf } from "../protocol/errors.ts";
 import { textPart, type ToolCall } from "../protocol/messages.ts";
 import type { BodyOf } from "../protocol/rows.ts";
-import type { CallSay, CallWatcher, ReadyCall } from "./call-watcher.ts";
+import type { CallHooks, HookVerdict, ReadyCall } from "./call-watcher.ts";
 import { judgeCall } from "./judge-call.ts";
 import { permitCall, type Permitted, type Permitter, watcherOf } from "./permit-call.ts";
 import { prepareCall } from "./prepare-call.ts";
@@ -28,7 +28,7 @@ export interface CallFeature {
   /** Wraps each call. The first feature's is outermost. */
   aroundCall?: AroundCall;
   /** Only the first feature that has one is heard. */
-  callWatcher?: CallWatcher;
+  callWatcher?: CallHooks;
   /** Real paths of folders that the agent reads without asking. */
   readable?: string[];
   startInBackground?: StartInBackground;
@@ -75,28 +75,28 @@ export async function runCall(call: ReadyCall, caller: Caller, running: Running)
   }
 }
 
-function failure(error: unknown, { desk }: Caller, { signal }: Running): Settled {
-  return signal.aborted ? aborted("Interrupted before it finished.") : trimmed(fail(messageOf(error)), desk);
+function failure(error: unknown, { toolEnv }: Caller, { signal }: Running): Settled {
+  return signal.aborted ? aborted("Interrupted before it finished.") : trimmed(fail(messageOf(error)), toolEnv);
 }
 
 /** The model never reads a result that a hook blocks or replaces. */
-function reviewed(result: ToolResult, { block, output }: CallSay): ToolResult {
+function reviewed(result: ToolResult, { block, output }: HookVerdict): ToolResult {
   if (block !== undefined) return fail(`The call ran, but a hook refused its result: ${block}`, result.details);
   return output === undefined ? result : { ...result, content: [textPart(output || "(no output)")] };
 }
 
-function withContext(result: Settled, ...says: CallSay[]): Settled {
+function withContext(result: Settled, ...says: HookVerdict[]): Settled {
   const notes = says.flatMap(({ context }) => (context ? textPart(`A hook adds: ${context}`) : []));
   return { ...result, content: [...result.content, ...notes] };
 }
 
 async function execute({ call, approved }: Permitted, caller: Caller, running: Running, within: Within) {
   const { id, tool, input } = call;
-  const { desk, features } = caller;
+  const { toolEnv, features } = caller;
   const { signal } = running;
   let tick = 0;
   const context: CallContext = {
-    desk,
+    toolEnv,
     callId: id,
     signal,
     approved,
@@ -109,14 +109,14 @@ async function execute({ call, approved }: Permitted, caller: Caller, running: R
     (inner, feature) => () => feature.aroundCall?.(call, inner, signal) ?? inner(),
     run,
   );
-  return trimmed(await unlessStuck(wrapped(), signal), desk, tool.bounded);
+  return trimmed(await unlessStuck(wrapped(), signal), toolEnv, tool.bounded);
 }
 
 /** The two ways in which a running call asks for more. What is refused, and what ends the turn, is noted `within`. */
 function nesting(outer: ReadyCall, caller: Caller, signal: AbortSignal, within: Within) {
   function noted({ id, name, input }: Omit<ToolCall, "type">, settled: Settled) {
     const { denied, deniedWithin = [] } = settled;
-    const own = denied ? [{ call: { id, name, input: maskInput(input, caller.desk.secrets) }, denied }] : [];
+    const own = denied ? [{ call: { id, name, input: maskInput(input, caller.toolEnv.secrets) }, denied }] : [];
     for (const each of [...deniedWithin, ...own]) (within.deniedWithin ??= []).push(each);
     within.stop ||= settled.stop;
     within.hookStop ??= settled.hookStop;

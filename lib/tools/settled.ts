@@ -2,7 +2,7 @@
 import { textPart, type ToolCall } from "../protocol/messages.ts";
 import type { Ruling } from "./call-watcher.ts";
 import { excerptOf } from "./excerpt.ts";
-import type { Desk } from "./tool-env.ts";
+import type { ToolEnv } from "./tool-env.ts";
 import { fail, type ToolResult } from "./tool.ts";
 
 /** A permission decision that was not to allow. */
@@ -33,12 +33,16 @@ export function refusal(verdict: Ruling, text = `Refused. ${verdict.reason}`, un
 }
 
 /** A result with its secrets masked and its long text cut. */
-export function trimmed({ status, content, details }: ToolResult, desk: Desk, bounded = false): ToolResult {
+export function trimmed({ status, content, details }: ToolResult, toolEnv: ToolEnv, bounded = false): ToolResult {
   const parts = content.map((part) => {
     if (part.type !== "text") return part;
-    const { text, file } = bounded ? { text: desk.mask(part.text), file: undefined } : excerptOf(part.text, desk);
+    const { text, file } = bounded ? { text: toolEnv.mask(part.text), file: undefined } : excerptOf(part.text, toolEnv);
     if (file) details = { ...details, output_file: file };
     return textPart(text);
   });
-  return { status, content: parts, details: details?.diff ? { ...details, diff: desk.mask(details.diff) } : details };
+  return {
+    status,
+    content: parts,
+    details: details?.diff ? { ...details, diff: toolEnv.mask(details.diff) } : details,
+  };
 }

@@ -4,7 +4,7 @@ import type { Buffers } from "./files/buffers.ts";
 import { SeenFiles } from "./files/seen-files.ts";
 import { mask } from "./secrets.ts";
 
-export interface DeskOptions {
+export interface ToolEnvOptions {
   place: Place;
   /** The environment of the agent's child processes, as it is now. */
   childEnv(): Env;
@@ -34,7 +34,7 @@ export interface DeskOptions {
 }
 
 /** What the tools of one agent share. */
-export interface Desk extends DeskOptions {
+export interface ToolEnv extends ToolEnvOptions {
   /** Where the next shell command starts. */
   shellFolder: string;
   /** What the agent has read, which decides what it may replace. */
@@ -47,7 +47,7 @@ export interface Desk extends DeskOptions {
   close(): Promise<void>;
 }
 
-export function openDesk(options: DeskOptions): Desk {
+export function openToolEnv(options: ToolEnvOptions): ToolEnv {
   let children: Child[] = [];
   return {
     ...options,

@@ -3,7 +3,7 @@ import type { Effect } from "../permissions/effects.ts";
 import { type JsonObject, type Part, textPart, type ToolCall } from "../protocol/messages.ts";
 import type { BodyOf, Details } from "../protocol/rows.ts";
 import type { Command } from "./shell/command.ts";
-import type { Desk } from "./tool-env.ts";
+import type { ToolEnv } from "./tool-env.ts";
 
 export type Progress = Omit<BodyOf<"tool_update">, "type" | "call_id" | "tick">;
 
@@ -13,7 +13,7 @@ export type StartInBackground = (command: Command, name: string, callId: string)
 /** One running call. */
 export interface CallContext {
   /** What all the tools of the calling agent share. */
-  desk: Desk;
+  toolEnv: ToolEnv;
   callId: string;
   signal: AbortSignal;
   /** The input that came back with a yes to the call's ask, unparsed: where a question's answers are. */
@@ -48,9 +48,9 @@ export interface Tool<Input = JsonObject> {
   bounded?: boolean;
   /** Whether it may run beside its neighbours although it is not read-only. */
   concurrent?: boolean;
-  effects(input: Input, desk: Desk): Effect[] | Promise<Effect[]>;
+  effects(input: Input, toolEnv: ToolEnv): Effect[] | Promise<Effect[]>;
   /** The unified diff that the call would make, for the person who is asked to allow it. */
-  preview?(input: Input, desk: Desk): Promise<string | undefined>;
+  preview?(input: Input, toolEnv: ToolEnv): Promise<string | undefined>;
   /** Whatever it throws becomes an error result with the error's message. */
   run(input: Input, context: CallContext): ToolResult | Promise<ToolResult>;
 }

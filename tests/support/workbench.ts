@@ -1,9 +1,9 @@
-// A throw-away project with a desk, for calling tools without a model.
+// A throw-away project with a tool environment, for calling tools without a model.
 import { join } from "node:path";
 import * as v from "valibot";
 import { textOf } from "../../lib/protocol/messages.ts";
 import { childEnv } from "../../lib/tools/child-env.ts";
-import { openDesk } from "../../lib/tools/tool-env.ts";
+import { openToolEnv } from "../../lib/tools/tool-env.ts";
 import { fail } from "../../lib/tools/tool.ts";
 import { processTable } from "../../lib/workspace/process-table.ts";
 import { tempWorld } from "./world.ts";
@@ -11,28 +11,28 @@ import { tempWorld } from "./world.ts";
 export function tempWorkbench(files = {}, { env = {}, ...options } = {}) {
   const world = tempWorld(files);
   const place = world.place(env);
-  const desk = openDesk({
+  const toolEnv = openToolEnv({
     place,
     childEnv: () => childEnv(place.env, {}, false),
     secrets: new Map(),
     scratch: join(world.root, "scratch"),
     spillFolder: join(world.root, "spill"),
     mayRead: () => true,
-    mayQuote: (path) => desk.mayRead(path),
+    mayQuote: (path) => toolEnv.mayRead(path),
     references: new Map(),
     ...options,
   });
   return {
     ...world,
-    desk,
+    toolEnv,
     /** Resolves to the tool's result, with its words as `text`. */
     async call(tool, input, { signal = new AbortController().signal, progress = () => {} } = {}) {
-      const run = async () => await tool.run(v.parse(tool.input, input), { desk, callId: "1", signal, progress });
+      const run = async () => await tool.run(v.parse(tool.input, input), { toolEnv, callId: "1", signal, progress });
       const result = await run().catch((error) => fail(error.message));
       return { ...result, text: textOf(result.content) };
     },
     async [Symbol.asyncDispose]() {
-      await desk.close();
+      await toolEnv.close();
       await world[Symbol.asyncDispose]();
     },
   };

@@ -10,7 +10,7 @@ const secrets = new Map([["A_KEY", "sk-0123456789"], ["B_KEY", "sk-0123456789-lo
 
 test("long output keeps whole lines of its head and tail, and the file has it all", async () => {
   await using bench = tempWorkbench();
-  const excerpt = new Excerpt(bench.desk, 16);
+  const excerpt = new Excerpt(bench.toolEnv, 16);
   for (const line of ["one\n", "two\nthree\n", "four\nfive\n", "six\n"]) excerpt.push(line);
   const { text, file } = excerpt.finish();
   assert.equal(text, `one\ntwo\n[16 characters left out. Search or read the whole output in ${file}]\nsix\n`);
@@ -21,7 +21,7 @@ test("long output keeps whole lines of its head and tail, and the file has it al
 test("no cut splits an emoji, in the excerpt or the file", async () => {
   await using bench = tempWorkbench({}, { secrets });
   for (const limit of [20, 22]) {
-    const excerpt = new Excerpt(bench.desk, limit);
+    const excerpt = new Excerpt(bench.toolEnv, limit);
     for (let count = 0; count < 40; count++) excerpt.push("😀😀a");
     const { text, file } = excerpt.finish();
     assert.match(text, /^[😀a]+\n\[.*\]\n[😀a]+$/u);
@@ -46,16 +46,16 @@ test("secrets are masked wherever the chunks are cut", async () => {
 
 test("the saved file holds masks, and old saved files expire", async () => {
   await using bench = tempWorkbench({}, { secrets });
-  const { file } = excerptOf("sk-0123456789\n".repeat(5000), bench.desk);
+  const { file } = excerptOf("sk-0123456789\n".repeat(5000), bench.toolEnv);
   assert.equal(readFileSync(file, "utf8"), "[masked:A_KEY]\n".repeat(5000));
   utimesSync(file, 1, 1);
-  excerptOf("x".repeat(40_000), bench.desk);
+  excerptOf("x".repeat(40_000), bench.toolEnv);
   assert.equal(existsSync(file), false);
 });
 
 test("output that cannot be saved still comes back", async () => {
   await using bench = tempWorkbench({ "../spill": "a file in the folder's place" });
-  const { text, file } = excerptOf("x".repeat(40_000), bench.desk);
+  const { text, file } = excerptOf("x".repeat(40_000), bench.toolEnv);
   assert.match(text, /^x{15000}\n\[10000 characters left out. The whole output could not be saved: .*\]\nx{15000}$/);
   assert.equal(file, undefined);
 });
@@ -78,13 +78,13 @@ test("each line of a secret of several lines is masked", () => {
   assert.equal(mask("3\tDDDDEEEEFFFF\n4\t-----END-----", pem), "3\t[masked:PEM_KEY]\n4\t-----END-----");
 });
 
-test("saved output is kept for as many days as the desk says", async () => {
+test("saved output is kept for as many days as the tool environment says", async () => {
   for (const [retentionDays, age, isKept] of [[2, 3, false], [90, 40, true]]) {
     await using bench = tempWorkbench({}, { retentionDays });
-    const { file } = excerptOf("x".repeat(40_000), bench.desk);
+    const { file } = excerptOf("x".repeat(40_000), bench.toolEnv);
     const then = new Date(Date.now() - age * 86_400_000);
     utimesSync(file, then, then);
-    excerptOf("y".repeat(40_000), bench.desk);
+    excerptOf("y".repeat(40_000), bench.toolEnv);
     assert.equal(existsSync(file), isKept);
   }
 });

@@ -63,7 +63,7 @@ export function factsOf(session: Session): Facts {
     available_modes: guard.availableModes,
     posture: guard.posture,
     rules: guard.rules.map(({ behavior, text, source }) => ({ behavior, rule: text, source })),
-    workspace: { cwd: agent.desk.shellFolder, original_cwd: place.cwd, project_root: projectRoot(place) },
+    workspace: { cwd: agent.toolEnv.shellFolder, original_cwd: place.cwd, project_root: projectRoot(place) },
     usage: usageOf(session),
     identity: identityOf(agent),
     commands: commandsOf(agent).map(({ name, summary }) => ({ name, summary })),

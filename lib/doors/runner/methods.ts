@@ -20,7 +20,7 @@ export function sessionMethods(session: Session, peer: Peer): Handlers {
       try {
         transcript.record({ type: "choices", ...choices });
       } catch (error) {
-        transcript.flash({ type: "notice", level: "error", text: messageOf(error) });
+        transcript.showUnsaved({ type: "notice", level: "error", text: messageOf(error) });
       }
       if (at === "turn_end") peer.notify("session/applied", applied);
     });
@@ -39,7 +39,7 @@ export function sessionMethods(session: Session, peer: Peer): Handlers {
     async "turn/interrupt"({ hard, turn_id = session.turnId }) {
       if (turn_id !== session.turnId) return { interrupted: false };
       const interrupted = session.interrupt();
-      if (hard) await agent.desk.close();
+      if (hard) await agent.toolEnv.close();
       return { interrupted };
     },
 

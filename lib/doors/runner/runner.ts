@@ -1,5 +1,5 @@
 // `mercury runner`: one session, served to a host over JSON-RPC.
-import type { Holder } from "../../agent/frontend.ts";
+import type { Frontend } from "../../agent/frontend.ts";
 import { demandOf } from "../../agent/inputs.ts";
 import type { Session } from "../../agent/session.ts";
 import { type Answer, AnswerSchema, type Ask } from "../../protocol/asks.ts";
@@ -30,7 +30,7 @@ const ORDERED: string[] = [
   "session/file_restore",
 ] satisfies Method[];
 
-export interface Connection extends Transport, Pick<Holder, "warn"> {
+export interface Connection extends Transport, Pick<Frontend, "warn"> {
   pid: number;
   /** Ends the session at once. */
   signal: AbortSignal;
@@ -48,7 +48,7 @@ export async function serveRunner(place: Place, options: LaunchOptions, connecti
   }
 }
 
-function checkpointsFor({ attended, file_checkpoints }: ParamsOf<"initialize">): NonNullable<Holder["checkpoints"]> {
+function checkpointsFor({ attended, file_checkpoints }: ParamsOf<"initialize">): NonNullable<Frontend["checkpoints"]> {
   if (attended) return { capture: true, source: "seat" };
   return file_checkpoints ? { capture: true, source: "initialize" } : { capture: false, source: "headless" };
 }
@@ -80,7 +80,7 @@ class Runner {
     if (!session) return;
     session.asks?.abandon();
     // Only a write can tell a host that has closed its input from one that has gone.
-    const heartbeat = setInterval(() => session.agent.transcript.flash({ type: "heartbeat" }), HEARTBEAT_MS);
+    const heartbeat = setInterval(() => session.agent.transcript.showUnsaved({ type: "heartbeat" }), HEARTBEAT_MS);
     await session.idle().finally(() => clearInterval(heartbeat));
   }
 
@@ -115,7 +115,7 @@ class Runner {
       throw refusal("protocol", `Cannot speak protocol ${protocol}: this runner speaks ${PROTOCOL}`);
     }
     if (params.schema) await demandOf(params.schema);
-    const holder: Holder = {
+    const frontend: Frontend = {
       viewer: { show: (row) => this.#peer.notify("row", row), echo: true, partial: capabilities.partial_rows },
       warn: this.connection.warn,
       attended,
@@ -126,16 +126,16 @@ class Runner {
     };
     const session = this.#session = await refusing(
       ({ kind }) => (kind === "auth" || kind === "model" ? "model" : "claim"),
-      () => assemble(this.place, { ...this.options, schema }, holder),
+      () => assemble(this.place, { ...this.options, schema }, frontend),
     );
-    const { desk, features, transcript } = session.agent;
-    if (capabilities.fs_read_text_file) desk.buffers = new Buffers(this.#openFiles(capabilities.fs_write_text_file));
+    const { toolEnv, features, transcript } = session.agent;
+    if (capabilities.fs_read_text_file) toolEnv.buffers = new Buffers(this.#openFiles(capabilities.fs_write_text_file));
     Object.assign(this.#handlers, sessionMethods(session, this.#peer), ...features.map(({ methods }) => methods));
     return {
       protocol: PROTOCOL,
       runner: { version: VERSION, pid: this.connection.pid },
       session_id: transcript.sessionId,
-      file_checkpoints: holder.checkpoints,
+      file_checkpoints: frontend.checkpoints,
     };
   }
 
@@ -175,7 +175,7 @@ class Runner {
   #noteBadAnswer(asker: string, error: unknown, signal: AbortSignal): void {
     if (signal.aborted) return;
     const text = `The host gave no usable answer for ${asker}: ${messageOf(error)}`;
-    this.#session?.agent.transcript.flash({ type: "notice", level: "warning", code: "bad_answer", text });
+    this.#session?.agent.transcript.showUnsaved({ type: "notice", level: "warning", code: "bad_answer", text });
   }
 
   /** Keys are read afresh for each call, but a new one may belong at another of its provider's addresses. */

@@ -64,8 +64,8 @@ class Advisor {
     this.#waiting = undefined;
     if (!waiting) return;
     if ("fault" in waiting) return transcript.warn("advisor", `The advisor gave no review: ${waiting.fault}`);
-    transcript.say({ type: "command_output", command: "/advise", text: `Advisor: ${waiting.note}` });
-    transcript.tell(`${NO_AUTHORITY}\n  ${indented(waiting.note)}`);
+    transcript.showUser({ type: "command_output", command: "/advise", text: `Advisor: ${waiting.note}` });
+    transcript.tellModel(`${NO_AUTHORITY}\n  ${indented(waiting.note)}`);
   }
 
   reviewIfDue(): void {
@@ -96,11 +96,11 @@ class Advisor {
 export async function advisor(
   agent: Agent,
   options: { advise?: boolean },
-  holder: { warn(text: string): void; host?: unknown },
+  frontend: { warn(text: string): void; host?: unknown },
 ): Promise<Feature> {
   const advising = new Advisor(agent);
   const obstacle = options.advise && await advising.turnOn();
-  if (obstacle) holder.warn(`--advise has no effect: ${obstacle}`);
+  if (obstacle) frontend.warn(`--advise has no effect: ${obstacle}`);
 
   async function run(args: string) {
     agent.settings.refresh();
@@ -119,7 +119,7 @@ export async function advisor(
       advising.reviewIfDue();
     },
     // A run is likely to end with its turn, and the review would be paid for and never read.
-    afterTurn: () => void (holder.host && advising.reviewIfDue()),
+    afterTurn: () => void (frontend.host && advising.reviewIfDue()),
     close: () => advising.turnOff(),
   };
 }

@@ -35,7 +35,7 @@ function carryOut({ decision, refineNote }: v.InferOutput<typeof answered>, guar
   return ok(`Approved. Apollo Mode has ended and the mode is ${mode}. Build the prototype now, to the end.${note}`);
 }
 
-/** The review is a question, and the holder's yes carries the decision. The model's own input never can. */
+/** The review is a question, and the user's yes carries the decision. The model's own input never can. */
 export function reviewTool(guard: Guard, awaitsWord: () => boolean): Tool {
   return defineTool({
     name: REVIEW_TOOL,

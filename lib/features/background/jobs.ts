@@ -26,20 +26,20 @@ interface Job {
 
 /** Starts a command whose output goes to a file. `ended` gives how it ended, and its last output. */
 async function startJob(tasks: TaskList, { command, onStdout, ...work }: Job) {
-  const { desk } = tasks.agent;
-  const file = new SpillFile(desk.spillFolder, desk.retentionDays);
+  const { toolEnv } = tasks.agent;
+  const file = new SpillFile(toolEnv.spillFolder, toolEnv.retentionDays);
   file.append("");
   let [tail, shownTail] = ["", ""];
   const keep = (text: string) => {
     file.append(text);
     tail = tailOf(tail + text, TAIL_CHARS);
   };
-  const stderr = new CleanStream(desk.secrets, keep);
-  const stdout = new CleanStream(desk.secrets, (text) => {
+  const stderr = new CleanStream(toolEnv.secrets, keep);
+  const stdout = new CleanStream(toolEnv.secrets, (text) => {
     keep(text);
     onStdout?.(text);
   });
-  const child = await startCommand(command, desk, { onStdout: stdout.push, onStderr: stderr.push });
+  const child = await startCommand(command, toolEnv, { onStdout: stdout.push, onStderr: stderr.push });
   const task = tasks.open({ ...work, outputFile: file.path, halt: child.end });
 
   const ticker = setInterval(() => {
@@ -49,7 +49,7 @@ async function startJob(tasks: TaskList, { command, onStdout, ...work }: Job) {
   const ended = child.exited.then((exit) => {
     clearInterval(ticker);
     for (const stream of [stdout, stderr]) stream.flush();
-    const note = exit.code !== 0 && command.confined && desk.sandbox?.explain(tail);
+    const note = exit.code !== 0 && command.confined && toolEnv.sandbox?.explain(tail);
     return { exit, tail: [tail.trimEnd(), note].filter(Boolean).join("\n") };
   });
   return { task, file, ended };

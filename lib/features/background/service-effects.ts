@@ -4,7 +4,7 @@ import { MercuryError } from "../../protocol/errors.ts";
 import { absolutePath } from "../../tools/paths.ts";
 import { BASH } from "../../tools/shell/bash.ts";
 import { commandEffects, folderOf } from "../../tools/shell/shell-tool.ts";
-import type { Desk } from "../../tools/tool-env.ts";
+import type { ToolEnv } from "../../tools/tool-env.ts";
 import type { Place } from "../../workspace/place.ts";
 import { projectStore } from "../../workspace/project.ts";
 import { shellQuote } from "../../workspace/shell-quote.ts";
@@ -22,14 +22,14 @@ export function required<Field extends "name" | "command" | "text">(input: Servi
 }
 
 /** The service that a call is about: a new one for `start`, else the first of that name under `roots`. */
-export function definitionFor(input: ServiceInput, desk: Desk, roots: string[]): Definition | undefined {
+export function definitionFor(input: ServiceInput, toolEnv: ToolEnv, roots: string[]): Definition | undefined {
   if (input.op === "list") return undefined;
   const name = required(input, "name");
   if (input.op !== "start") return findService(name, roots)?.written()?.definition;
   const { args = [], env = {}, lifecycle = "session", restart = "never", readinessMode = "all" } = input;
-  const cwd = folderOf(input.cwd, desk);
+  const cwd = folderOf(input.cwd, toolEnv);
   const readiness = (input.readiness ?? []).map((check) =>
-    check.kind === "file" ? { ...check, path: absolutePath(check.path, desk.place, cwd) } : check
+    check.kind === "file" ? { ...check, path: absolutePath(check.path, toolEnv.place, cwd) } : check
   );
   return { name, command: required(input, "command"), args, cwd, env, lifecycle, restart, readinessMode, readiness };
 }
@@ -51,7 +51,7 @@ export function commandLine({ command, args, env }: Definition): string {
 /** A line always ends, so that no command can be typed in halves that are each harmless. */
 export const inputLine = (text: string): string => (text.endsWith("\n") ? text : `${text}\n`);
 
-export async function serviceEffects(input: ServiceInput, definition: Definition | undefined, desk: Desk) {
+export async function serviceEffects(input: ServiceInput, definition: Definition | undefined, toolEnv: ToolEnv) {
   const looking: Effect = { kind: "use", harmless: true };
   if (!definition) return [looking];
   const probes = definition.readiness.flatMap(checkEffects);
@@ -62,7 +62,7 @@ export async function serviceEffects(input: ServiceInput, definition: Definition
   // A service may be a shell, for which input is a script.
   const judged = input.op === "input" ? `${line} <<< ${shellQuote(required(input, "text"))}` : line;
   // One ask stands for running it. The commands are listed so that deny and ask rules see them.
-  const deeds = (await commandEffects(BASH, judged, definition.cwd, desk))
+  const deeds = (await commandEffects(BASH, judged, definition.cwd, toolEnv))
     .map((effect): Effect => (effect.kind === "command" ? { ...effect, readOnly: true } : effect));
   const using: Effect = { kind: "use", subject: line };
   return [using, ...deeds, ...(input.op === "input" ? [] : probes)];

@@ -6,7 +6,7 @@ import type { Effect } from "../../permissions/effects.ts";
 import { attempt, MercuryError } from "../../protocol/errors.ts";
 import { sleep } from "../../protocol/waiting.ts";
 import { shellEnv } from "../../tools/shell/bash-script.ts";
-import type { Desk } from "../../tools/tool-env.ts";
+import type { ToolEnv } from "../../tools/tool-env.ts";
 import { type CallContext, fail, ok, type ToolResult } from "../../tools/tool.ts";
 import { withLock } from "../../workspace/lock.ts";
 import { startDetached } from "../../workspace/processes.ts";
@@ -45,9 +45,9 @@ export class Services {
   readonly #watches: ReturnType<typeof setInterval>[] = [];
 
   constructor(private readonly tasks: TaskList) {
-    const { desk, place } = tasks.agent;
+    const { toolEnv, place } = tasks.agent;
     this.#roots = {
-      session: join(desk.spillFolder, `services-${crypto.randomUUID()}`),
+      session: join(toolEnv.spillFolder, `services-${crypto.randomUUID()}`),
       project: projectServices(place),
     };
     tasks.atClose(async () => {
@@ -57,9 +57,9 @@ export class Services {
     });
   }
 
-  effects(input: ServiceInput, desk: Desk): Promise<Effect[]> {
-    this.#judged.set(input, definitionFor(input, desk, Object.values(this.#roots)));
-    return serviceEffects(input, this.#judged.get(input), desk);
+  effects(input: ServiceInput, toolEnv: ToolEnv): Promise<Effect[]> {
+    this.#judged.set(input, definitionFor(input, toolEnv, Object.values(this.#roots)));
+    return serviceEffects(input, this.#judged.get(input), toolEnv);
   }
 
   async run(input: ServiceInput, context: CallContext): Promise<ToolResult> {
@@ -107,7 +107,7 @@ export class Services {
     // No service's name starts with a dot.
     const { launch, halt } = await withLock(join(dirname(folder.path), `.${name}.lock`), () => {
       const holder = findService(name, Object.values(this.#roots))?.state();
-      if (holder?.status !== "running") return this.#launch(folder, definition, context.desk);
+      if (holder?.status !== "running") return this.#launch(folder, definition, context.toolEnv);
       throw new MercuryError(`Cannot start "${name}": it exists. Use it, restart it or stop it.\n${listLine(holder)}`);
     });
     const outlives = definition.lifecycle === "project";
@@ -121,20 +121,20 @@ export class Services {
     }
   }
 
-  async #launch(folder: ServiceFolder, definition: Definition, desk: Desk) {
+  async #launch(folder: ServiceFolder, definition: Definition, toolEnv: ToolEnv) {
     const { command, args, cwd, name } = definition;
     const orders: Orders = {
       definition,
       launch: crypto.randomUUID(),
       folder: folder.path,
-      argv: desk.sandbox?.confine([command, ...args], cwd) ?? [command, ...args],
-      env: { ...shellEnv(desk.childEnv(), cwd), ...definition.env },
-      secrets: [...desk.secrets],
+      argv: toolEnv.sandbox?.confine([command, ...args], cwd) ?? [command, ...args],
+      env: { ...shellEnv(toolEnv.childEnv(), cwd), ...definition.env },
+      secrets: [...toolEnv.secrets],
     };
     const { launch } = orders;
     let halt = () => requestStop(folder, launch);
     if (definition.lifecycle === "project") {
-      const options = { cwd: desk.place.userHome, env: desk.childEnv(), input: JSON.stringify(orders) };
+      const options = { cwd: toolEnv.place.userHome, env: toolEnv.childEnv(), input: JSON.stringify(orders) };
       await startDetached([...runtime.selfCommand(), ...KEEPER_WORDS], options);
     } else {
       const keeper = new Keeper(orders);
@@ -192,7 +192,7 @@ async function write(folder: ServiceFolder, input: string): Promise<ToolResult> 
 }
 
 async function awaitReady(folder: ServiceFolder, timeoutMs: number, context: CallContext): Promise<ToolResult> {
-  const { desk, signal, progress } = context;
+  const { toolEnv, signal, progress } = context;
   const began = performance.now();
   let unmet: Check[] = [];
   for (let shownAt = 0;; await sleep(POLL_MS)) {
@@ -202,10 +202,10 @@ async function awaitReady(folder: ServiceFolder, timeoutMs: number, context: Cal
     const standing = `${name} is ${statusOf(state)}`;
     if (state.status !== "running") {
       const log = lastLines(folder);
-      const text = [`${standing}.`, log, desk.sandbox?.explain(log)].filter(Boolean).join("\n");
+      const text = [`${standing}.`, log, toolEnv.sandbox?.explain(log)].filter(Boolean).join("\n");
       return state.status === "completed" && readiness.length === 0 ? ok(text) : fail(text);
     }
-    if (state.pid) unmet = await unmetChecks(folder, state, desk.place.env);
+    if (state.pid) unmet = await unmetChecks(folder, state, toolEnv.place.env);
     if (state.pid && unmet.length === 0) {
       return ok(`${standing}${readiness.length > 0 ? " and ready" : ""}. ${lifecycleOf(state)}`);
     }

@@ -4,7 +4,7 @@ import type { Surroundings } from "../../agent/feature.ts";
 import type { TaskList } from "../../agent/task-list.ts";
 import { BASH } from "../../tools/shell/bash.ts";
 import { commandEffects } from "../../tools/shell/shell-tool.ts";
-import type { Desk } from "../../tools/tool-env.ts";
+import type { ToolEnv } from "../../tools/tool-env.ts";
 import { defineTool, fail, ok, type Tool } from "../../tools/tool.ts";
 import { serviceInput } from "./service-input.ts";
 import type { Services } from "./services.ts";
@@ -18,8 +18,8 @@ export const monitorInput = v.object({
   persistent: v.optional(v.boolean()),
 });
 
-export const monitorEffects = ({ command }: { command: string }, desk: Desk) =>
-  commandEffects(BASH, command, desk.shellFolder, desk);
+export const monitorEffects = ({ command }: { command: string }, toolEnv: ToolEnv) =>
+  commandEffects(BASH, command, toolEnv.shellFolder, toolEnv);
 
 export function monitorTool(tasks: TaskList): Tool {
   const judgedIn = new WeakMap<object, string>();
@@ -30,13 +30,13 @@ export function monitorTool(tasks: TaskList): Tool {
       + "session if persistent. TaskStop ends it sooner.",
     deferred: true,
     input: monitorInput,
-    async effects(input, desk) {
-      judgedIn.set(input, desk.shellFolder);
-      return [...await monitorEffects(input, desk), { kind: "use", harmless: true }];
+    async effects(input, toolEnv) {
+      judgedIn.set(input, toolEnv.shellFolder);
+      return [...await monitorEffects(input, toolEnv), { kind: "use", harmless: true }];
     },
-    async run(input, { desk, callId }) {
+    async run(input, { toolEnv, callId }) {
       const { startWatch } = await import("./jobs.ts");
-      const folder = judgedIn.get(input) ?? desk.shellFolder;
+      const folder = judgedIn.get(input) ?? toolEnv.shellFolder;
       const timeoutMs = input.persistent ? undefined : input.timeout_ms;
       const command = { dialect: BASH, text: input.command, folder, timeoutMs, confined: true, keepsStderr: true };
       return await startWatch(tasks, command, input.description, callId);
@@ -55,7 +55,7 @@ export function serviceTool(tasks: TaskList): Tool {
       + "lines, or those after a cursor. input writes a line of text to its stdin.",
     deferred: true,
     input: serviceInput,
-    effects: async (input, desk) => (await services()).effects(input, desk),
+    effects: async (input, toolEnv) => (await services()).effects(input, toolEnv),
     run: async (input, context) => (await services()).run(input, context),
   });
 }

@@ -32,7 +32,9 @@ function listed(names: string[]): string {
 }
 
 /** Tells the model where and when it is, and again whenever any of that changes. */
-export function situation({ place, desk, guard, toolbox, transcript, attended, settings, crewmate }: Agent): Feature {
+export function situation(
+  { place, toolEnv, guard, toolbox, transcript, attended, settings, crewmate }: Agent,
+): Feature {
   const root = gitRoot(place.cwd);
   const branch = root && branchReader(root);
   function gitNote(): string {
@@ -45,12 +47,12 @@ export function situation({ place, desk, guard, toolbox, transcript, attended, s
       const deferred = toolbox.deferred.map((tool) => tool.name);
       const mode = crewmate && guard.mode === "apollo" ? "default" : guard.mode;
       const lines = [
-        `Folder: ${place.cwd}${gitNote()} on ${place.platform}. Scratch: ${desk.scratch}`,
+        `Folder: ${place.cwd}${gitNote()} on ${place.platform}. Scratch: ${toolEnv.scratch}`,
         `Date: ${today()}. ${attended ? "The user is at the screen." : "Nobody is watching."}`,
         `Mode ${mode}: ${MODE_NEWS[guard.mode]}.`,
         deferred.length > 0 && `More tools, by ToolSearch: ${listed(deferred)}`,
       ];
-      transcript.tell(lines.filter(Boolean).join("\n"), "situation");
+      transcript.tellModel(lines.filter(Boolean).join("\n"), "situation");
     },
   };
 }

@@ -18,8 +18,8 @@ export function codeCells(agent: Surroundings): Feature | undefined {
     deferred: true,
     bounded: true,
     input: cellInput,
-    effects(cell, desk) {
-      refuseMasks(cell.code, desk.secrets);
+    effects(cell, toolEnv) {
+      refuseMasks(cell.code, toolEnv.secrets);
       return cellEffects(cell);
     },
     async run(cell, context) {

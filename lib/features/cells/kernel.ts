@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { attempt } from "../../protocol/errors.ts";
 import type { JsonObject } from "../../protocol/messages.ts";
-import type { Desk } from "../../tools/tool-env.ts";
+import type { ToolEnv } from "../../tools/tool-env.ts";
 import { type Child, startProcess } from "../../workspace/processes.ts";
 import { kernelLaunch } from "./kernel-sources.ts";
 
@@ -31,19 +31,19 @@ export class Kernel {
   #calls: Promise<void> = Promise.resolve();
   hasEnded = false;
 
-  static async start({ name, path }: { name: string; path: string }, desk: Desk): Promise<Kernel> {
+  static async start({ name, path }: { name: string; path: string }, toolEnv: ToolEnv): Promise<Kernel> {
     const kernel = new Kernel();
     const { words, source } = kernelLaunch(name);
-    const { cwd } = desk.place;
+    const { cwd } = toolEnv.place;
     const errors = new TextDecoder();
-    kernel.#child = await startProcess(desk.sandbox?.confine([path, ...words], cwd) ?? [path, ...words], {
+    kernel.#child = await startProcess(toolEnv.sandbox?.confine([path, ...words], cwd) ?? [path, ...words], {
       cwd,
-      env: { ...desk.childEnv(), MERCURY_KERNEL: source, MERCURY_KERNEL_MARKER: kernel.#marker },
+      env: { ...toolEnv.childEnv(), MERCURY_KERNEL: source, MERCURY_KERNEL_MARKER: kernel.#marker },
       stdin: true,
       onStdout: (chunk) => kernel.#read(chunk),
       onStderr: (chunk) => kernel.#listener.output(errors.decode(chunk, { stream: true })),
     });
-    desk.adopt(kernel.#child);
+    toolEnv.adopt(kernel.#child);
     kernel.#child.exited.then(({ code, signal }) => {
       kernel.hasEnded = true;
       kernel.#finish(signal ?? `exit code ${code}`);

@@ -20,10 +20,10 @@ export class Notebook {
   constructor(private readonly agent: Surroundings) {}
 
   async run(cell: Cell, context: CallContext): Promise<ToolResult> {
-    const { desk, signal } = context;
+    const { toolEnv, signal } = context;
     const message = cell.language === "js" ? (await import("./lasting-script.ts")).lastingScript(cell.code) : cell;
     const kernel = await this.#kernelFor(cell);
-    const excerpt = new Excerpt(desk);
+    const excerpt = new Excerpt(toolEnv);
     const stop = () => kernel.end();
     const clock = new Clock(cell.timeoutSeconds * 1000, stop);
     signal.addEventListener("abort", stop);
@@ -39,7 +39,7 @@ export class Notebook {
     signal.removeEventListener("abort", stop);
 
     const { text, file } = excerpt.finish();
-    const lines = [shownOutput(text, desk).trimEnd(), ending !== true && desk.sandbox?.explain(text)];
+    const lines = [shownOutput(text, toolEnv).trimEnd(), ending !== true && toolEnv.sandbox?.explain(text)];
     if (typeof ending === "string") {
       this.#kernels.delete(cell.language);
       const cause = clock.ranOut ? `was stopped after ${cell.timeoutSeconds} s` : `ended (${ending})`;
@@ -51,29 +51,29 @@ export class Notebook {
   }
 
   async #kernelFor({ language, reset }: Cell): Promise<Kernel> {
-    const { desk } = this.agent;
+    const { toolEnv } = this.agent;
     const last = this.#kernels.get(language);
     if (last && !last.hasEnded && !reset) return last;
     this.#kernels.delete(language);
     await last?.end();
     if (last && !reset) throw new MercuryError(`Nothing ran: the kernel ended after the last cell. ${LOST}.`);
-    const interpreter = interpreterFor(language, { env: desk.childEnv(), platform: desk.place.platform });
+    const interpreter = interpreterFor(language, { env: toolEnv.childEnv(), platform: toolEnv.place.platform });
     if (!interpreter) throw new MercuryError(`Cannot run a "${language}" cell: it needs ${NEEDED[language]} on PATH`);
-    const kernel = await Kernel.start(interpreter, desk);
+    const kernel = await Kernel.start(interpreter, toolEnv);
     this.#kernels.set(language, kernel);
     return kernel;
   }
 
   /** The same way as the model's own calls, rows included. One that ends the turn ends its cell too. */
   async #callTool(name: string, input: JsonObject, { callId, callTool }: CallContext, stop: () => Promise<void>) {
-    const { transcript, desk } = this.agent;
+    const { transcript, toolEnv } = this.agent;
     const call = unwrap({ type: "tool_call", id: `${callId}_${++this.#callCount}`, name, input });
     if (call.name === "Eval") return { ok: false, text: "A cell cannot call Eval." };
-    const shown = { call_id: call.id, tool: call.name, input: maskInput(call.input, desk.secrets) };
-    transcript.say({ type: "tool_call", message_id: callId, block: 0, ...shown }, callId);
-    const { status, content, details, endsTurn } = await callTool(call, (row) => transcript.flash(row, callId));
+    const shown = { call_id: call.id, tool: call.name, input: maskInput(call.input, toolEnv.secrets) };
+    transcript.showUser({ type: "tool_call", message_id: callId, block: 0, ...shown }, callId);
+    const { status, content, details, endsTurn } = await callTool(call, (row) => transcript.showUnsaved(row, callId));
     const text = textOf(content);
-    transcript.say({ type: "tool_result", call_id: call.id, status, output: text, details }, callId);
+    transcript.showUser({ type: "tool_result", call_id: call.id, status, output: text, details }, callId);
     if (endsTurn) await stop();
     return { ok: status === "ok", text };
   }

@@ -40,7 +40,7 @@ async function untrackedFiles(place: GitPlace, options: GitOptions): Promise<str
 }
 
 /** All that differs from the last commit: staged, unstaged and untracked. */
-export async function showDiff({ place, settings, desk }: Agent, signal: AbortSignal): Promise<CommandResult> {
+export async function showDiff({ place, settings, toolEnv }: Agent, signal: AbortSignal): Promise<CommandResult> {
   const root = gitRoot(place.cwd);
   if (!root) {
     throw new MercuryError(`Cannot show a diff: "${place.cwd}" is not in a git repository; git init makes one`);
@@ -48,7 +48,7 @@ export async function showDiff({ place, settings, desk }: Agent, signal: AbortSi
   const top = { ...place, cwd: root };
   const options = { signal, trusted: settings.trusted };
   const sections = await Promise.all([trackedChanges(top, options), untrackedFiles(top, options)]);
-  const diff = desk.mask(sections.flat().filter(Boolean).join("\n"));
+  const diff = toolEnv.mask(sections.flat().filter(Boolean).join("\n"));
   if (diff.length <= MAX_CHARACTERS) return { output: diff || "Nothing has changed since the last commit." };
   const head = diff.slice(0, diff.lastIndexOf("\n", MAX_CHARACTERS));
   return { output: `${head}\nThe diff goes on: see the rest with git diff HEAD and git status.` };

@@ -22,7 +22,7 @@ export async function runChecker(lead: Agent, { prompt, model, signal }: Check):
     journal: memoryJournal(),
     show() {},
   });
-  const tools = builtinTools({ lean: false, sandboxed: agent.desk.sandbox !== undefined, editsByPatch: false });
+  const tools = builtinTools({ lean: false, sandboxed: agent.toolEnv.sandbox !== undefined, editsByPatch: false });
   agent.features.push({ ...situation(agent), tools: () => tools });
   agent.ask = () => Promise.resolve(undefined);
   try {
@@ -33,6 +33,6 @@ export async function runChecker(lead: Agent, { prompt, model, signal }: Check):
     if (ended.answer) return ended.answer;
     throw new MercuryError(`The checker gave no answer${ended.error ? `: ${ended.error.message}` : ""}`);
   } finally {
-    await agent.desk.close();
+    await agent.toolEnv.close();
   }
 }

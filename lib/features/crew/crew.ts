@@ -12,7 +12,7 @@ import { crewmateTool, resumeCrewmateTool, sendMessageTool, useOf } from "./tool
 
 const DESCRIPTION_LENGTH = 400;
 
-interface Holder {
+interface Frontend {
   warn(text: string): void;
   notify?(method: "session/applied", params: Applied): void;
 }
@@ -24,9 +24,9 @@ interface Crew {
   team(): Promise<Team>;
 }
 
-export async function crew(agent: Agent, options: RosterOptions & Inherited, holder: Holder): Promise<Feature> {
+export async function crew(agent: Agent, options: RosterOptions & Inherited, frontend: Frontend): Promise<Feature> {
   const roster = await loadRoster(agent.place, agent.settings, options);
-  for (const { where, problem } of roster.invalid) holder.warn(`Skipped the agent definition "${where}": ${problem}`);
+  for (const { where, problem } of roster.invalid) frontend.warn(`Skipped the agent definition "${where}": ${problem}`);
   const crewSwitch = new CrewSwitch(agent);
   let loaded: Team | undefined;
   async function team(): Promise<Team> {
@@ -50,7 +50,7 @@ export async function crew(agent: Agent, options: RosterOptions & Inherited, hol
     // Crewmates that were running when the switch went off can still be reached.
     tools: () => (crewSwitch.state.on ? [launch, send, resume] : [send]),
     commands: () => commands,
-    methods: methodsOf(parts, holder),
+    methods: methodsOf(parts, frontend),
     describe: () => ({ agents: [...roster.active.keys()] }),
     facts: () => ({ spawn_switches: { subagents: crewSwitch.state, workflows: { on: false, source: "default" } } }),
     beforeStep: () => tellOfTypes(parts),
@@ -76,7 +76,7 @@ function tellOfTypes({ agent: { toolbox, guard, transcript }, roster }: Crew): v
   const lines = added
     .filter(({ name }) => guard.judge("Crewmate", [useOf(name)]).decision !== "deny")
     .map(({ name, description }) => `- ${name}: ${shortened(description)}`);
-  if (lines.length > 0) transcript.tell(["More values of crewmate_type:", ...lines].join("\n"), "crewmate-types");
+  if (lines.length > 0) transcript.tellModel(["More values of crewmate_type:", ...lines].join("\n"), "crewmate-types");
 }
 
 function commandsOf({ roster, crewSwitch, team }: Crew): Command[] {
@@ -102,7 +102,7 @@ function commandsOf({ roster, crewSwitch, team }: Crew): Command[] {
   }];
 }
 
-function methodsOf({ agent, crewSwitch, team }: Crew, holder: Holder): Handlers {
+function methodsOf({ agent, crewSwitch, team }: Crew, frontend: Frontend): Handlers {
   const served = () => import("./methods.ts");
   const refuse = async (why: string): Promise<never> => {
     throw (await served()).refusal("spawn-switch", why);
@@ -112,7 +112,8 @@ function methodsOf({ agent, crewSwitch, team }: Crew, holder: Holder): Handlers 
       if (choice.switch === "workflows") {
         return refuse("Cannot switch \"workflows\": Mercury has none; use \"subagents\"");
       }
-      const applied = () => holder.notify?.("session/applied", { request_id: id, verb: "set_spawn_switch", ...choice });
+      const applied = () =>
+        frontend.notify?.("session/applied", { request_id: id, verb: "set_spawn_switch", ...choice });
       return { ...choice, at: crewSwitch.set(choice.on, applied) };
     },
     "agent/stop": async (params) => (await served()).stopAgent(agent, params),

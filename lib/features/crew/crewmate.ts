@@ -6,17 +6,17 @@ import { ending, tellNews, Turn } from "../../agent/turn.ts";
 import { messageOf } from "../../protocol/errors.ts";
 import { textPart } from "../../protocol/messages.ts";
 import type { Task } from "../../tools/task.ts";
-import type { Charter } from "./records.ts";
+import type { CrewmateRecord } from "./records.ts";
 import type { Relay } from "./relay.ts";
 import { type Report, reportText } from "./report.ts";
 import type { Workplace } from "./workplace.ts";
 
 const SUMMARY_LENGTH = 200;
 
-export interface Stint {
+export interface CrewmateRun {
   lead: Agent;
   agent: Agent;
-  charter: Charter;
+  record: CrewmateRecord;
   relay: Relay;
   workplace: Workplace;
   prompt: string;
@@ -37,19 +37,19 @@ export class Crewmate implements Task {
   readonly ended: Promise<Report>;
   readonly #stopping = new AbortController();
   /** Absent once it reads no more messages. Tasks outlive their work, and must not hold on to its conversation. */
-  #stint: Stint | undefined;
+  #run: CrewmateRun | undefined;
 
-  constructor(stint: Stint) {
-    this.id = stint.charter.id;
-    this.name = stint.charter.name;
-    this.file = stint.agent.transcript.journal.file;
-    this.#stint = stint;
-    this.ended = this.#live(stint);
+  constructor(run: CrewmateRun) {
+    this.id = run.record.id;
+    this.name = run.record.name;
+    this.file = run.agent.transcript.journal.file;
+    this.#run = run;
+    this.ended = this.#live(run);
   }
 
   /** Has it read a message at its next tool boundary, and says whether it still can. A sender is a fellow crewmate. */
   send(text: string, sender?: string): boolean {
-    const queue = this.#stint?.agent.queue;
+    const queue = this.#run?.agent.queue;
     if (sender) queue?.report(sender, text);
     else queue?.add({ id: crypto.randomUUID(), kind: "prompt", priority: "now", content: [textPart(text)] });
     return queue !== undefined;
@@ -62,58 +62,61 @@ export class Crewmate implements Task {
 
   /** Stops it without a report, for a resume that takes its place. */
   supersede(): Promise<void> {
-    if (this.#stint) this.#stint.isBackground = false;
+    if (this.#run) this.#run.isBackground = false;
     return this.stop("It was interrupted with a new message");
   }
 
-  async #live(stint: Stint): Promise<Report> {
-    const { lead, agent, charter, relay, workplace } = stint;
-    const report = await this.#work(stint).catch((error): Report => (
+  async #live(run: CrewmateRun): Promise<Report> {
+    const { lead, agent, record, relay, workplace } = run;
+    const report = await this.#work(run).catch((error): Report => (
       { status: "failed", answer: relay.lastWords, reason: messageOf(error) }
     ));
-    this.#stint = undefined;
-    await Promise.allSettled([agent.desk.close(), ...agent.features.map(async (feature) => await feature.close?.())]);
+    this.#run = undefined;
+    await Promise.allSettled([
+      agent.toolEnv.close(),
+      ...agent.features.map(async (feature) => await feature.close?.()),
+    ]);
     agent.transcript.close();
     report.worktree = await workplace.leave();
-    await tellEnded(stint, report);
+    await tellEnded(run, report);
 
     this.status = report.status;
     const summary = (report.reason ?? report.answer).slice(0, SUMMARY_LENGTH).toWellFormed();
     const row = relay.taskRow({ state: "ended", status: report.status, summary, output_file: this.file });
     try {
-      lead.transcript.say(row);
+      lead.transcript.showUser(row);
     } catch {
       // The lead's next turn says that its journal cannot be written.
-      lead.transcript.flash(row);
+      lead.transcript.showUnsaved(row);
     }
-    if (stint.isBackground) lead.queue.report(charter.name, reportText(charter, report));
+    if (run.isBackground) lead.queue.report(record.name, reportText(record, report));
     return report;
   }
 
-  async #work(stint: Stint): Promise<Report> {
-    const { lead, agent, relay, prompt } = stint;
+  async #work(run: CrewmateRun): Promise<Report> {
+    const { lead, agent, relay, prompt } = run;
     const format = new AnswerFormat(agent.transcript);
     agent.features.push(format);
     this.send(prompt);
-    lead.transcript.say(relay.taskRow({ state: "started", prompt, output_file: this.file }));
-    const context = await startingContext(stint, this.#stopping.signal);
-    if (context) agent.transcript.tell(context);
+    lead.transcript.showUser(relay.taskRow({ state: "started", prompt, output_file: this.file }));
+    const context = await startingContext(run, this.#stopping.signal);
+    if (context) agent.transcript.tellModel(context);
 
     let outcome: Outcome;
     // A message may arrive just as a turn ends.
-    do outcome = await this.#takeTurn(stint, format); while (
+    do outcome = await this.#takeTurn(run, format); while (
       outcome.status === "completed" && agent.queue.waiting.length > 0
     );
-    this.#stint = undefined;
+    this.#run = undefined;
     takeMessages(agent);
     // The lead is blocked on the same asks, until a later call of its own succeeds.
     if (outcome.status === "blocked") lead.denials.blocking.push(...outcome.error?.detail ?? []);
-    return reportOf(outcome, stint);
+    return reportOf(outcome, run);
   }
 
-  async #takeTurn({ lead, agent, charter }: Stint, format: AnswerFormat): Promise<Outcome> {
+  async #takeTurn({ lead, agent, record }: CrewmateRun, format: AnswerFormat): Promise<Outcome> {
     const { signal } = this.#stopping;
-    const structured = charter.answer && await structuredAnswer(charter.answer.schema);
+    const structured = record.answer && await structuredAnswer(record.answer.schema);
     format.demand(structured);
     const turn = new Turn(agent, {
       signal,
@@ -137,24 +140,27 @@ function takeMessages({ queue, transcript }: Agent): boolean {
   return messages.length > 0;
 }
 
-function reportOf({ status, answer, error }: Ending, { charter, relay }: Stint): Report {
+function reportOf({ status, answer, error }: Ending, { record, relay }: CrewmateRun): Report {
   const said = { answer: answer ?? relay.lastWords, reason: error?.message };
   if (status === "interrupted") return { ...said, status: "stopped" };
-  const isExcused = status === "schema_unmet" && !charter.answer?.isStrict;
+  const isExcused = status === "schema_unmet" && !record.answer?.isStrict;
   return { ...said, status: status === "completed" || isExcused ? "completed" : "failed" };
 }
 
-const identityOf = ({ id, type, name }: Charter) => ({ crewmate_id: id, crewmate_type: type, name });
+const identityOf = ({ id, type, name }: CrewmateRecord) => ({ crewmate_id: id, crewmate_type: type, name });
 
-async function startingContext({ lead, agent, charter, prompt }: Stint, signal: AbortSignal): Promise<string> {
-  const start = { ...identityOf(charter), prompt, model: agent.model.id, directory: agent.place.cwd };
+async function startingContext({ lead, agent, record, prompt }: CrewmateRun, signal: AbortSignal): Promise<string> {
+  const start = { ...identityOf(record), prompt, model: agent.model.id, directory: agent.place.cwd };
   const said = await Promise.all(lead.features.map(async (feature) => await feature.crewmateStarting?.(start, signal)));
   return said.filter(Boolean).join("\n\n");
 }
 
-async function tellEnded({ lead, agent, charter }: Stint, { status, answer, reason, worktree }: Report): Promise<void> {
+async function tellEnded(
+  { lead, agent, record }: CrewmateRun,
+  { status, answer, reason, worktree }: Report,
+): Promise<void> {
   const end = {
-    ...identityOf(charter),
+    ...identityOf(record),
     status: status === "completed" ? "finished" as const : status,
     reason,
     answer,

@@ -7,7 +7,7 @@ import { FORMAT, type JournalRecord } from "../../journal/records.ts";
 import { Transcript, type Viewer } from "../../journal/transcript.ts";
 import type { Effort } from "../../protocol/modes.ts";
 import type { Model } from "../../providers/model.ts";
-import { openDesk } from "../../tools/tool-env.ts";
+import { openToolEnv } from "../../tools/tool-env.ts";
 import type { Tool } from "../../tools/tool.ts";
 import { Toolbox } from "../../tools/toolbox.ts";
 import { projectRoot } from "../../workspace/project.ts";
@@ -70,8 +70,8 @@ export function openCrewAgent(lead: Agent, options: CrewAgentOptions): Agent {
     model,
     effort,
     brief: [definition.prompt, AS_CREWMATE, briefAdd].filter(Boolean).join("\n\n"),
-    desk: openDesk({
-      ...lead.desk,
+    toolEnv: openToolEnv({
+      ...lead.toolEnv,
       place,
       mayRead: (path) => guard.mayRead(path),
       mayQuote: (path) => guard.mayQuote(path),

@@ -9,7 +9,7 @@ import type { Effort } from "../../protocol/modes.ts";
 import { readText } from "../../workspace/read-text.ts";
 import { writeFileSafely } from "../../workspace/write-file.ts";
 
-export interface Charter {
+export interface CrewmateRecord {
   id: string;
   name: string;
   type: string;
@@ -27,10 +27,10 @@ export interface Charter {
   answer?: { schema: JsonObject; isStrict: boolean };
 }
 
-/** A session's charters and its crewmates' journals: in its sidecar, or in memory when it saves nothing. */
-export class Charters {
+/** A session's records and its crewmates' journals: in its sidecar, or in memory when it saves nothing. */
+export class CrewRecords {
   readonly #folder: string | undefined;
-  readonly #charters = new Map<string, Charter>();
+  readonly #records = new Map<string, CrewmateRecord>();
   readonly #unsaved = new Map<string, Journal>();
 
   constructor({ journal: { file } }: Transcript, warn: (text: string) => void) {
@@ -38,8 +38,8 @@ export class Charters {
     if (!folder) return;
     for (const name of namesIn(folder).filter((each) => each.endsWith(".json"))) {
       try {
-        const charter: Charter = JSON.parse(readText(join(folder, name)) ?? "");
-        this.#charters.set(charter.id, charter);
+        const record: CrewmateRecord = JSON.parse(readText(join(folder, name)) ?? "");
+        this.#records.set(record.id, record);
       } catch (error) {
         warn(`Skipped the crewmate "${join(folder, name)}": ${messageOf(error)}`);
       }
@@ -47,20 +47,20 @@ export class Charters {
   }
 
   /** Oldest first. */
-  get all(): Charter[] {
-    return [...this.#charters.values()].sort((a, b) => a.createdAt - b.createdAt);
+  get all(): CrewmateRecord[] {
+    return [...this.#records.values()].sort((a, b) => a.createdAt - b.createdAt);
   }
 
   /** The one with this id, else the latest with this name. */
-  find(idOrName: string): Charter | undefined {
-    return this.#charters.get(idOrName) ?? this.all.findLast(({ name }) => name === idOrName);
+  find(idOrName: string): CrewmateRecord | undefined {
+    return this.#records.get(idOrName) ?? this.all.findLast(({ name }) => name === idOrName);
   }
 
-  save(charter: Charter): void {
+  save(record: CrewmateRecord): void {
     if (this.#folder) {
-      writeFileSafely(join(this.#folder, `${charter.id}.json`), JSON.stringify(charter), { mode: 0o600 });
+      writeFileSafely(join(this.#folder, `${record.id}.json`), JSON.stringify(record), { mode: 0o600 });
     }
-    this.#charters.set(charter.id, charter);
+    this.#records.set(record.id, record);
   }
 
   openJournal(id: string): Journal {

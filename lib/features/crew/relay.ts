@@ -1,6 +1,6 @@
 import type { Transcript } from "../../journal/transcript.ts";
 import type { BodyOf, Row, RowBody } from "../../protocol/rows.ts";
-import type { Charter } from "./records.ts";
+import type { CrewmateRecord } from "./records.ts";
 
 /** A session has one series of turns, so a crewmate's own are not shown. `task` rows stand for them. */
 const PRIVATE: Row["type"][] = ["turn", "outcome"];
@@ -16,25 +16,25 @@ export class Relay {
   #tokens = 0;
   #toolUses = 0;
 
-  constructor(private readonly lead: Transcript, private readonly charter: Charter) {}
+  constructor(private readonly lead: Transcript, private readonly record: CrewmateRecord) {}
 
   readonly show = (row: Row): void => {
     const { seq: _seq, timestamp: _at, session_id: _session, turn: _turn, parent_call_id: _parent, ...rest } = row;
     const body = rest as RowBody;
     if (PRIVATE.includes(row.type)) return;
     const isKept = KEPT.includes(row.type) || (row.type === "task" && row.state !== "progress");
-    if (isKept) this.lead.say(body, this.charter.callId);
-    else this.lead.flash(body, this.charter.callId);
+    if (isKept) this.lead.showUser(body, this.record.callId);
+    else this.lead.showUnsaved(body, this.record.callId);
 
     if (row.type === "text") this.lastWords = row.text;
     if (row.type === "step") this.#tokens += row.usage.input_tokens + row.usage.output_tokens;
     if (row.type !== "tool_call") return;
     this.#toolUses++;
-    this.lead.flash(this.taskRow({ state: "progress", last_tool: row.tool }));
+    this.lead.showUnsaved(this.taskRow({ state: "progress", last_tool: row.tool }));
   };
 
   taskRow(fields: Omit<BodyOf<"task">, "type" | "task_id">): BodyOf<"task"> {
-    const { id, callId, description } = this.charter;
+    const { id, callId, description } = this.record;
     const duration_ms = Math.round(performance.now() - this.#start);
     const usage = { tokens: this.#tokens, tool_uses: this.#toolUses, duration_ms };
     return { type: "task", task_id: id, call_id: callId, task_type: "agent", description, usage, ...fields };

@@ -1,5 +1,5 @@
 import type { Task } from "../../tools/task.ts";
-import type { Charter } from "./records.ts";
+import type { CrewmateRecord } from "./records.ts";
 import type { KeptWorktree } from "./workplace.ts";
 
 /** How a crewmate's work ended. */
@@ -12,12 +12,12 @@ export interface Report {
 }
 
 /** A crewmate as the model and the user can address it. */
-export const labelOf = ({ id, name }: Charter) => (name === id ? id : `${name} (${id})`);
+export const labelOf = ({ id, name }: CrewmateRecord) => (name === id ? id : `${name} (${id})`);
 
 /** A report as the lead reads it. */
-export function reportText(charter: Charter, { status, answer, reason, worktree }: Report): string {
+export function reportText(record: CrewmateRecord, { status, answer, reason, worktree }: Report): string {
   const lines = [
-    `Crewmate ${labelOf(charter)} ${status}${reason ? `: ${reason}` : "."}`,
+    `Crewmate ${labelOf(record)} ${status}${reason ? `: ${reason}` : "."}`,
     worktree && `Its worktree is kept at ${worktree.path}, on the branch ${worktree.branch}: ${worktree.why}.`,
     answer && `\n${answer}`,
   ];

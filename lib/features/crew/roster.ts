@@ -26,22 +26,26 @@ export interface RosterOptions {
   layers?: readonly string[];
 }
 
-interface Shelf {
+interface DefinitionFolder {
   folder: string;
   source: Definition["source"];
   prefix?: string;
 }
 
-async function shelvesOf(place: Place, settings: Settings, { layers }: RosterOptions): Promise<Shelf[]> {
+async function definitionFolders(
+  place: Place,
+  settings: Settings,
+  { layers }: RosterOptions,
+): Promise<DefinitionFolder[]> {
   const own = join(place.configHome, "agents");
   const inProject = settings.folders.map((folder) => join(folder, ".mercury", "agents"));
-  const chosen: Shelf[] = [
+  const chosen: DefinitionFolder[] = [
     { folder: own, source: "user" },
-    ...inProject.filter((folder) => folder !== own).map((folder): Shelf => ({ folder, source: "project" })),
+    ...inProject.filter((folder) => folder !== own).map((folder): DefinitionFolder => ({ folder, source: "project" })),
   ];
   return [
     ...(await contributionsOf(place, settings)).flatMap(({ name, agents }) =>
-      agents.map((folder): Shelf => ({ folder, source: "extension", prefix: `${name}:` }))
+      agents.map((folder): DefinitionFolder => ({ folder, source: "extension", prefix: `${name}:` }))
     ),
     ...chosen.filter(({ source }) => !layers || layers.includes(source)),
     { folder: join(MANAGED_FOLDERS[place.platform], "agents"), source: "policy" },
@@ -75,16 +79,16 @@ export async function loadRoster(place: Place, settings: Settings, options: Rost
   const attempt = (where: string, work: () => Promise<unknown>) =>
     work().catch((error) => invalid.push({ where, problem: messageOf(error) }));
 
-  async function readFile(file: string, { source, prefix = "" }: Shelf): Promise<void> {
+  async function readFile(file: string, { source, prefix = "" }: DefinitionFolder): Promise<void> {
     if (!statSync(file).isFile()) throw new Error("it is not a regular file");
     const definition = await (await parser()).definitionIn(file, source);
     all.push({ ...definition, name: prefix + definition.name });
   }
 
-  for (const shelf of await shelvesOf(place, settings, options)) {
-    if (!existsSync(shelf.folder)) continue;
-    await attempt(shelf.folder, async () => {
-      for (const file of filesIn(shelf.folder)) await attempt(file, () => readFile(file, shelf));
+  for (const from of await definitionFolders(place, settings, options)) {
+    if (!existsSync(from.folder)) continue;
+    await attempt(from.folder, async () => {
+      for (const file of filesIn(from.folder)) await attempt(file, () => readFile(file, from));
     });
   }
   for (const [name, fields] of options.agentDefs === undefined ? [] : flagEntries(options.agentDefs, place)) {

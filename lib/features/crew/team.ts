@@ -6,7 +6,7 @@ import { absolutePath } from "../../tools/paths.ts";
 import { fail, ok, type ToolResult } from "../../tools/tool.ts";
 import { Crewmate } from "./crewmate.ts";
 import { type Inherited, openCrewAgent } from "./open-crew-agent.ts";
-import { type Charter, Charters } from "./records.ts";
+import { type CrewmateRecord, CrewRecords } from "./records.ts";
 import { Relay } from "./relay.ts";
 import { labelOf, reportText } from "./report.ts";
 import { definitionNamed, type Roster } from "./roster.ts";
@@ -24,70 +24,70 @@ interface Start {
 
 /** A session's crewmates, past and present. */
 export class Team {
-  readonly #charters: Charters;
+  readonly #records: CrewRecords;
   /** Those that are being set up, by name. */
   readonly #starting = new Map<string, Promise<unknown>>();
   readonly #closing = new AbortController();
 
   constructor(private readonly lead: Agent, private readonly roster: Roster, private readonly inherited: Inherited) {
-    this.#charters = new Charters(lead.transcript, lead.settings.warn);
+    this.#records = new CrewRecords(lead.transcript, lead.settings.warn);
   }
 
   /** Starts a crewmate, and waits for its report unless it is in the background. */
   async launch(assignment: Assignment, callId: string, signal: AbortSignal): Promise<ToolResult> {
-    const charter = this.#charterFor(assignment, callId);
-    const isBackground = assignment.run_in_background ?? definitionNamed(this.roster, charter.type).background ?? false;
-    const crewmate = await this.#start(charter, { prompt: assignment.prompt, isBackground, signal });
-    if (isBackground) return ok(`Crewmate ${labelOf(charter)} is working. Its report will reach you; do not poll.`);
+    const record = this.#recordFor(assignment, callId);
+    const isBackground = assignment.run_in_background ?? definitionNamed(this.roster, record.type).background ?? false;
+    const crewmate = await this.#start(record, { prompt: assignment.prompt, isBackground, signal });
+    if (isBackground) return ok(`Crewmate ${labelOf(record)} is working. Its report will reach you; do not poll.`);
 
     const stop = () => void crewmate.stop("The lead's turn was interrupted");
     if (signal.aborted) stop();
     signal.addEventListener("abort", stop);
     const report = await crewmate.ended;
     signal.removeEventListener("abort", stop);
-    const text = reportText(charter, report);
+    const text = reportText(record, report);
     if (report.status === "completed") return ok(text);
     return signal.aborted ? { ...fail(text), status: "aborted" } : fail(text);
   }
 
   /** Says whether a running crewmate of that id or name took the message. */
   deliver(to: string, text: string, sender?: string): boolean {
-    const charter = this.#charters.find(to);
-    return (charter && this.#latest(charter)?.send(text, sender)) ?? false;
+    const record = this.#records.find(to);
+    return (record && this.#latest(record)?.send(text, sender)) ?? false;
   }
 
   /** SendMessage, from the lead or from the crewmate with the id `from`. */
   send(to: string, text: string, from?: string): ToolResult {
-    const sender = from && this.charterOf(from).name;
+    const sender = from && this.recordOf(from).name;
     if (to === MAIN && sender) this.lead.queue.report(sender, text);
     else if (!this.deliver(to, text, sender)) {
-      return fail(`Cannot message ${labelOf(this.charterOf(to))}: it has ended${from ? "" : "; use ResumeCrewmate"}`);
+      return fail(`Cannot message ${labelOf(this.recordOf(to))}: it has ended${from ? "" : "; use ResumeCrewmate"}`);
     }
     return ok(`Sent. ${to} reads it at its next tool boundary.`);
   }
 
   /** Has a crewmate go on in the background. One that is running is only sent the message, unless it is interrupted. */
   async resume({ to, message, model, effort, interrupt }: Resumption, signal: AbortSignal) {
-    const old = this.charterOf(to);
-    const charter = { ...old, model: model ?? old.model, effort: effort ?? old.effort };
+    const old = this.recordOf(to);
+    const record = { ...old, model: model ?? old.model, effort: effort ?? old.effort };
     const latest = this.#latest(old);
     if (latest?.status === "running" && !interrupt) {
       if (model || effort) throw new MercuryError(`Cannot change ${labelOf(old)} while it runs: set interrupt too`);
       if (latest.send(message)) return { crewmate: latest, isQueued: true };
     }
-    const verdict = this.lead.guard.judge("Crewmate", [useOf(charter.type)]);
+    const verdict = this.lead.guard.judge("Crewmate", [useOf(record.type)]);
     if (verdict.decision === "deny") throw new MercuryError(`Cannot resume ${labelOf(old)}: ${verdict.reason}`);
     // A model that cannot be had must not cost the running crewmate its life.
     if (model) await this.lead.openModel(model);
     await latest?.supersede();
-    return { crewmate: await this.#start(charter, { prompt: message, isBackground: true, signal }), isQueued: false };
+    return { crewmate: await this.#start(record, { prompt: message, isBackground: true, signal }), isQueued: false };
   }
 
   /** Throws a `MercuryError` when there is none of that id or name. */
-  charterOf(idOrName: string): Charter {
-    const charter = this.#charters.find(idOrName);
-    if (charter) return charter;
-    const known = this.#charters.all.map(labelOf).join(", ");
+  recordOf(idOrName: string): CrewmateRecord {
+    const record = this.#records.find(idOrName);
+    if (record) return record;
+    const known = this.#records.all.map(labelOf).join(", ");
     throw new MercuryError(
       `There is no crewmate "${idOrName}"; ${known ? `there are ${known}` : "none has been started"}`,
     );
@@ -95,24 +95,24 @@ export class Team {
 
   /** A line for each crewmate. */
   describe(): string[] {
-    return this.#charters.all.map((charter) => {
-      const { type, model, description } = charter;
-      return [labelOf(charter), this.#latest(charter)?.status ?? "ended", type, model, description].join(" · ");
+    return this.#records.all.map((record) => {
+      const { type, model, description } = record;
+      return [labelOf(record), this.#latest(record)?.status ?? "ended", type, model, description].join(" · ");
     });
   }
 
   async close(): Promise<void> {
     this.#closing.abort(new MercuryError("The session has ended"));
     await Promise.allSettled(this.#starting.values());
-    await Promise.all(this.#charters.all.map(async (charter) => await this.#latest(charter)?.stop()));
+    await Promise.all(this.#records.all.map(async (record) => await this.#latest(record)?.stop()));
   }
 
-  #latest({ id }: Charter): Crewmate | undefined {
+  #latest({ id }: CrewmateRecord): Crewmate | undefined {
     const task = this.lead.tasks.get(id);
     return task instanceof Crewmate ? task : undefined;
   }
 
-  #charterFor(assignment: Assignment, callId: string): Charter {
+  #recordFor(assignment: Assignment, callId: string): CrewmateRecord {
     const { description, cwd = ".", worktree_at: ref, output_schema: schema, schema_mode } = assignment;
     const { place, model } = this.lead;
     const definition = definitionNamed(this.roster, assignment.crewmate_type || GENERAL.name);
@@ -134,9 +134,9 @@ export class Team {
   }
 
   /** A name stands for one running crewmate, so that a message has one reader. */
-  #start(charter: Charter, start: Start): Promise<Crewmate> {
-    const { name } = charter;
-    const running = this.#charters.all.filter((other) => this.#latest(other)?.status === "running");
+  #start(record: CrewmateRecord, start: Start): Promise<Crewmate> {
+    const { name } = record;
+    const running = this.#records.all.filter((other) => this.#latest(other)?.status === "running");
     const names = new Set([...this.#starting.keys(), ...running.map((other) => other.name)]);
     if (names.size >= MOST_AT_ONCE) {
       throw new MercuryError(`Cannot start a crewmate: ${MOST_AT_ONCE} are at work; try again after one has reported`);
@@ -145,29 +145,29 @@ export class Team {
       throw new MercuryError(`Cannot start a crewmate named "${name}": that name is in use; choose another`);
     }
     const signal = AbortSignal.any([start.signal, this.#closing.signal]);
-    const opened = this.#open(charter, { ...start, signal }).finally(() => this.#starting.delete(name));
+    const opened = this.#open(record, { ...start, signal }).finally(() => this.#starting.delete(name));
     this.#starting.set(name, opened);
     return opened;
   }
 
-  async #open(charter: Charter, { signal, ...start }: Start): Promise<Crewmate> {
+  async #open(record: CrewmateRecord, { signal, ...start }: Start): Promise<Crewmate> {
     const { lead, inherited } = this;
-    const { id, effort, answer } = charter;
-    const definition = definitionNamed(this.roster, charter.type);
-    const model = await lead.openModel(charter.model);
+    const { id, effort, answer } = record;
+    const definition = definitionNamed(this.roster, record.type);
+    const model = await lead.openModel(record.model);
     if (answer) await structuredAnswer(answer.schema);
-    const relay = new Relay(lead.transcript, charter);
-    const journal = this.#charters.openJournal(id);
+    const relay = new Relay(lead.transcript, record);
+    const journal = this.#records.openJournal(id);
     let workplace;
     try {
-      workplace = await openWorkplace(lead, charter, signal);
+      workplace = await openWorkplace(lead, record, signal);
       const options = { ...inherited, id, definition, model, effort, cwd: workplace.cwd, journal, show: relay.show };
       const agent = openCrewAgent(lead, options);
       signal.throwIfAborted();
-      this.#charters.save(charter);
+      this.#records.save(record);
       agent.features.push(...lead.features.flatMap((feature) => feature.forCrewmate?.(agent) ?? []));
       lead.announce();
-      const crewmate = new Crewmate({ lead, agent, charter, relay, workplace, ...start });
+      const crewmate = new Crewmate({ lead, agent, record, relay, workplace, ...start });
       lead.tasks.set(id, crewmate);
       return crewmate;
     } catch (error) {

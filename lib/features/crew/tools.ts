@@ -5,7 +5,7 @@ import type { Effect } from "../../permissions/effects.ts";
 import { JsonObjectSchema } from "../../protocol/inputs.ts";
 import { EFFORTS } from "../../protocol/modes.ts";
 import { absolutePath } from "../../tools/paths.ts";
-import type { Desk } from "../../tools/tool-env.ts";
+import type { ToolEnv } from "../../tools/tool-env.ts";
 import { defineTool, type Tool } from "../../tools/tool.ts";
 
 /** What crewmates call their lead. */
@@ -45,7 +45,7 @@ export type Resumption = v.InferOutput<typeof resumption>;
 /** Starting a crewmate needs no approval, because each of its own calls is judged. `Crewmate(type)` rules match this. */
 export const useOf = (type: string): Effect => ({ kind: "use", subject: type, harmless: true });
 
-export function crewmateEffects({ crewmate_type, cwd }: Assignment, { place }: Desk): Effect[] {
+export function crewmateEffects({ crewmate_type, cwd }: Assignment, { place }: ToolEnv): Effect[] {
   const folder: Effect[] = cwd ? [{ kind: "read", path: absolutePath(cwd, place), reach: "names" }] : [];
   return [useOf(crewmate_type || GENERAL.name), ...folder];
 }

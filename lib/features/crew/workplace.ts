@@ -4,7 +4,7 @@ import { MercuryError } from "../../protocol/errors.ts";
 import { isFolder } from "../../workspace/path-kind.ts";
 import { gitRoot, mainCheckout } from "../../workspace/project.ts";
 import { realPath } from "../../workspace/real-path.ts";
-import type { Charter } from "./records.ts";
+import type { CrewmateRecord } from "./records.ts";
 
 /** A worktree that outlived its crewmate, and why. */
 export interface KeptWorktree {
@@ -20,10 +20,10 @@ export interface Workplace {
   leave(): Promise<KeptWorktree | undefined>;
 }
 
-export async function openWorkplace(lead: Agent, charter: Charter, signal: AbortSignal): Promise<Workplace> {
-  if (!isFolder(charter.folder)) throw new MercuryError(`Cannot work in "${charter.folder}": there is no such folder`);
-  const folder = realPath(charter.folder, lead.place.platform);
-  if (!charter.worktree) return { cwd: folder, leave: () => Promise.resolve(undefined) };
+export async function openWorkplace(lead: Agent, record: CrewmateRecord, signal: AbortSignal): Promise<Workplace> {
+  if (!isFolder(record.folder)) throw new MercuryError(`Cannot work in "${record.folder}": there is no such folder`);
+  const folder = realPath(record.folder, lead.place.platform);
+  if (!record.worktree) return { cwd: folder, leave: () => Promise.resolve(undefined) };
 
   const root = gitRoot(folder);
   if (!root || mainCheckout(folder) !== mainCheckout(lead.place.cwd)) {
@@ -38,7 +38,7 @@ export async function openWorkplace(lead: Agent, charter: Charter, signal: Abort
   ]);
   const place = { ...lead.place, cwd: folder };
   const setup = worktreeSetup(place, lead.settings, signal);
-  const worktree = await openWorktree(place, { ...setup, name: charter.id, ref: charter.worktree.ref });
+  const worktree = await openWorktree(place, { ...setup, name: record.id, ref: record.worktree.ref });
   const counterpart = join(worktree.cwd, relative(root, folder));
   const isUsable = isFolder(counterpart) && realPath(counterpart, place.platform) === counterpart;
   return {

@@ -1,6 +1,6 @@
 // One program under a debugger.
 import type { DebugProtocol as dap } from "@vscode/debugprotocol";
-import { Bell } from "../../protocol/change-signal.ts";
+import { ChangeSignal } from "../../protocol/change-signal.ts";
 import { MercuryError, messageOf } from "../../protocol/errors.ts";
 import { within } from "../../protocol/waiting.ts";
 import { tailOf } from "../../tools/text.ts";
@@ -21,7 +21,7 @@ export class Debuggee {
   stop: dap.StoppedEvent["body"] | undefined;
   /** How it ended, once it has. */
   ending: string | undefined;
-  readonly #news = new Bell();
+  readonly #news = new ChangeSignal();
   #isConfigurable = false;
   #exitCode: number | undefined;
   #output = "";
@@ -33,7 +33,7 @@ export class Debuggee {
     this.client = new Client(channel, (event) => this.#take(event));
     channel.gone.addEventListener("abort", () => {
       this.ending ??= `The debugger has gone: ${messageOf(channel.gone.reason)}`;
-      this.#news.ring();
+      this.#news.notify();
     });
   }
 
@@ -144,6 +144,6 @@ export class Debuggee {
         this.stop = undefined;
         this.ending = `The program has ended${this.#exitCode === undefined ? "" : ` with code ${this.#exitCode}`}.`;
     }
-    this.#news.ring();
+    this.#news.notify();
   }
 }

@@ -3,7 +3,7 @@ import { MercuryError, messageOf } from "../../protocol/errors.ts";
 import { counted } from "../../protocol/words.ts";
 import { findFile, missing } from "../../tools/files/find-file.ts";
 import { absolutePath } from "../../tools/paths.ts";
-import type { Desk } from "../../tools/tool-env.ts";
+import type { ToolEnv } from "../../tools/tool-env.ts";
 import { openChannel } from "../lsp/channel.ts";
 import { adaptersFor, installedAdapter } from "./adapters.ts";
 import { type Breakpoints, Debuggee } from "./debuggee.ts";
@@ -17,10 +17,10 @@ const STEPS = { over: "next", in: "stepIn", out: "stepOut" };
 export class Debugger {
   #debuggee: Debuggee | undefined;
 
-  constructor(private readonly desk: Desk, private readonly trusted: boolean) {}
+  constructor(private readonly toolEnv: ToolEnv, private readonly trusted: boolean) {}
 
   async run(input: DebugInput, signal: AbortSignal): Promise<string> {
-    const { desk } = this;
+    const { toolEnv } = this;
     const { op, frame = 0 } = input;
     if (op === "launch") return await this.#launch(input, signal);
     const debuggee = this.#debuggee;
@@ -29,7 +29,7 @@ export class Debugger {
       case "breakpoints": {
         await debuggee.setBreakpoints(this.#breakpointsOf(input));
         const count = `The program has ${counted(debuggee.breakpoints.length, "breakpoint")}.`;
-        return [count, ...breakpointNotes(debuggee, desk)].join("\n");
+        return [count, ...breakpointNotes(debuggee, toolEnv)].join("\n");
       }
       case "continue":
         if (debuggee.stop) await debuggee.resume("continue");
@@ -41,14 +41,14 @@ export class Debugger {
         await debuggee.pause();
         return await this.#settled(debuggee, input, signal);
       case "stack":
-        return await stackView(debuggee, desk);
+        return await stackView(debuggee, toolEnv);
       case "variables":
         return await (input.reference
-          ? membersView(debuggee, input.reference, desk)
-          : frameView(debuggee, frame, desk));
+          ? membersView(debuggee, input.reference, toolEnv)
+          : frameView(debuggee, frame, toolEnv));
       case "evaluate":
         if (!input.expression) throw new MercuryError("evaluate needs expression.");
-        return await valueView(debuggee, input.expression, frame, desk);
+        return await valueView(debuggee, input.expression, frame, toolEnv);
       case "stop":
         await this.close();
         return "Stopped.";
@@ -62,16 +62,16 @@ export class Debugger {
   }
 
   async #launch(input: DebugInput, signal: AbortSignal): Promise<string> {
-    const { desk } = this;
-    const { place } = desk;
+    const { toolEnv } = this;
+    const { place } = toolEnv;
     const program = this.#existing(input.program!);
     const cwd = absolutePath(input.cwd ?? ".", place);
     const breakpoints = this.#breakpointsOf(input);
     const suitable = adaptersFor(program, input.adapter);
-    const { adapter, argv } = installedAdapter(suitable, { ...place, env: desk.childEnv() }, this.trusted);
+    const { adapter, argv } = installedAdapter(suitable, { ...place, env: toolEnv.childEnv() }, this.trusted);
     await this.close();
 
-    const debuggee = this.#debuggee = new Debuggee(await openChannel(argv, desk, { cwd, port: adapter.port }));
+    const debuggee = this.#debuggee = new Debuggee(await openChannel(argv, toolEnv, { cwd, port: adapter.port }));
     try {
       await debuggee.launch(adapter, { program, args: input.args ?? [], cwd }, breakpoints);
     } catch (error) {
@@ -80,17 +80,17 @@ export class Debugger {
       throw new MercuryError(`Cannot debug "${input.program}" with ${adapter.id}: ${messageOf(error)}${remedy}`);
     }
     const state = await this.#settled(debuggee, input, signal);
-    return [...breakpointNotes(debuggee, desk), state].join("\n");
+    return [...breakpointNotes(debuggee, toolEnv), state].join("\n");
   }
 
   async #settled(debuggee: Debuggee, { timeoutSeconds = WAIT_SECONDS }: DebugInput, signal: AbortSignal) {
     await debuggee.settle(timeoutSeconds * 1000, signal);
-    return await stateView(debuggee, this.desk);
+    return await stateView(debuggee, this.toolEnv);
   }
 
   #existing(name: string): string {
-    const path = absolutePath(name, this.desk.place);
-    if (!findFile("debug", path, this.desk)) throw missing("debug", path, this.desk);
+    const path = absolutePath(name, this.toolEnv.place);
+    if (!findFile("debug", path, this.toolEnv)) throw missing("debug", path, this.toolEnv);
     return path;
   }
 

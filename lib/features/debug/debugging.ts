@@ -2,7 +2,7 @@ import type { Feature, Surroundings } from "../../agent/feature.ts";
 import type { Effect } from "../../permissions/effects.ts";
 import { MercuryError } from "../../protocol/errors.ts";
 import { absolutePath, shownPath } from "../../tools/paths.ts";
-import type { Desk } from "../../tools/tool-env.ts";
+import type { ToolEnv } from "../../tools/tool-env.ts";
 import { defineTool, ok } from "../../tools/tool.ts";
 import { shellQuote } from "../../workspace/shell-quote.ts";
 import { adaptersFor } from "./adapters.ts";
@@ -16,7 +16,7 @@ const DESCRIPTION = "Run a .py or .go file, or a compiled program, under a debug
   + "stop ends it.";
 
 /** The Debug tool. No adapter is sought until a launch. */
-export function debugging({ desk, settings }: Surroundings): Feature {
+export function debugging({ toolEnv, settings }: Surroundings): Feature {
   let opened: Promise<Debugger> | undefined;
   const tool = defineTool({
     name: "Debug",
@@ -25,7 +25,7 @@ export function debugging({ desk, settings }: Surroundings): Feature {
     deferred: true,
     effects: debugEffects,
     async run(input, { signal }) {
-      opened ??= import("./debugger.ts").then(({ Debugger }) => new Debugger(desk, settings.trusted));
+      opened ??= import("./debugger.ts").then(({ Debugger }) => new Debugger(toolEnv, settings.trusted));
       return ok(await (await opened).run(input, signal));
     },
   });
@@ -33,16 +33,16 @@ export function debugging({ desk, settings }: Surroundings): Feature {
 }
 
 /** A launch, an expression and a breakpoint's condition all run code. The rest only steer what was allowed. */
-export async function debugEffects(input: DebugInput, desk: Desk): Promise<Effect[]> {
+export async function debugEffects(input: DebugInput, toolEnv: ToolEnv): Promise<Effect[]> {
   const { op, breakpoints = [] } = input;
   const evaluates = op === "evaluate" || breakpoints.some(({ condition }) => condition);
   const evaluation: Effect[] = evaluates ? [{ kind: "use", subject: "evaluate" }] : [];
   if (op !== "launch") return [{ kind: "use", subject: op, harmless: true }, ...evaluation];
-  return [{ kind: "use", subject: op }, ...evaluation, ...await commandEffects(input, desk)];
+  return [{ kind: "use", subject: op }, ...evaluation, ...await commandEffects(input, toolEnv)];
 }
 
 /** What the same program would do from a shell, so that a debugger is no way round the rules for commands. */
-async function commandEffects({ program, args = [], cwd = ".", adapter }: DebugInput, { place }: Desk) {
+async function commandEffects({ program, args = [], cwd = ".", adapter }: DebugInput, { place }: ToolEnv) {
   if (!program) throw new MercuryError("launch needs program.");
   const { shellEffects } = await import("../../permissions/shell/effects.ts");
   const path = absolutePath(program, place);

@@ -3,7 +3,7 @@ import { messageOf } from "../../protocol/errors.ts";
 import type { Settings } from "../../settings/settings.ts";
 import type { Place } from "../../workspace/place.ts";
 import type { Contribution } from "./contribution.ts";
-import { installedRecords, projectShelves } from "./layout.ts";
+import { installedRecords, projectExtensionFolders } from "./layout.ts";
 
 export type { Contribution };
 
@@ -16,7 +16,9 @@ export function contributionsOf(place: Place, settings: Settings): Promise<Contr
 }
 
 async function load(place: Place, settings: Settings): Promise<Contribution[]> {
-  if (![installedRecords(place).path, ...projectShelves(place, settings)].some((path) => existsSync(path))) return [];
+  if (![installedRecords(place).path, ...projectExtensionFolders(place, settings)].some((path) => existsSync(path))) {
+    return [];
+  }
   try {
     return await (await import("./load-contributions.ts")).loadContributions(place, settings);
   } catch (error) {

@@ -3,11 +3,11 @@ import { secretsIn } from "../../tools/secrets.ts";
 import { contributionsOf } from "./contributions.ts";
 
 /** Names the session's extensions. What they add is loaded by the feature that it belongs to. */
-export async function extensions({ place, settings, desk }: Surroundings): Promise<Feature> {
+export async function extensions({ place, settings, toolEnv }: Surroundings): Promise<Feature> {
   const loaded = await contributionsOf(place, settings);
   for (const { id, secrets } of loaded) {
     const named = secretsIn(Object.fromEntries(secrets), secrets.keys());
-    for (const [name, value] of named) desk.secrets.set(`${name} of ${id}`, value);
+    for (const [name, value] of named) toolEnv.secrets.set(`${name} of ${id}`, value);
   }
 
   const command: Command = {

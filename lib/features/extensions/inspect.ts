@@ -4,7 +4,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import { messageOf } from "../../protocol/errors.ts";
 import type { Place } from "../../workspace/place.ts";
 import { hooksIn } from "../hooks/list-hooks.ts";
-import { findSkills, type Shelf } from "../skills/find-skills.ts";
+import { findSkills, type SkillFolder } from "../skills/find-skills.ts";
 import { digestOf } from "./approval.ts";
 import { CATALOGUE, readCatalogue } from "./catalogue.ts";
 import { MANIFEST } from "./layout.ts";
@@ -53,10 +53,10 @@ async function inspectOffer(
   unknownParts(manifest).forEach(fault);
   report.warnings.push(...idleParts(manifest));
   hooksIn(contributes.hooks, join(root, MANIFEST), fault);
-  const shelves = (kind: Shelf["kind"], folders: string[]) =>
-    folders.map((folder): Shelf => ({ kind, folder: resolve(root, folder), extension: { name, values: {} } }));
+  const sources = (kind: SkillFolder["kind"], folders: string[]) =>
+    folders.map((folder): SkillFolder => ({ kind, folder: resolve(root, folder), extension: { name, values: {} } }));
   const items = await findSkills(
-    [...shelves("skill", contributes.skills), ...shelves("command", contributes.commands)],
+    [...sources("skill", contributes.skills), ...sources("command", contributes.commands)],
     fault,
   );
   report.extensions.push({

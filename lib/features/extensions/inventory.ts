@@ -7,7 +7,7 @@ import type { Settings } from "../../settings/settings.ts";
 import type { Place } from "../../workspace/place.ts";
 import { approvalOf } from "./approval.ts";
 import { fenceAround } from "./blocklist.ts";
-import { installedRecords, MANIFEST, partsOfId, projectShelves, storePath } from "./layout.ts";
+import { installedRecords, MANIFEST, partsOfId, projectExtensionFolders, storePath } from "./layout.ts";
 import { idleParts, type Manifest, readManifest, unknownParts } from "./manifest.ts";
 import { optionsOf, unmetNeeds, versionFault } from "./needs.ts";
 
@@ -40,11 +40,13 @@ export function findExtensions(place: Place, settings: Settings): Found[] {
     owner: id,
     origins: record?.origins ?? [],
   }));
-  const local = projectShelves(place, settings).flatMap((shelf) =>
-    (attempt(() => readdirSync(shelf)) ?? []).filter((name) => existsSync(join(shelf, name, MANIFEST))).map((name) => {
-      const [id, root] = [`${name}@project`, join(shelf, name)];
-      return { id, root, owner: `${id}-${sha256(root).slice(0, 8)}`, origins: [] };
-    })
+  const local = projectExtensionFolders(place, settings).flatMap((parent) =>
+    (attempt(() => readdirSync(parent)) ?? []).filter((name) => existsSync(join(parent, name, MANIFEST))).map(
+      (name) => {
+        const [id, root] = [`${name}@project`, join(parent, name)];
+        return { id, root, owner: `${id}-${sha256(root).slice(0, 8)}`, origins: [] };
+      },
+    )
   );
   return [...new Map([...local, ...installed].map((found) => [found.id, found])).values()];
 }

@@ -21,8 +21,8 @@ export const installedRecords = (place: Place) => new RecordFile<Installed>(plac
 export const storePath = (place: Place, ...steps: string[]) => join(place.configHome, "extensions", ...steps);
 
 /** The folders that may hold a trusted project's own extensions, outermost first. */
-export const projectShelves = (place: Place, { folders }: Settings) =>
-  folders.map((folder) => join(folder, ".mercury", "extensions")).filter((shelf) => shelf !== storePath(place));
+export const projectExtensionFolders = (place: Place, { folders }: Settings) =>
+  folders.map((folder) => join(folder, ".mercury", "extensions")).filter((parent) => parent !== storePath(place));
 
 /** The two parts of `<name>@<label>`. */
 export const partsOfId = (id: string) => id.split("@", 2) as [name: string, label?: string];

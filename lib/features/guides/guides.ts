@@ -21,7 +21,7 @@ export function guides({ place, settings, transcript }: Surroundings): Feature {
     beforeStep() {
       for (const path of touched) {
         for (const guide of nestedInstructions(place, settings, path, loaded())) {
-          transcript.tell(quoted(guide), guide.path);
+          transcript.tellModel(quoted(guide), guide.path);
         }
       }
       touched.clear();

@@ -2,7 +2,7 @@
 import type { Feature } from "../../agent/feature.ts";
 import type { Ask } from "../../protocol/asks.ts";
 import { textOf } from "../../protocol/messages.ts";
-import type { CallWatcher, ReadyCall } from "../../tools/call-watcher.ts";
+import type { CallHooks, ReadyCall } from "../../tools/call-watcher.ts";
 import type { Dispatcher } from "./dispatcher.ts";
 
 const CALL_EVENTS = ["tool.before", "tool.after", "permission.decided"] as const;
@@ -17,7 +17,7 @@ export interface SessionMoments {
 }
 
 export function agentHooks(dispatcher: Dispatcher, session: SessionMoments): Feature {
-  const callWatcher: CallWatcher = {
+  const callWatcher: CallHooks = {
     sees: (call) => CALL_EVENTS.some((event) => dispatcher.matching(event, fieldsOf(call), call).length > 0),
     async before(call, signal) {
       await session.ready(signal);

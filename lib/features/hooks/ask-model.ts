@@ -28,7 +28,7 @@ function briefFor({ hook: { event } }: HookJob): string {
 
 export async function askModel(job: HookJob): Promise<HookAnswer> {
   const { hook: { kind, event, entry: { model }, extension, ...hook }, agent, signal } = job;
-  const payload = agent.desk.mask(job.payload);
+  const payload = agent.toolEnv.mask(job.payload);
   const text = substitute(hook.text, extension?.values ?? {});
   const prompt = text.includes("$EVENT") ? text.split("$EVENT").join(payload) : `${text}\n\nThe event: ${payload}`;
   const system = briefFor(job);

@@ -11,7 +11,7 @@ function linesOf({ entry, kind, text, file }: Hook): string {
 }
 
 /** What /hooks prints. */
-export function describeHooks({ settings, desk }: Surroundings, extensions: Contribution[]): string {
+export function describeHooks({ settings, toolEnv }: Surroundings, extensions: Contribution[]): string {
   settings.refresh();
   const notes: string[] = [];
   const hooks = listHooks(settings, extensions, (text) => notes.push(text));
@@ -28,5 +28,5 @@ export function describeHooks({ settings, desk }: Surroundings, extensions: Cont
   }
   if (!settings.trusted) notes.push("This folder is not trusted, so no hook of its own is loaded.");
   if (groups.length === 0) groups.push("No hooks are in force. Add them under events.hooks in settings.");
-  return desk.mask([...groups, ...notes].join("\n"));
+  return toolEnv.mask([...groups, ...notes].join("\n"));
 }

@@ -45,7 +45,7 @@ export class Dispatcher {
   matching(event: HookEvent, fields: JsonObject, call?: ReadyCall): Hook[] {
     const value = String(fields[EVENTS[event].matched ?? ""]);
     return this.session.hooks().filter((hook) =>
-      hook.event === event && !this.session.spent.has(hook.key) && hook.matches(value, this.agent.desk, call)
+      hook.event === event && !this.session.spent.has(hook.key) && hook.matches(value, this.agent.toolEnv, call)
     );
   }
 
@@ -76,13 +76,13 @@ export class Dispatcher {
   }
 
   tellNews(): void {
-    for (const text of this.#news.splice(0)) this.agent.transcript.tell(`A hook adds: ${text}`);
+    for (const text of this.#news.splice(0)) this.agent.transcript.tellModel(`A hook adds: ${text}`);
   }
 
   /** A hook that matched `npm test` has not vouched for the rest of `npm test && rm x`, so its allow is dropped. */
   #withinMatch(hook: Hook, answer: HookAnswer, call?: ReadyCall): HookAnswer {
     if (!call || answer.permission !== "allow") return answer;
-    const isWhole = hook.matches(call.tool.name, this.agent.desk, call, "whole");
+    const isWhole = hook.matches(call.tool.name, this.agent.toolEnv, call, "whole");
     return isWhole ? answer : { ...answer, permission: undefined, rules: undefined };
   }
 
@@ -110,12 +110,12 @@ export class Dispatcher {
       if (hook.extension?.hasChanged?.()) throw new Error(`${hook.extension.id} has changed since you approved it`);
       const job = { hook, agent, payload, signal, exportVariables: session.exportVariables };
       const answer = await (hook.kind === "run" ? runCommand(job) : askModel(job));
-      for (const key of TEXTS) answer[key] &&= excerptOf(answer[key], agent.desk).text;
+      for (const key of TEXTS) answer[key] &&= excerptOf(answer[key], agent.toolEnv).text;
       if (answer.notice) session.warn("hook_notice", answer.notice);
       return answer;
     } catch (error) {
       const cause = late.signal.aborted ? `it ran for more than ${seconds} s` : messageOf(error);
-      const text = agent.desk.mask(`The ${hook.event} hook "${hook.label}" from "${hook.file}" failed: ${cause}`);
+      const text = agent.toolEnv.mask(`The ${hook.event} hook "${hook.label}" from "${hook.file}" failed: ${cause}`);
       if (!cut?.aborted) session.warn("hook_failed", text);
       return hook.entry.failClosed && EVENTS[hook.event].reads.includes("block") ? { block: text } : {};
     } finally {

@@ -2,7 +2,7 @@ import type { Command, Feature, Surroundings } from "../../agent/feature.ts";
 import { contributionsOf } from "../extensions/contributions.ts";
 
 /** Only /hooks, until the session has a hook: at its start, or once the user has accepted a change of settings. */
-export async function hooks(agent: Surroundings, _options: unknown, holder: { host?: unknown }): Promise<Feature> {
+export async function hooks(agent: Surroundings, _options: unknown, frontend: { host?: unknown }): Promise<Feature> {
   const { place, settings } = agent;
   const contributions = await contributionsOf(place, settings);
   const isConfigured = () =>
@@ -21,7 +21,7 @@ export async function hooks(agent: Surroundings, _options: unknown, holder: { ho
   };
   async function activate(): Promise<Feature> {
     const { sessionHooks } = await import("./session-hooks.ts");
-    return Object.assign(feature, sessionHooks(agent, contributions, holder.host !== undefined));
+    return Object.assign(feature, sessionHooks(agent, contributions, frontend.host !== undefined));
   }
   return isConfigured() ? await activate() : feature;
 }

@@ -9,7 +9,7 @@ import { parseRule, partsOf } from "../../permissions/rules/syntax.ts";
 import { attempt } from "../../protocol/errors.ts";
 import type { HookEvent } from "../../settings/groups/events.ts";
 import type { ReadyCall } from "../../tools/call-watcher.ts";
-import type { Desk } from "../../tools/tool-env.ts";
+import type { ToolEnv } from "../../tools/tool-env.ts";
 import { projectRoot } from "../../workspace/project.ts";
 import { realPath } from "../../workspace/real-path.ts";
 import { EVENTS } from "./answer.ts";
@@ -17,7 +17,7 @@ import { EVENTS } from "./answer.ts";
 /** Whether rules must meet some `part` of a call, or cover the `whole` of it. */
 type Extent = "part" | "whole";
 
-export type Matcher = (value: string, desk: Desk, call?: ReadyCall, extent?: Extent) => boolean;
+export type Matcher = (value: string, toolEnv: ToolEnv, call?: ReadyCall, extent?: Extent) => boolean;
 
 /** A bar that is not inside parentheses. */
 const BETWEEN_RULES = /\|(?![^(]*\))/;
@@ -36,8 +36,9 @@ export function matcherOf(match: string | undefined, event: HookEvent): Matcher 
     rules.forEach(parseRule);
     // `mcp__.*` and `Web(Fetch|Search)` have the shape of rules too.
     const asPattern = attempt(() => new RegExp(`^(?:${match})$`));
-    return (tool, desk, call, extent = "part") =>
-      asPattern?.test(tool) || (call !== undefined && (extent === "part" ? meetsRule : isCovered)(call, rules, desk));
+    return (tool, toolEnv, call, extent = "part") =>
+      asPattern?.test(tool)
+      || (call !== undefined && (extent === "part" ? meetsRule : isCovered)(call, rules, toolEnv));
   }
   const names = namesIn(match);
   const pattern = names ? undefined : new RegExp(match);
@@ -47,16 +48,16 @@ export function matcherOf(match: string | undefined, event: HookEvent): Matcher 
 }
 
 /** A rule is read as a deny rule is: it holds for any part of what a call could do, however that is spelled. */
-function meetsRule(call: ReadyCall, texts: string[], desk: Desk): boolean {
-  return verdictsUnder("deny", call, texts, desk).some(({ by }) => by === "rule");
+function meetsRule(call: ReadyCall, texts: string[], toolEnv: ToolEnv): boolean {
+  return verdictsUnder("deny", call, texts, toolEnv).some(({ by }) => by === "rule");
 }
 
 /** The rules are read as allow rules are: with them alone, nothing in the call would be left to ask about. */
-function isCovered(call: ReadyCall, texts: string[], desk: Desk): boolean {
-  return verdictsUnder("allow", call, texts, desk).every(({ decision }) => decision === "allow");
+function isCovered(call: ReadyCall, texts: string[], toolEnv: ToolEnv): boolean {
+  return verdictsUnder("allow", call, texts, toolEnv).every(({ decision }) => decision === "allow");
 }
 
-function verdictsUnder(behavior: Behavior, { tool, effects }: ReadyCall, texts: string[], { place, scratch }: Desk) {
+function verdictsUnder(behavior: Behavior, { tool, effects }: ReadyCall, texts: string[], { place, scratch }: ToolEnv) {
   const { platform, cwd, userHome } = place;
   const real = (path: string) => realPath(path, platform);
   const names = (...folders: string[]) => [...new Set([...folders, ...folders.map(real)])];

@@ -32,14 +32,14 @@ export interface HookJob {
 
 export async function runCommand(job: HookJob): Promise<HookAnswer> {
   if (!EVENTS[job.hook.event].setsEnv) return await runWith({}, job);
-  const { desk } = job.agent;
+  const { toolEnv } = job.agent;
   // Beside the scratch folder, because the model writes freely inside it.
-  const folder = mkdtempSync(join(dirname(desk.scratch), "env-"));
+  const folder = mkdtempSync(join(dirname(toolEnv.scratch), "env-"));
   const file = join(folder, "variables");
   try {
     writeFileSync(file, "");
     const answer = await runWith({ MERCURY_ENV_FILE: file }, job);
-    job.exportVariables(variablesIn(readText(file) ?? "", desk.childEnv()));
+    job.exportVariables(variablesIn(readText(file) ?? "", toolEnv.childEnv()));
     return answer;
   } finally {
     rmSync(folder, { recursive: true, force: true });
@@ -47,9 +47,9 @@ export async function runCommand(job: HookJob): Promise<HookAnswer> {
 }
 
 async function runWith(extra: Env, { hook, agent, payload, signal }: HookJob): Promise<HookAnswer> {
-  const { place, desk, settings, transcript } = agent;
+  const { place, toolEnv, settings, transcript } = agent;
   const env = {
-    ...desk.childEnv(),
+    ...toolEnv.childEnv(),
     ...hook.extension?.env,
     MERCURY_PROJECT_DIR: settings.folders[0] ?? projectRoot(place),
     MERCURY_SESSION_ID: transcript.sessionId,
@@ -67,13 +67,13 @@ async function runWith(extra: Env, { hook, agent, payload, signal }: HookJob): P
   });
   const { code } = await child.exited;
   // Only what it left running. A hook that is still at work when the session closes has a moment to finish.
-  desk.adopt(child);
+  toolEnv.adopt(child);
   signal.throwIfAborted();
   if (code === 0) return parseAnswer(stdout.text(), hook.event);
   if (code === BLOCKS && (EVENTS[hook.event].reads.includes("block") || hook.entry.wake)) {
     return { block: stderr.text() || `"${hook.label}" gave no reason` };
   }
-  throw new Error([`it exited ${code}`, desk.mask(stderr.text()).slice(-SHOWN_STDERR)].filter(Boolean).join(": "));
+  throw new Error([`it exited ${code}`, toolEnv.mask(stderr.text()).slice(-SHOWN_STDERR)].filter(Boolean).join(": "));
 }
 
 /** An extension's values reach the command as variables, so that the shell never reads them as code. */

@@ -80,7 +80,7 @@ class SessionHooks implements HookSession, SessionMoments {
 
   readonly exportVariables = (variables: Record<string, string>): void => {
     Object.assign(this.#variables, variables);
-    for (const [name, value] of secretsIn(variables, [])) this.agent.desk.secrets.set(name, value);
+    for (const [name, value] of secretsIn(variables, [])) this.agent.toolEnv.secrets.set(name, value);
   };
 
   track(work: Promise<unknown>): void {
@@ -98,9 +98,9 @@ class SessionHooks implements HookSession, SessionMoments {
   }
 
   #forAgent(dispatcher: Dispatcher): Feature {
-    const { desk } = dispatcher.agent;
-    const { childEnv } = desk;
-    desk.childEnv = () => ({ ...childEnv(), ...this.#variables });
+    const { toolEnv } = dispatcher.agent;
+    const { childEnv } = toolEnv;
+    toolEnv.childEnv = () => ({ ...childEnv(), ...this.#variables });
     return {
       ...agentHooks(dispatcher, this),
       forCrewmate: (crewmate) => this.#forAgent(new Dispatcher(crewmate, this)),

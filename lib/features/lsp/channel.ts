@@ -3,7 +3,7 @@ import { connect } from "node:net";
 import { PassThrough } from "node:stream";
 import { StreamMessageReader, StreamMessageWriter } from "vscode-jsonrpc/node";
 import { tailOf } from "../../tools/text.ts";
-import type { Desk } from "../../tools/tool-env.ts";
+import type { ToolEnv } from "../../tools/tool-env.ts";
 import type { Env } from "../../workspace/place.ts";
 import { startProcess } from "../../workspace/processes.ts";
 
@@ -25,19 +25,23 @@ interface ChannelOptions {
 }
 
 /** Starts a program, in the sandbox if there is one, and connects to it. */
-export async function openChannel(argv: string[], desk: Desk, { cwd, env, port }: ChannelOptions): Promise<Channel> {
+export async function openChannel(
+  argv: string[],
+  toolEnv: ToolEnv,
+  { cwd, env, port }: ChannelOptions,
+): Promise<Channel> {
   const [input, output] = [new PassThrough(), new PassThrough()];
   const gone = new AbortController();
   let complaint = "";
-  const child = await startProcess(desk.sandbox?.confine(argv, cwd) ?? argv, {
+  const child = await startProcess(toolEnv.sandbox?.confine(argv, cwd) ?? argv, {
     cwd,
-    env: { ...desk.childEnv(), ...env },
+    env: { ...toolEnv.childEnv(), ...env },
     stdin: true,
     startsJobs: true,
     onStdout: port ? dialler(port, input, output) : (chunk) => output.write(chunk),
     onStderr: (chunk) => (complaint = tailOf(complaint + new TextDecoder().decode(chunk), COMPLAINT_CHARS)),
   });
-  desk.adopt(child);
+  toolEnv.adopt(child);
   if (!port) input.on("data", child.write);
   child.exited.then(({ code }) => {
     gone.abort(new Error([`it exited with code ${code}`, complaint.trim()].filter(Boolean).join(": ")));

@@ -3,7 +3,7 @@ import { messageOf } from "../../protocol/errors.ts";
 import { textPart } from "../../protocol/messages.ts";
 import { within } from "../../protocol/waiting.ts";
 import { shownPath } from "../../tools/paths.ts";
-import type { Desk } from "../../tools/tool-env.ts";
+import type { ToolEnv } from "../../tools/tool-env.ts";
 import type { ToolResult } from "../../tools/tool.ts";
 import { realPath } from "../../workspace/real-path.ts";
 import type { Connection } from "./connection.ts";
@@ -24,7 +24,7 @@ type Texts = Map<string, string | undefined>;
 
 export interface Checking {
   pool: Pool;
-  desk: Desk;
+  toolEnv: ToolEnv;
   /** Ends the wait for a server. The edit has been made by then, and its result must say so. */
   signal: AbortSignal;
   /** Takes what a server found after the result had gone. */
@@ -33,8 +33,8 @@ export interface Checking {
 }
 
 export async function checkEdit(paths: string[], run: () => Promise<ToolResult>, checking: Checking) {
-  const { pool, desk } = checking;
-  const served = paths.map((path) => realPath(path)).filter((path) => pool.find(path) && desk.mayQuote(path));
+  const { pool, toolEnv } = checking;
+  const served = paths.map((path) => realPath(path)).filter((path) => pool.find(path) && toolEnv.mayQuote(path));
   const textsOf = (files: string[]): Texts => new Map(files.map((path) => [path, sourceOf(path)]));
   const before = textsOf(served);
   const result = await run();
@@ -42,7 +42,7 @@ export async function checkEdit(paths: string[], run: () => Promise<ToolResult>,
 
   const notes = await Promise.all([...new Set(served.map((path) => pool.find(path)!))].map((server) => {
     const after = textsOf(served.filter((path) => pool.find(path) === server));
-    return inTime(server, server.use((connection) => newErrors(connection, before, after, desk)), checking);
+    return inTime(server, server.use((connection) => newErrors(connection, before, after, toolEnv)), checking);
   }));
   return { ...result, content: [...result.content, ...notes.flatMap((note) => (note ? textPart(note) : []))] };
 }
@@ -67,10 +67,10 @@ async function inTime(
   found.then((text) => text && late(text));
 }
 
-async function newErrors(connection: Connection, before: Texts, after: Texts, desk: Desk): Promise<string> {
+async function newErrors(connection: Connection, before: Texts, after: Texts, toolEnv: ToolEnv): Promise<string> {
   const { problemLine, problemsOf } = await import("./diagnostics.ts");
   const edited = [...after.keys()];
-  const others = [...connection.documents.keys()].filter((path) => !after.has(path) && desk.mayQuote(path));
+  const others = [...connection.documents.keys()].filter((path) => !after.has(path) && toolEnv.mayQuote(path));
   const [own, bystanders] = [edited.slice(0, MOST_CHECKED), others.slice(-MOST_BYSTANDERS)];
   const problemsIn = (paths: string[]) =>
     Promise.all(paths.map((path) => (connection.documents.has(path) ? problemsOf(connection, path) : [])));
@@ -86,7 +86,9 @@ async function newErrors(connection: Connection, before: Texts, after: Texts, de
     old[index] ? addedErrors([old[index], before.get(path)], [now[index] ?? [], after.get(path)]) : []
   );
   if (added.length === 0) return "";
-  const lines = added.slice(0, MOST_SHOWN).map((problem) => problemLine(problem, shownPath(problem.path, desk.place)));
+  const lines = added.slice(0, MOST_SHOWN).map((problem) =>
+    problemLine(problem, shownPath(problem.path, toolEnv.place))
+  );
   if (added.length > MOST_SHOWN) lines.push(`[${added.length - MOST_SHOWN} more]`);
   return `New errors, from ${connection.spec.id}:\n${lines.join("\n")}`;
 }

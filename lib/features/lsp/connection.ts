@@ -3,10 +3,10 @@ import { basename } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { createMessageConnection, type MessageConnection } from "vscode-jsonrpc/node";
 import type * as lsp from "vscode-languageserver-protocol";
-import { Bell } from "../../protocol/change-signal.ts";
+import { ChangeSignal } from "../../protocol/change-signal.ts";
 import { within } from "../../protocol/waiting.ts";
 import { valueAt } from "../../settings/tree.ts";
-import type { Desk } from "../../tools/tool-env.ts";
+import type { ToolEnv } from "../../tools/tool-env.ts";
 import { realPath } from "../../workspace/real-path.ts";
 import { languageOf, type ServerSpec } from "./catalogue.ts";
 import { type Channel, openChannel } from "./channel.ts";
@@ -44,15 +44,15 @@ export class Connection {
   isPulled = false;
   /** By real path, the one used longest ago first. */
   readonly documents = new Map<string, Document>();
-  readonly news = new Bell();
+  readonly news = new ChangeSignal();
   readonly #rpc: MessageConnection;
   #version = 0;
 
-  static async open(spec: ServerSpec, program: string, root: string, desk: Desk): Promise<Connection> {
+  static async open(spec: ServerSpec, program: string, root: string, toolEnv: ToolEnv): Promise<Connection> {
     return new Connection(
       spec,
       root,
-      await openChannel([program, ...spec.argv.slice(1)], desk, { cwd: root, env: spec.env }),
+      await openChannel([program, ...spec.argv.slice(1)], toolEnv, { cwd: root, env: spec.env }),
     );
   }
 
@@ -126,7 +126,7 @@ export class Connection {
       case "client/registerCapability": {
         const { registrations } = params as lsp.RegistrationParams;
         this.isPulled ||= registrations.some(({ method }) => method === "textDocument/diagnostic");
-        this.news.ring();
+        this.news.notify();
       }
     }
     return null;
@@ -136,6 +136,6 @@ export class Connection {
     const document = this.documents.get(pathOf(uri) ?? "");
     if (!document || (version ?? document.version) < document.version) return;
     document.pushed = { diagnostics, isCurrent: true };
-    this.news.ring();
+    this.news.notify();
   }
 }

@@ -36,14 +36,14 @@ function withOwnServers(agent: Surroundings): Feature {
 }
 
 function served(agent: Surroundings, pool: () => Promise<Pool>): Feature {
-  const { desk, place, settings, transcript } = agent;
+  const { toolEnv, place, settings, transcript } = agent;
   const tools = [lspRead(pool), lspRename(pool)];
   const overdue: string[] = [];
   const warned = new Set<string>();
   let isClosed = false;
 
   function warn(text: string): void {
-    if (!isClosed && !warned.has(text)) transcript.warn("lsp_failed", desk.mask(text));
+    if (!isClosed && !warned.has(text)) transcript.warn("lsp_failed", toolEnv.mask(text));
     warned.add(text);
   }
 
@@ -56,14 +56,16 @@ function served(agent: Surroundings, pool: () => Promise<Pool>): Feature {
       const { checkEdit } = await import("./check-edit.ts");
       return await checkEdit(paths, run, {
         pool: await pool(),
-        desk,
+        toolEnv,
         signal,
         warn,
         late: (text) => overdue.push(text),
       });
     },
     beforeStep() {
-      for (const text of overdue.splice(0)) transcript.tell(`After an earlier edit of yours. ${desk.mask(text)}`);
+      for (const text of overdue.splice(0)) {
+        transcript.tellModel(`After an earlier edit of yours. ${toolEnv.mask(text)}`);
+      }
     },
     forCrewmate(crewmate) {
       const { cwd } = crewmate.place;

@@ -2,7 +2,7 @@ import type { Surroundings } from "../../agent/feature.ts";
 import { MercuryError } from "../../protocol/errors.ts";
 import { covers } from "../../settings/folders.ts";
 import { shownPath } from "../../tools/paths.ts";
-import type { Desk } from "../../tools/tool-env.ts";
+import type { ToolEnv } from "../../tools/tool-env.ts";
 import { languageOf, remedyOf, remedyText, type ServerSpec } from "./catalogue.ts";
 import { knownServers, programOf, serverLine, serverRoot } from "./known-servers.ts";
 import { Server } from "./server.ts";
@@ -12,12 +12,12 @@ export class Pool {
   readonly root: string;
   readonly #servers = new Map<ServerSpec, Server>();
 
-  static async open({ place, settings, desk }: Surroundings): Promise<Pool> {
-    return new Pool(await knownServers(place, settings), desk);
+  static async open({ place, settings, toolEnv }: Surroundings): Promise<Pool> {
+    return new Pool(await knownServers(place, settings), toolEnv);
   }
 
-  private constructor(private readonly specs: ServerSpec[], private readonly desk: Desk) {
-    this.root = serverRoot(desk.place);
+  private constructor(private readonly specs: ServerSpec[], private readonly toolEnv: ToolEnv) {
+    this.root = serverRoot(toolEnv.place);
   }
 
   /** Those that have been asked for. */
@@ -27,11 +27,11 @@ export class Pool {
 
   /** The first installed server for a file of the project. It is not started by this. */
   find(path: string): Server | undefined {
-    const { desk, root } = this;
+    const { toolEnv, root } = this;
     if (!this.holds(path)) return undefined;
     for (const spec of this.specs.filter((each) => languageOf(each, path))) {
-      const program = !this.#servers.has(spec) && programOf(spec, desk.place);
-      if (program) this.#servers.set(spec, new Server(spec, program, root, desk));
+      const program = !this.#servers.has(spec) && programOf(spec, toolEnv.place);
+      if (program) this.#servers.set(spec, new Server(spec, program, root, toolEnv));
       if (this.#servers.has(spec)) return this.#servers.get(spec);
     }
   }
@@ -40,7 +40,7 @@ export class Pool {
   require(path: string): Server {
     const server = this.find(path);
     if (server) return server;
-    const { place } = this.desk;
+    const { place } = this.toolEnv;
     const spec = this.specs.find((each) => languageOf(each, path));
     const absent = spec && `${spec.id} is not installed (${remedyText(remedyOf(spec, place.platform))})`;
     const reason = this.holds(path) ? absent ?? "none is known for such files" : "it is outside the project";
@@ -48,12 +48,12 @@ export class Pool {
   }
 
   holds(path: string): boolean {
-    return covers(this.root, path, this.desk.place.platform);
+    return covers(this.root, path, this.toolEnv.place.platform);
   }
 
   /** A line for each installed server, with its state, and then the names of the rest. */
   describe(): string {
-    const { place } = this.desk;
+    const { place } = this.toolEnv;
     const absent: string[] = [];
     const lines = this.specs.flatMap((spec) => {
       const program = programOf(spec, place);

@@ -62,17 +62,17 @@ function about<Result extends object>(source: Source, asking: Asking, job: (serv
 }
 
 /** Leaves out the files that the rules hide, and quotes only from the starting folder. */
-function linesOf(hits: Hit[], { desk }: Asking): string[] {
-  const { place } = desk;
+function linesOf(hits: Hit[], { toolEnv }: Asking): string[] {
+  const { place } = toolEnv;
   const files = new Map<string, string[] | undefined>();
   function quote(path: string, line: number) {
-    if (!covers(place.cwd, path, place.platform) || !desk.mayQuote(path)) return "";
+    if (!covers(place.cwd, path, place.platform) || !toolEnv.mayQuote(path)) return "";
     if (!files.has(path)) files.set(path, sourceOf(path)?.split(LINE_BREAK));
     return cutLine(files.get(path)?.[line]?.trim() ?? "", 200);
   }
   return hits.flatMap(({ uri, start = { line: 0, character: 0 }, label }) => {
     const path = pathOf(uri);
-    if (path && !desk.mayRead(path)) return [];
+    if (path && !toolEnv.mayRead(path)) return [];
     const where = `${path ? shownPath(path, place) : uri}:${start.line + 1}:${start.character + 1}`;
     return `${where} ${label ?? (path ? quote(path, start.line) : "")}`.trimEnd();
   });
@@ -80,7 +80,7 @@ function linesOf(hits: Hit[], { desk }: Asking): string[] {
 
 function atSpot(question: Question, { searches = false } = {}): Operation {
   return async (input, asking) => {
-    const spot = spotAt(input, asking.desk);
+    const spot = spotAt(input, asking.toolEnv);
     const hits = await about(spot, asking, async (connection) => {
       if (searches) await asking.pool.require(spot.path).openHolders(spot.word, connection);
       return await question(connection, spot);
@@ -110,7 +110,7 @@ function calls(direction: string): Question {
 }
 
 function hover(input: ReadInput, asking: Asking): Promise<string[]> {
-  const spot = spotAt(input, asking.desk);
+  const spot = spotAt(input, asking.toolEnv);
   return about(spot, asking, async (connection) => {
     // A hover quotes the definition, which may be in a file that the rules hide.
     const origins = connection.capabilities.definitionProvider ? await locations("definition")(connection, spot) : [];
@@ -128,7 +128,7 @@ function documentSymbol({ filePath }: ReadInput, asking: Asking): Promise<string
       `${indent}${startOf(entry).line + 1}:${startOf(entry).character + 1} ${labelOf(entry)}`,
       ...outline("children" in entry ? entry.children ?? [] : [], `${indent}  `),
     ]);
-  const source = sourceAt(filePath, asking.desk);
+  const source = sourceAt(filePath, asking.toolEnv);
   return about(source, asking, async (connection) => {
     const params = { textDocument: { uri: uriOf(source.path) } };
     return outline(await connection.request<Entry[]>("textDocument/documentSymbol", params) ?? [], "");
@@ -136,9 +136,9 @@ function documentSymbol({ filePath }: ReadInput, asking: Asking): Promise<string
 }
 
 async function workspaceSymbol({ query, filePath }: ReadInput, asking: Asking): Promise<string[]> {
-  const { pool, desk, signal } = asking;
+  const { pool, toolEnv, signal } = asking;
   if (!query) throw new MercuryError("workspaceSymbol needs query.");
-  const servers = filePath ? [pool.require(sourceAt(filePath, desk).path)] : pool.servers;
+  const servers = filePath ? [pool.require(sourceAt(filePath, toolEnv).path)] : pool.servers;
   if (servers.length === 0) throw new MercuryError("No server is running. Give any file of the language as filePath.");
   const found = await Promise.all(servers.map((server) =>
     server.ask(async (connection) => {
@@ -154,9 +154,9 @@ async function workspaceSymbol({ query, filePath }: ReadInput, asking: Asking): 
 
 async function diagnostics({ filePath, paths = [] }: ReadInput, asking: Asking): Promise<string[]> {
   const names = filePath || paths.length === 0 ? [filePath, ...paths] : paths;
-  const reports = names.map((name) => sourceAt(name, asking.desk)).map(async (source) =>
+  const reports = names.map((name) => sourceAt(name, asking.toolEnv)).map(async (source) =>
     await about(source, asking, async (connection) => {
-      const name = shownPath(source.path, asking.desk.place);
+      const name = shownPath(source.path, asking.toolEnv.place);
       const problems = await problemsOf(connection, source.path);
       if (!problems) return [`${name}: the server has not reported on it`];
       return problems.length === 0 ? [`${name}: no problems`] : problems.map((problem) => problemLine(problem, name));

@@ -8,7 +8,7 @@ import { type Change, contentOf, type Plan } from "../../tools/files/changes.ts"
 import { cannot } from "../../tools/files/find-file.ts";
 import { applySplices, type Splice, withoutOverlaps } from "../../tools/files/splice.ts";
 import { shownPath } from "../../tools/paths.ts";
-import type { Desk } from "../../tools/tool-env.ts";
+import type { ToolEnv } from "../../tools/tool-env.ts";
 import { type Connection, pathOf } from "./connection.ts";
 import type { RenameInput } from "./inputs.ts";
 import type { Pool } from "./pool.ts";
@@ -19,9 +19,14 @@ const RETRIES = 6;
 const RETRY_MS = 500;
 
 /** Asks the server, and writes nothing. */
-export async function planRename(input: RenameInput, pool: Pool, desk: Desk, signal?: AbortSignal): Promise<Plan> {
+export async function planRename(
+  input: RenameInput,
+  pool: Pool,
+  toolEnv: ToolEnv,
+  signal?: AbortSignal,
+): Promise<Plan> {
   const { newName } = input;
-  const spot = spotAt(input, desk);
+  const spot = spotAt(input, toolEnv);
   const { path, text, word } = spot;
   const refusal = (reason: string) => new MercuryError(`Cannot rename "${word}": ${reason}`);
   const server = pool.require(path);
@@ -34,12 +39,14 @@ export async function planRename(input: RenameInput, pool: Pool, desk: Desk, sig
   if (!edits) throw refusal("it would also create, move or delete a file. Use Edit and a command.");
   if (edits.size === 0) throw refusal("the server finds nothing there that it can rename.");
   const paths = [...edits.keys()].sort();
-  if (!paths.every(desk.mayQuote)) throw refusal("it is also used in a file that you may not read.");
-  const changes = paths.map((each) => changeOf(each, edits.get(each)!, word, desk));
-  const named = paths.slice(0, MOST_NAMED).map((each) => `${shownPath(each, desk.place)} (${edits.get(each)!.length})`);
+  if (!paths.every(toolEnv.mayQuote)) throw refusal("it is also used in a file that you may not read.");
+  const changes = paths.map((each) => changeOf(each, edits.get(each)!, word, toolEnv));
+  const named = paths.slice(0, MOST_NAMED).map((each) =>
+    `${shownPath(each, toolEnv.place)} (${edits.get(each)!.length})`
+  );
   const list = [...named, ...paths.length > MOST_NAMED ? ["and others"] : []].join(", ");
   const summary = `Renamed ${word} to ${newName} in ${counted(paths.length, "file")}: ${list}.`;
-  const left = passedOver.filter(desk.mayRead).slice(0, MOST_NAMED).map((each) => shownPath(each, desk.place));
+  const left = passedOver.filter(toolEnv.mayRead).slice(0, MOST_NAMED).map((each) => shownPath(each, toolEnv.place));
   const note = left.length > 0
     ? `\nThe server left these as they were, though they refer to it: ${left.join(", ")}`
     : "";
@@ -77,11 +84,11 @@ function editsByFile({ changes = {}, documentChanges }: lsp.WorkspaceEdit): Map<
   return files;
 }
 
-function changeOf(path: string, edits: lsp.TextEdit[], oldName: string, desk: Desk): Change {
-  const before = contentOf(path, desk);
+function changeOf(path: string, edits: lsp.TextEdit[], oldName: string, toolEnv: ToolEnv): Change {
+  const before = contentOf(path, toolEnv);
   const splices = before && splicesOf(before, edits, oldName);
   if (splices) return { path, before, after: applySplices(before, splices) };
-  throw cannot("rename in", path, "the server's edits do not fit its text. No file was changed; use Edit.", desk);
+  throw cannot("rename in", path, "the server's edits do not fit its text. No file was changed; use Edit.", toolEnv);
 }
 
 /** Undefined when an edit falls on something other than the old name, as it does if the server's copy is stale. */

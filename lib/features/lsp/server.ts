@@ -1,7 +1,7 @@
 // A language server as a session has it: started on first use, kept in step with the disk, and given one job at a time.
 import { attempt, MercuryError, messageOf } from "../../protocol/errors.ts";
 import { within } from "../../protocol/waiting.ts";
-import type { Desk } from "../../tools/tool-env.ts";
+import type { ToolEnv } from "../../tools/tool-env.ts";
 import { statsOf } from "../../workspace/path-kind.ts";
 import { readText } from "../../workspace/read-text.ts";
 import { languageOf, type ServerSpec } from "./catalogue.ts";
@@ -35,7 +35,7 @@ export class Server {
     readonly spec: ServerSpec,
     private readonly program: string,
     private readonly root: string,
-    private readonly desk: Desk,
+    private readonly toolEnv: ToolEnv,
   ) {}
 
   get hasStarted(): boolean {
@@ -90,7 +90,7 @@ export class Server {
     if (this.spec.hasChanged?.()) throw new Error("its extension has changed since it was approved");
 
     const { Connection } = await import("./connection.ts");
-    const connection = this.#connection = await Connection.open(this.spec, this.program, this.root, this.desk);
+    const connection = this.#connection = await Connection.open(this.spec, this.program, this.root, this.toolEnv);
     this.#changedAt = undefined;
     try {
       this.#closed.signal.throwIfAborted();
@@ -123,7 +123,7 @@ export class Server {
   /** Those of the files that ripgrep lists which this server serves. */
   async #files(...words: string[]): Promise<string[]> {
     const { ripgrep } = await import("../../tools/search/ripgrep.ts");
-    const context = { desk: this.desk, signal: this.#closed.signal, callId: "", progress() {} };
+    const context = { toolEnv: this.toolEnv, signal: this.#closed.signal, callId: "", progress() {} };
     const types = Object.keys(this.spec.languages).map((ending) => `--type-add=served:*${ending}`);
     const found: string[] = [];
     await ripgrep([...types, "--type=served", ...words, "--null", "--", this.root], "\0", context, (path) => {

@@ -2,7 +2,7 @@ import type * as lsp from "vscode-languageserver-protocol";
 import { MercuryError } from "../../protocol/errors.ts";
 import { cannot, findFile, missing } from "../../tools/files/find-file.ts";
 import { absolutePath } from "../../tools/paths.ts";
-import type { Desk } from "../../tools/tool-env.ts";
+import type { ToolEnv } from "../../tools/tool-env.ts";
 import { realPath } from "../../workspace/real-path.ts";
 import { uriOf } from "./connection.ts";
 import { sourceOf } from "./server.ts";
@@ -22,22 +22,22 @@ export interface Spot extends Source {
 }
 
 /** The file that a call names. */
-export function sourceAt(filePath: string | undefined, desk: Desk): Source {
+export function sourceAt(filePath: string | undefined, toolEnv: ToolEnv): Source {
   if (filePath === undefined) throw new MercuryError("This operation needs filePath.");
-  const path = absolutePath(filePath, desk.place);
-  if (!findFile("analyse", path, desk)) throw missing("analyse", path, desk);
+  const path = absolutePath(filePath, toolEnv.place);
+  if (!findFile("analyse", path, toolEnv)) throw missing("analyse", path, toolEnv);
   const text = sourceOf(path);
-  if (text === undefined) throw cannot("analyse", path, "it is over 2 MiB, or cannot be read. Use Grep.", desk);
+  if (text === undefined) throw cannot("analyse", path, "it is over 2 MiB, or cannot be read. Use Grep.", toolEnv);
   return { path: realPath(path), text };
 }
 
 /** Lines and characters count from 1. */
-export function spotAt(input: { filePath?: string; line?: number; character?: number }, desk: Desk): Spot {
+export function spotAt(input: { filePath?: string; line?: number; character?: number }, toolEnv: ToolEnv): Spot {
   const { line, character } = input;
-  const source = sourceAt(input.filePath, desk);
+  const source = sourceAt(input.filePath, toolEnv);
   if (!line || !character) throw new MercuryError("This operation needs line and character, both from 1.");
   const written = source.text.split(LINE_BREAK)[line - 1];
-  if (written === undefined) throw cannot("analyse", source.path, `it has no line ${line}.`, desk);
+  if (written === undefined) throw cannot("analyse", source.path, `it has no line ${line}.`, toolEnv);
   const names = [...written.matchAll(/[\p{L}\p{M}\p{N}_$]+/gu)];
   const name = names.find((found) => found.index < character && character <= found.index + found[0].length + 1);
   if (!name) {

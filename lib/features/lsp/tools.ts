@@ -2,26 +2,26 @@
 import type { Effect } from "../../permissions/effects.ts";
 import { changesFiles, type Plan } from "../../tools/files/changes.ts";
 import { absolutePath } from "../../tools/paths.ts";
-import type { Desk } from "../../tools/tool-env.ts";
+import type { ToolEnv } from "../../tools/tool-env.ts";
 import { defineTool, fail, ok, type Tool } from "../../tools/tool.ts";
 import { type ReadInput, readInput, type RenameInput, renameInput } from "./inputs.ts";
 import type { Pool } from "./pool.ts";
 
-const reading = (name: string, { place }: Desk): Effect => (
+const reading = (name: string, { place }: ToolEnv): Effect => (
   { kind: "read", path: absolutePath(name, place), reach: "file" }
 );
 
 /** The files that a question names, or else the names in the starting folder. */
-export function lspReadEffects({ filePath, paths = [] }: ReadInput, desk: Desk): Effect[] {
+export function lspReadEffects({ filePath, paths = [] }: ReadInput, toolEnv: ToolEnv): Effect[] {
   const names = filePath === undefined ? paths : [filePath, ...paths];
-  if (names.length === 0) return [{ kind: "read", path: desk.place.cwd, reach: "names" }];
-  return names.map((name) => reading(name, desk));
+  if (names.length === 0) return [{ kind: "read", path: toolEnv.place.cwd, reach: "names" }];
+  return names.map((name) => reading(name, toolEnv));
 }
 
 /** What a rename is known to do before a server has named the other files that it reaches. */
-export function leastRenameEffects({ filePath, apply }: RenameInput, desk: Desk): Effect[] {
-  const change: Effect = { kind: "write", path: absolutePath(filePath, desk.place), how: "change" };
-  return apply ? [reading(filePath, desk), change] : [reading(filePath, desk)];
+export function leastRenameEffects({ filePath, apply }: RenameInput, toolEnv: ToolEnv): Effect[] {
+  const change: Effect = { kind: "write", path: absolutePath(filePath, toolEnv.place), how: "change" };
+  return apply ? [reading(filePath, toolEnv), change] : [reading(filePath, toolEnv)];
 }
 
 export function lspRead(pool: () => Promise<Pool>): Tool {
@@ -40,8 +40,8 @@ export function lspRead(pool: () => Promise<Pool>): Tool {
 export function lspRename(pool: () => Promise<Pool>): Tool {
   /** The plan whose files each call was judged on. */
   const judged = new WeakMap<RenameInput, Plan>();
-  const planOf = async (input: RenameInput, desk: Desk, signal?: AbortSignal) =>
-    (await import("./rename.ts")).planRename(input, await pool(), desk, signal);
+  const planOf = async (input: RenameInput, toolEnv: ToolEnv, signal?: AbortSignal) =>
+    (await import("./rename.ts")).planRename(input, await pool(), toolEnv, signal);
   const writer = changesFiles((plan: Plan) => plan);
 
   return defineTool({
@@ -50,19 +50,20 @@ export function lspRename(pool: () => Promise<Pool>): Tool {
       + "It only shows the diff, until apply is true; then it changes every file or none.",
     input: renameInput,
     deferred: true,
-    async effects(input, desk) {
-      const own = reading(input.filePath, desk);
-      if (!input.apply || !desk.mayRead(absolutePath(input.filePath, desk.place))) return [own];
-      const plan = await planOf(input, desk);
+    async effects(input, toolEnv) {
+      const own = reading(input.filePath, toolEnv);
+      if (!input.apply || !toolEnv.mayRead(absolutePath(input.filePath, toolEnv.place))) return [own];
+      const plan = await planOf(input, toolEnv);
       judged.set(input, plan);
       return [own, ...plan.changes.map(({ path }): Effect => ({ kind: "write", path, how: "change" }))];
     },
-    preview: async (input, desk) => judged.has(input) ? await writer.preview!(judged.get(input)!, desk) : undefined,
+    preview: async (input, toolEnv) =>
+      judged.has(input) ? await writer.preview!(judged.get(input)!, toolEnv) : undefined,
     async run(input, context) {
       // Asked again, since files may have changed while the call waited for its turn or its approval.
-      const plan = await planOf(input, context.desk, context.signal);
+      const plan = await planOf(input, context.toolEnv, context.signal);
       if (!input.apply) {
-        const diff = await writer.preview!(plan, context.desk);
+        const diff = await writer.preview!(plan, context.toolEnv);
         return ok(`Nothing is changed yet. To make these changes, call again with apply: true.\n${diff}`);
       }
       const allowed = new Set(judged.get(input)?.changes.map(({ path }) => path));

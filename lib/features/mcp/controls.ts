@@ -76,7 +76,7 @@ export class Controls {
     const signIn = new AbortController();
     this.#signIns.set(server, signIn);
     const tell = (text: string) => {
-      if (!signIn.signal.aborted) transcript.flash({ type: "command_output", command: "/mcp", text });
+      if (!signIn.signal.aborted) transcript.showUnsaved({ type: "command_output", command: "/mcp", text });
     };
     return new Promise((resolve, reject) => {
       let onFailure = reject;

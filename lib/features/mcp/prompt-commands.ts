@@ -1,7 +1,7 @@
 import type { Prompt } from "@modelcontextprotocol/client";
 import type { Command } from "../../agent/feature.ts";
 import { MercuryError } from "../../protocol/errors.ts";
-import type { Desk } from "../../tools/tool-env.ts";
+import type { ToolEnv } from "../../tools/tool-env.ts";
 import { partsOf } from "./content.ts";
 import type { Server } from "./server.ts";
 
@@ -22,7 +22,7 @@ function argumentsFor(command: string, { arguments: wanted = [] }: Prompt, text:
 }
 
 /** A server's prompts, as slash commands. */
-export function promptCommands(server: Server, desk: Desk): Command[] {
+export function promptCommands(server: Server, toolEnv: ToolEnv): Command[] {
   return [...server.prompts].map(([name, prompt]) => ({
     name,
     summary: prompt.description ?? `a prompt of ${server.name}`,
@@ -30,7 +30,7 @@ export function promptCommands(server: Server, desk: Desk): Command[] {
       const params = { name: prompt.name, arguments: argumentsFor(name, prompt, text) };
       const { messages } = await server.use((client) => client.getPrompt(params, { signal }));
       const blocks = messages.map(({ content }) => content);
-      return { prompt: await partsOf(blocks, desk, (text) => desk.mask(server.mask(text))) };
+      return { prompt: await partsOf(blocks, toolEnv, (text) => toolEnv.mask(server.mask(text))) };
     },
   }));
 }

@@ -45,11 +45,11 @@ export function resourceTools(offering: () => Server[]): Tool[] {
       deferred: true,
       concurrent: true,
       effects: ({ server }) => [{ kind: "use", subject: server }],
-      async run({ server: name, uri }, { signal, desk }) {
+      async run({ server: name, uri }, { signal, toolEnv }) {
         const server = named(name);
         const { contents } = await server.use((client) => client.readResource({ uri }, { signal }));
         const blocks = contents.map((resource) => ({ type: "resource" as const, resource }));
-        return { status: "ok", content: await partsOf(blocks, desk, (text) => server.mask(text)) };
+        return { status: "ok", content: await partsOf(blocks, toolEnv, (text) => server.mask(text)) };
       },
     }),
   ];

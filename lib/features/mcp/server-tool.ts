@@ -16,12 +16,12 @@ export function specOfOffered(name: string, { description, title, inputSchema }:
   return { name, description: (description || title || name).slice(0, LONGEST_DESCRIPTION).toWellFormed(), schema };
 }
 
-function progressTo({ progress: show, desk }: CallContext, server: Server) {
+function progressTo({ progress: show, toolEnv }: CallContext, server: Server) {
   let shownAt = -Infinity;
   return ({ progress, total, message }: { progress: number; total?: number; message?: string }) => {
     if (performance.now() - shownAt < PROGRESS_EVERY_MS) return;
     shownAt = performance.now();
-    show({ source: "mcp", progress, total, line: message && desk.mask(server.mask(message)).slice(0, 200) });
+    show({ source: "mcp", progress, total, line: message && toolEnv.mask(server.mask(message)).slice(0, 200) });
   };
 }
 
@@ -36,7 +36,7 @@ export function serverTool(server: Server, spec: ToolSpec, deferred: boolean): T
     },
     effects: () => [{ kind: "use" }],
     async run(input, context) {
-      const { signal, desk } = context;
+      const { signal, toolEnv } = context;
       const result = await server.use(async (client) => {
         const name = server.tools.get(spec.name)?.name;
         if (name === undefined) return undefined;
@@ -50,7 +50,7 @@ export function serverTool(server: Server, spec: ToolSpec, deferred: boolean): T
       const { content, structuredContent, isError } = result;
       const isOnlyStructured = structuredContent !== undefined && !content.some(({ type }) => type === "text");
       const data = isOnlyStructured ? [{ type: "text" as const, text: JSON.stringify(structuredContent) }] : [];
-      const parts = await partsOf([...data, ...content], desk, (text) => server.mask(text));
+      const parts = await partsOf([...data, ...content], toolEnv, (text) => server.mask(text));
       return { status: isError ? "error" : "ok", content: parts };
     },
   };

@@ -15,7 +15,7 @@ const LONGEST_INSTRUCTIONS = 4000;
 const specsOf = (server: Server) => [...server.tools].map(([name, offered]) => specOfOffered(name, offered));
 
 /** The servers' tools. Which are listed is settled once; all others, and all that come later, are deferred. */
-export class Shelf {
+export class ServerTools {
   #listed: Map<string, Tool> | undefined;
   readonly #deferred = new WeakMap<Offered, Tool>();
   readonly #resourceTools = resourceTools(() => this.servers.filter((server) => server.hasResources));

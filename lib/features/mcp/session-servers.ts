@@ -7,7 +7,7 @@ import { chooseDefinitions } from "./admission.ts";
 import { Controls } from "./controls.ts";
 import { readDefinitions, type Sources } from "./definitions.ts";
 import { promptCommands } from "./prompt-commands.ts";
-import { Shelf } from "./server-tools.ts";
+import { ServerTools } from "./server-tools.ts";
 import { Server } from "./server.ts";
 
 const GRACE_MS = 3000;
@@ -23,7 +23,7 @@ export interface McpOptions {
   layers?: readonly string[];
 }
 
-export interface McpHolder {
+export interface McpFrontend {
   elicitor?: Elicitor;
 }
 
@@ -41,7 +41,7 @@ function troubleNotices({ transcript }: Surroundings) {
       if (bar?.kind === "off" || told.has(text)) return;
       told.add(text);
       const code = bar?.kind === "unapproved" ? "mcp_unapproved" : "mcp_failed";
-      const show = () => transcript.flash({ type: "notice", level: "warning", code, text });
+      const show = () => transcript.showUnsaved({ type: "notice", level: "warning", code, text });
       if (held) held.push(show);
       else show();
     },
@@ -52,10 +52,15 @@ function troubleNotices({ transcript }: Surroundings) {
   };
 }
 
-function toolsOf(name: string, servers: Server[], shelf: Shelf, { toolbox }: Surroundings): ResultOf<"mcp/tools"> {
+function toolsOf(
+  name: string,
+  servers: Server[],
+  serverTools: ServerTools,
+  { toolbox }: Surroundings,
+): ResultOf<"mcp/tools"> {
   const server = servers.find((each) => each.name === name);
   const offered = new Set(toolbox.all.map((tool) => tool.name));
-  const loadingOf = (tool: string) => (shelf.isListed(tool) ? "listed" : "deferred");
+  const loadingOf = (tool: string) => (serverTools.isListed(tool) ? "listed" : "deferred");
   const tools = [...server?.tools ?? []].map(([registered, tool]) => ({
     name: tool.name,
     registered_as: registered,
@@ -68,7 +73,11 @@ function toolsOf(name: string, servers: Server[], shelf: Shelf, { toolbox }: Sur
 }
 
 /** Starts a session's servers side by side. A screen opens at once; only the first request waits, and not for long. */
-export async function sessionServers(agent: Surroundings, sources: Sources, { elicitor }: McpHolder): Promise<Feature> {
+export async function sessionServers(
+  agent: Surroundings,
+  sources: Sources,
+  { elicitor }: McpFrontend,
+): Promise<Feature> {
   const { place, settings, transcript } = agent;
   const notices = troubleNotices(agent);
   const context = { place, settings, elicitor, patienceMs: PATIENCE_MS, onTrouble: notices.tell };
@@ -76,21 +85,21 @@ export async function sessionServers(agent: Surroundings, sources: Sources, { el
     .map((definition) => new Server(definition, context));
   for (const server of servers) server.start();
 
-  const shelf = new Shelf(servers, transcript.history.context.prefix?.tools);
+  const serverTools = new ServerTools(servers, transcript.history.context.prefix?.tools);
   const controls = new Controls(servers, agent);
   const grace = settledWithin(settings.values.kit?.graceMs ?? GRACE_MS, servers);
-  if (!agent.attended) await grace.then(() => shelf.settle());
+  if (!agent.attended) await grace.then(() => serverTools.settle());
 
   const sharedWith = (reader: Surroundings): Feature => ({
-    tools: () => shelf.tools,
+    tools: () => serverTools.tools,
     async beforeStep() {
       await grace;
       await settledWithin(RELIST_MS, servers.filter((server) => server.state === "connected"));
-      shelf.settle();
+      serverTools.settle();
       notices.release();
       for (const server of servers) {
-        const news = shelf.newsOf(server);
-        if (news) reader.transcript.tell(news, `mcp:${server.name}`);
+        const news = serverTools.newsOf(server);
+        if (news) reader.transcript.tellModel(news, `mcp:${server.name}`);
       }
     },
     forCrewmate: sharedWith,
@@ -98,14 +107,14 @@ export async function sessionServers(agent: Surroundings, sources: Sources, { el
 
   return {
     ...sharedWith(agent),
-    commands: () => [controls.command, ...servers.flatMap((server) => promptCommands(server, agent.desk))],
+    commands: () => [controls.command, ...servers.flatMap((server) => promptCommands(server, agent.toolEnv))],
     describe: () => ({ mcp_servers: servers.map(({ name, state }) => ({ name, status: state })) }),
     facts: () => ({
       mcp: servers.map(({ name, state }) => ({ name, type: state })),
       mcp_reasons: Object.fromEntries(servers.flatMap(({ name, reason }) => (reason ? [[name, reason]] : []))),
     }),
     methods: {
-      "mcp/tools": ({ name }) => toolsOf(name, servers, shelf, agent),
+      "mcp/tools": ({ name }) => toolsOf(name, servers, serverTools, agent),
       "mcp/action": ({ name, action }) =>
         controls.act(action, name).then(
           (detail) => ({ outcome: "applied", detail }),

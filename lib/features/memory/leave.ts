@@ -41,8 +41,8 @@ export async function leave(agent: Agent, leaving: Leaving): Promise<ResultOf<"s
   const missing = isWanted || ledger === "closed" ? "skipped" : "none";
   const note = noteChars ? "stored" : missing;
   const row = { type: "close", state: note, note_chars: noteChars } as const;
-  if (isWanted) transcript.say({ ...row, usage: cost.usage, models: cost.models });
-  else transcript.flash(row);
+  if (isWanted) transcript.showUser({ ...row, usage: cost.usage, models: cost.models });
+  else transcript.showUnsaved(row);
   return { note, ledger, noteChars };
 }
 
@@ -59,7 +59,7 @@ async function writeNote(agent: Agent, { folder, signal }: Leaving, cost: Totals
     cost.add(model.id, spent);
     request.signal.throwIfAborted();
 
-    const note = headOf(withoutSecrets(answerIn(message).trim(), agent.desk), MAX_NOTE_CHARS);
+    const note = headOf(withoutSecrets(answerIn(message).trim(), agent.toolEnv), MAX_NOTE_CHARS);
     if (/^(nothing\.?)?$/i.test(note)) return undefined;
     ensureConfigHome(place);
     // A session looks for a note only where this folder exists, which spares every other run a look at the ledger.

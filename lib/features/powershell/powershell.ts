@@ -26,11 +26,11 @@ const withExitCode = (script: string) =>
   `${script}\n\nif (-not $?) { $global:mercuryExit = if ($LASTEXITCODE) { $LASTEXITCODE } else { 1 } }`;
 
 /** The PowerShell tool, where there is a PowerShell. */
-export function powershell({ place, desk }: Surroundings): Feature | undefined {
+export function powershell({ place, toolEnv }: Surroundings): Feature | undefined {
   const program = findPowerShell(place);
   if (!program) return undefined;
   const shell = openPowerShell(program);
-  const tool = shellTool(shell, { sandboxed: desk.sandbox !== undefined, background: true });
+  const tool = shellTool(shell, { sandboxed: toolEnv.sandbox !== undefined, background: true });
   const tools = [{ ...tool, deferred: place.platform !== "win32" }];
   return { tools: () => tools, forCrewmate: () => ({ tools: () => tools }), close: shell.close };
 }

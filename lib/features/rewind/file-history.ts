@@ -33,11 +33,11 @@ export class FileHistory {
   #isWarm = false;
 
   constructor(private readonly agent: Agent, private readonly timeline: Timeline) {
-    const { place, desk } = agent;
+    const { place, toolEnv } = agent;
     this.#backups = new Backups(join(timeline.folder, "backups"), MAX_BACKUP_BYTES);
     this.#recorder = new Recorder({
       place,
-      ownFolders: [dirname(desk.scratch), realPath(place.configHome, place.platform)],
+      ownFolders: [dirname(toolEnv.scratch), realPath(place.configHome, place.platform)],
       backups: this.#backups,
       record: (by, changes) => timeline.add(by, changes),
       warn: (text) => this.#warn(text),

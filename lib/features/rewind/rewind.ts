@@ -78,7 +78,7 @@ function rewind(agent: Agent, history: FileHistory | undefined, params: RewindPa
       if (restored && !restored.isNoop) history?.undo({});
       throw error;
     }
-    agent.desk.seen.forget();
+    agent.toolEnv.seen.forget();
   }
   return { ...restored, isNoop: false, conversation };
 }
@@ -124,5 +124,5 @@ function tellOf({ transcript }: Agent, { files_changed }: NonNullable<RewindResu
   if (files_changed.length === 0) return;
   const others = files_changed.length - MOST_NAMED;
   const names = [...files_changed.slice(0, MOST_NAMED), ...others > 0 ? [`and ${others} more`] : []];
-  transcript.tell(`The user ${deed}. Read a file again before you rely on it.\n${names.join("\n")}`);
+  transcript.tellModel(`The user ${deed}. Read a file again before you rely on it.\n${names.join("\n")}`);
 }

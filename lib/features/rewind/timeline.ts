@@ -19,12 +19,12 @@ export class Timeline {
   #ledger: Ledger | undefined;
 
   constructor(private readonly agent: Agent) {
-    const { desk, transcript: { journal, history } } = agent;
+    const { toolEnv, transcript: { journal, history } } = agent;
     this.#earlierInputs = history.inputIds.size;
     // Beside the scratch folder and not in it, where the agent could rewrite its own history without asking.
     this.folder = journal.file
       ? join(sidecarOf(journal.file), FOLDER)
-      : join(dirname(desk.scratch), crypto.randomUUID());
+      : join(dirname(toolEnv.scratch), crypto.randomUUID());
   }
 
   get ledger(): Ledger {

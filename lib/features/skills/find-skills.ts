@@ -15,14 +15,14 @@ const DESCRIPTION_LENGTH = 1024;
 const MOST_DEPTH = 3;
 
 /** A folder of skills, or of commands. */
-export interface Shelf {
+export interface SkillFolder {
   kind: "skill" | "command";
   folder: string;
   extension?: Pick<Contribution, "name" | "values">;
 }
 
 export interface Skill {
-  kind: Shelf["kind"];
+  kind: SkillFolder["kind"];
   name: string;
   description: string;
   /** What to write after the command's name. */
@@ -37,14 +37,14 @@ export interface Skill {
   load(): Promise<string>;
 }
 
-/** By name. A later shelf's item replaces an earlier one's, and a broken one is named and dropped alone. */
-export async function findSkills(shelves: Shelf[], warn: (text: string) => void): Promise<Skill[]> {
+/** By name. A later folder's item replaces an earlier one's, and a broken one is named and dropped alone. */
+export async function findSkills(sources: SkillFolder[], warn: (text: string) => void): Promise<Skill[]> {
   const found = new Map<string, Skill>();
-  for (const shelf of shelves) {
-    for (const steps of itemsIn(shelf, [])) {
-      const file = join(shelf.folder, ...steps);
+  for (const source of sources) {
+    for (const steps of itemsIn(source, [])) {
+      const file = join(source.folder, ...steps);
       try {
-        const skill = await readSkill(shelf, file, steps);
+        const skill = await readSkill(source, file, steps);
         found.set(skill.name, skill);
       } catch (error) {
         warn(`"${file}" is ignored: ${messageOf(error)}`);
@@ -54,13 +54,13 @@ export async function findSkills(shelves: Shelf[], warn: (text: string) => void)
   return [...found.values()].sort((one, other) => (one.name < other.name ? -1 : 1));
 }
 
-/** The steps from the shelf to each item's file. */
-function itemsIn(shelf: Shelf, steps: string[]): string[][] {
-  const names = (attempt(() => readdirSync(join(shelf.folder, ...steps))) ?? []).sort();
-  if (shelf.kind === "skill" && names.includes(SKILL_FILE)) return [[...steps, SKILL_FILE]];
+/** The steps from the folder to each item's file. */
+function itemsIn(source: SkillFolder, steps: string[]): string[][] {
+  const names = (attempt(() => readdirSync(join(source.folder, ...steps))) ?? []).sort();
+  if (source.kind === "skill" && names.includes(SKILL_FILE)) return [[...steps, SKILL_FILE]];
   return names.filter((name) => !name.startsWith(".") && name !== "node_modules").flatMap((name) => {
-    if (name.endsWith(".md")) return shelf.kind === "command" ? [[...steps, name]] : [];
-    return steps.length < MOST_DEPTH ? itemsIn(shelf, [...steps, name]) : [];
+    if (name.endsWith(".md")) return source.kind === "command" ? [[...steps, name]] : [];
+    return steps.length < MOST_DEPTH ? itemsIn(source, [...steps, name]) : [];
   });
 }
 
@@ -72,7 +72,7 @@ async function readDocument(file: string) {
   return document;
 }
 
-async function readSkill({ kind, extension }: Shelf, file: string, steps: string[]): Promise<Skill> {
+async function readSkill({ kind, extension }: SkillFolder, file: string, steps: string[]): Promise<Skill> {
   const { fields, body } = await readDocument(file);
   const given = kind === "skill" ? wordsOf(fields.name) ?? steps.at(-2) : steps.join(":").replace(/\.md$/, "");
   const own = given?.replace(/[^\w:-]+/g, "-").replace(/^-|-$/g, "");

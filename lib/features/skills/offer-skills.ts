@@ -3,7 +3,7 @@ import type { Command, Feature, Surroundings } from "../../agent/feature.ts";
 import { textPart } from "../../protocol/messages.ts";
 import { SCREEN_COMMANDS } from "../../protocol/screen-commands.ts";
 import { expand } from "./expand.ts";
-import { findSkills, type Shelf, type Skill } from "./find-skills.ts";
+import { findSkills, type Skill, type SkillFolder } from "./find-skills.ts";
 import { godotSkill } from "./godot-skill.ts";
 import { skillTool } from "./skill-tool.ts";
 
@@ -24,9 +24,9 @@ function commandOf(skill: Skill): Command {
   };
 }
 
-export async function offerSkills(agent: Surroundings, shelves: Shelf[], hasGodot: boolean): Promise<Feature> {
+export async function offerSkills(agent: Surroundings, sources: SkillFolder[], hasGodot: boolean): Promise<Feature> {
   const faults: string[] = [];
-  const all = await findSkills(shelves, (text) => faults.push(text));
+  const all = await findSkills(sources, (text) => faults.push(text));
   for (const fault of faults) agent.settings.warn(`skills: ${fault}`);
   if (hasGodot && !all.some(({ name }) => name === GODOT.name)) all.push(GODOT);
 

@@ -72,10 +72,10 @@ function roomToConsult({ model }: Surroundings): number {
   return Math.min(CONSULTED_CHARS, Math.floor(model.facts.contextWindow * CHARS_PER_TOKEN / 2));
 }
 
-async function fetchDocument(url: URL, journey: Journey, { desk }: Surroundings): Promise<Document> {
+async function fetchDocument(url: URL, journey: Journey, { toolEnv }: Surroundings): Promise<Document> {
   const download = await downloadPage(url, journey);
   // Masked whole, since a page break through a secret would leave a part that no later masking finds.
-  const text = toMarkdown(download, journey.signal).then(desk.mask);
+  const text = toMarkdown(download, journey.signal).then(toolEnv.mask);
   if (download.status < 400) return { url: download.url, text: await text };
   const words = headOf(await text.catch(() => ""), ERROR_CHARS);
   throw new MercuryError(`the server answered ${download.status}. ${words}`.trim());

@@ -38,9 +38,9 @@ function isWanted({ url }: Hit, { allowed, blocked }: Search): boolean {
   return host !== undefined && !blocked.some(covers) && (allowed.length === 0 || allowed.some(covers));
 }
 
-async function ask(service: SearchService, search: Search, { desk, signal }: CallContext): Promise<Hit[]> {
+async function ask(service: SearchService, search: Search, { toolEnv, signal }: CallContext): Promise<Hit[]> {
   const { path, ...request } = service.request(search);
-  const response = await http(desk.place.env)(service.baseUrl.replace(/\/+$/, "") + path, {
+  const response = await http(toolEnv.place.env)(service.baseUrl.replace(/\/+$/, "") + path, {
     ...request,
     headers: { accept: "application/json", ...request.headers },
     signal: AbortSignal.any([signal, AbortSignal.timeout(PATIENCE_MS)]),

@@ -6,7 +6,7 @@ import { maskShapes } from "../../tools/secret-shapes.ts";
 import { mask, secretsIn } from "../../tools/secrets.ts";
 import type { Place } from "../../workspace/place.ts";
 import { type Check, type Finding, type Fix, type Readiness, type Status, unknown } from "./check.ts";
-import { Blocked, type Head, type LiveSession, NO_HEAD, Scene } from "./context.ts";
+import { Blocked, type Head, HealthContext, type LiveSession, NO_HEAD } from "./context.ts";
 import { nodeRuntime } from "./node-runtime.ts";
 import { chooseSections, type Section } from "./sections.ts";
 
@@ -57,11 +57,11 @@ export const needsAttention = ({ status }: { status: Status }) => !["ok", "info"
 
 const since = (start: number) => Math.round(performance.now() - start);
 
-/** It never rejects, and never outlasts the scene's signal. */
-async function findingOf(check: Check, scene: Scene): Promise<Finding> {
+/** It never rejects, and never outlasts its context's signal. */
+async function findingOf(check: Check, context: HealthContext): Promise<Finding> {
   const again = `Run mercury health --only ${check.id} again`;
   try {
-    return await Promise.race([scene.timeUp, check.run(scene)]) ?? unknown("it did not finish in time", again);
+    return await Promise.race([context.timeUp, check.run(context)]) ?? unknown("it did not finish in time", again);
   } catch (error) {
     const remedy = error instanceof Blocked ? `Mend the check "${error.checkId}" first` : `${again}, once mended`;
     return unknown(messageOf(error), remedy);
@@ -69,16 +69,16 @@ async function findingOf(check: Check, scene: Scene): Promise<Finding> {
 }
 
 /** Evidence quotes other people's errors, which may quote anything. */
-function maskerFor(scene: Scene): (text: string) => string {
-  const { env } = attempt(() => scene.providers.place) ?? scene.place;
+function maskerFor(context: HealthContext): (text: string) => string {
+  const { env } = attempt(() => context.providers.place) ?? context.place;
   const secrets = secretsIn(env, KEY_VARIABLES);
   return (text) => maskShapes(mask(text, secrets));
 }
 
-async function runCheck(check: Check, scene: Scene, hide: (text: string) => string) {
+async function runCheck(check: Check, context: HealthContext, hide: (text: string) => string) {
   const { id, label, probe } = check;
   const start = performance.now();
-  const { status, evidence, remedy, fix, readiness = [] } = await findingOf(check, scene);
+  const { status, evidence, remedy, fix, readiness = [] } = await findingOf(check, context);
   const [durationMs, evidenceAt] = [since(start), new Date().toISOString()];
   const depth = check.deep ? "deep" : "fast";
   const words = { evidence: hide(evidence), remedy: remedy && hide(remedy) };
@@ -112,10 +112,10 @@ export async function certify(place: Place, options: HealthOptions): Promise<Cer
   const chosen = chooseSections(options);
   const checks = chosen.flatMap((section) => section.checks);
   const depth = options.deep || checks.some((check) => check.deep) ? "deep" : "fast";
-  const scene = new Scene(place, AbortSignal.timeout(PATIENCE_MS[depth]), options.session);
-  const head = scene.head().catch(() => NO_HEAD);
-  const hide = maskerFor(scene);
-  const results = await Promise.all(checks.map((check) => runCheck(check, scene, hide)));
+  const context = new HealthContext(place, AbortSignal.timeout(PATIENCE_MS[depth]), options.session);
+  const head = context.head().catch(() => NO_HEAD);
+  const hide = maskerFor(context);
+  const results = await Promise.all(checks.map((check) => runCheck(check, context, hide)));
   const rows = results.map(({ row }) => row);
   return {
     certSchema: 2,

@@ -1,6 +1,6 @@
 // What a health check is, and the findings that one can come to.
 import { counted } from "../../protocol/words.ts";
-import type { Scene } from "./context.ts";
+import type { HealthContext } from "./context.ts";
 
 export type Status = "ok" | "warn" | "fail" | "stale" | "unknown" | "off" | "info";
 
@@ -35,7 +35,7 @@ export interface Check {
   /** Left out of the fast form. */
   deep?: true;
   /** One that throws is `unknown`. */
-  run(scene: Scene): Finding | Promise<Finding>;
+  run(context: HealthContext): Finding | Promise<Finding>;
 }
 
 const fine = (status: Status) => (evidence: string): Finding => ({ status, evidence });

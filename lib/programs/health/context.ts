@@ -36,7 +36,7 @@ export class Blocked extends MercuryError {
   }
 }
 
-export class Scene {
+export class HealthContext {
   /** All that settings and the features that read them have complained of so far. */
   readonly warnings: string[] = [];
   readonly timeUp: Promise<undefined>;

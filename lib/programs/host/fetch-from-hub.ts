@@ -7,7 +7,7 @@ import { http } from "../../workspace/http.ts";
 import { addToBank, stagingOf } from "../bank/add-to-bank.ts";
 import { formatSums, SUMS_FILE } from "../bank/sums.ts";
 import { readSums } from "../bank/verify.ts";
-import type { Shelf } from "./engines/engine.ts";
+import type { WeightsFolder } from "./engines/engine.ts";
 import type { HostContext } from "./guide.ts";
 import { requireRoom } from "./require-room.ts";
 
@@ -43,7 +43,7 @@ async function lookUp(repository: string, file: string, { place: { env }, signal
 
 const sumsOf = (files: HubFile[]) => new Map(files.map(({ file, sha256 }) => [file, sha256]));
 
-async function fetchHere(files: HubFile[], { recipe, bank }: Shelf, context: HostContext): Promise<void> {
+async function fetchHere(files: HubFile[], { recipe, bank }: WeightsFolder, context: HostContext): Promise<void> {
   const { place, guide, signal } = context;
   await addToBank(place, {
     key: recipe.model,
@@ -68,8 +68,13 @@ async function fetchHere(files: HubFile[], { recipe, bank }: Shelf, context: Hos
 }
 
 /** The box downloads for itself, since its line is seldom slower than ours. */
-async function fetchThere(files: HubFile[], shelf: Shelf, staging: string, { guide }: HostContext): Promise<void> {
-  const { machine, machine: { shell, join }, folder } = shelf;
+async function fetchThere(
+  files: HubFile[],
+  weights: WeightsFolder,
+  staging: string,
+  { guide }: HostContext,
+): Promise<void> {
+  const { machine, machine: { shell, join }, folder } = weights;
   for (const { file, url, sha256, bytes } of files) {
     const path = join(staging, file);
     if (await machine.digest(path) === sha256) continue;
@@ -89,10 +94,10 @@ async function fetchThere(files: HubFile[], shelf: Shelf, staging: string, { gui
 }
 
 /** Nothing enters the model's folder until every file is whole and checked. */
-export async function fetchFromHub(shelf: Shelf, context: HostContext): Promise<void> {
-  const { recipe, machine, bank } = shelf;
+export async function fetchFromHub(weights: WeightsFolder, context: HostContext): Promise<void> {
+  const { recipe, machine, bank } = weights;
   const files = await Promise.all((recipe.files ?? []).map((file) => lookUp(recipe.model, file, context)));
   const staging = stagingOf(bank, recipe.model, machine.join);
-  await requireRoom(shelf, staging, files.reduce((sum, { bytes }) => sum + bytes, 0));
-  await (machine.box.ssh ? fetchThere(files, shelf, staging, context) : fetchHere(files, shelf, context));
+  await requireRoom(weights, staging, files.reduce((sum, { bytes }) => sum + bytes, 0));
+  await (machine.box.ssh ? fetchThere(files, weights, staging, context) : fetchHere(files, weights, context));
 }

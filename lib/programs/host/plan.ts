@@ -6,7 +6,7 @@ import type { Place } from "../../workspace/place.ts";
 import { bankFolder, subfolderOf, USUAL_BANKS } from "../bank/bank.ts";
 import { localDisk, readSums, verifyWeights } from "../bank/verify.ts";
 import type { Box } from "./boxes.ts";
-import type { Remedy, Shelf } from "./engines/engine.ts";
+import type { Remedy, WeightsFolder } from "./engines/engine.ts";
 import { ENGINES, remedyFor } from "./engines/engines.ts";
 import type { HostContext } from "./guide.ts";
 import { Machine, type Survey } from "./machine.ts";
@@ -25,7 +25,7 @@ export interface Wish {
 }
 
 export interface Plan {
-  shelf: Shelf;
+  weights: WeightsFolder;
   survey: Survey;
   /** Set when the engine is missing. */
   install?: Remedy;
@@ -57,7 +57,7 @@ function chooseRecipe(recipes: Recipe[], name: string | undefined, { box, os }: 
   );
 }
 
-function installStep({ recipe, machine }: Shelf, survey: Survey): Remedy | undefined {
+function installStep({ recipe, machine }: WeightsFolder, survey: Survey): Remedy | undefined {
   const engine = ENGINES[recipe.engine];
   if (survey.programs[engine.program]) return undefined;
   const remedy = remedyFor(engine, survey, machine.os);
@@ -67,9 +67,13 @@ function installStep({ recipe, machine }: Shelf, survey: Survey): Remedy | undef
   );
 }
 
-/** Whether the shelf holds the recipe's weights, and they are sound. Throws when they will not be downloaded either. */
-async function isStocked(shelf: Shelf, source: Wish["source"], { guide, signal }: HostContext): Promise<boolean> {
-  const { recipe, disk, folder, machine } = shelf;
+/** Whether the folder holds the recipe's weights, and they are sound. Throws when they will not be downloaded either. */
+async function isStocked(
+  weights: WeightsFolder,
+  source: Wish["source"],
+  { guide, signal }: HostContext,
+): Promise<boolean> {
+  const { recipe, disk, folder, machine } = weights;
   const sums = await readSums(folder, disk);
   const isListed = ENGINES[recipe.engine].needs(recipe).every((file) => sums.has(file));
   if (!isListed && source !== "bank" && !recipe.folder) return false;
@@ -99,12 +103,20 @@ export async function planStart(box: Box, wish: Wish, context: HostContext): Pro
   const bank = await bankOn(machine, survey, wish.folder, place);
   const recipes = await allRecipes(place, (text) => guide.say(text), box.ssh ? undefined : bank);
   const recipe = chooseRecipe(recipes, wish.recipe, machine, survey);
-  const shelf = { recipe, machine, bank, disk: box.ssh ? machine : localDisk, folder: folderOf(recipe, machine, bank) };
-  const install = installStep(shelf, survey);
-  const download = !await isStocked(shelf, wish.source, context);
+  const weights = {
+    recipe,
+    machine,
+    bank,
+    disk: box.ssh ? machine : localDisk,
+    folder: folderOf(recipe, machine, bank),
+  };
+  const install = installStep(weights, survey);
+  const download = !await isStocked(weights, wish.source, context);
   // The hub states exact sizes, which are checked in their turn.
-  if (download && ENGINES[recipe.engine].pull) await requireRoom(shelf, shelf.folder, (recipe.downloadGb ?? 0) * GB);
-  return { shelf, survey, install, download };
+  if (download && ENGINES[recipe.engine].pull) {
+    await requireRoom(weights, weights.folder, (recipe.downloadGb ?? 0) * GB);
+  }
+  return { weights, survey, install, download };
 }
 
 function folderOf({ folder, model }: Recipe, machine: Machine, bank: string): string {
@@ -113,7 +125,7 @@ function folderOf({ folder, model }: Recipe, machine: Machine, bank: string): st
 }
 
 /** The one question that covers all that a plan installs and downloads, when it does either. */
-export function questionFor({ shelf: { recipe, machine, bank }, install, download }: Plan): string | undefined {
+export function questionFor({ weights: { recipe, machine, bank }, install, download }: Plan): string | undefined {
   const size = recipe.downloadGb ? ` (${recipe.downloadGb} GB)` : "";
   const steps = [
     install && `install ${ENGINES[recipe.engine].label} with \`${install.line}\``,

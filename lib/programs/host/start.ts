@@ -22,10 +22,10 @@ export function startHost(name: string, wish: Wish, context: HostContext): Promi
     const plan = await planStart(box, wish, context);
     const question = questionFor(plan);
     if (question && !await guide.confirm(question)) return undefined;
-    const { recipe } = plan.shelf;
+    const { recipe } = plan.weights;
     const engine = ENGINES[recipe.engine];
     if (plan.install) plan.survey = await install(plan, plan.install, context);
-    if (plan.download) await engine.fetch?.(plan.shelf, context);
+    if (plan.download) await engine.fetch?.(plan.weights, context);
 
     if (box.serving) await new Hosting(box, box.serving, place).stop(settings, "stopped");
     const here = box.ssh && await Machine.here(place).survey();
@@ -38,7 +38,7 @@ export function startHost(name: string, wish: Wish, context: HostContext): Promi
       await hosting.stop(settings, "failed").catch(() => {});
       throw error;
     }
-    if (!box.ssh && wish.source) await rememberBank(place, plan.shelf.bank);
+    if (!box.ssh && wish.source) await rememberBank(place, plan.weights.bank);
     guide.say(`It runs as ${MANAGERS[plan.survey.manager].description}.`);
     if (here) guide.say(`Its tunnel runs as ${MANAGERS[here.manager].description}.`);
     guide.say(`Serving ${hosting.modelId}`);
@@ -47,8 +47,8 @@ export function startHost(name: string, wish: Wish, context: HostContext): Promi
 }
 
 /** Runs the remedy, and gives the survey that shows the engine. */
-async function install({ shelf }: Plan, { line }: Remedy, { guide, place, signal }: HostContext): Promise<Survey> {
-  const { machine, recipe } = shelf;
+async function install({ weights }: Plan, { line }: Remedy, { guide, place, signal }: HostContext): Promise<Survey> {
+  const { machine, recipe } = weights;
   const { program, label } = ENGINES[recipe.engine];
   const argv = machine.commandFor(line, guide.lendTerminal !== undefined);
   guide.say(`Installing ${label}.`);
@@ -61,8 +61,8 @@ async function install({ shelf }: Plan, { line }: Remedy, { guide, place, signal
   throw new MercuryError(`Cannot install ${label} on ${machine.box.name}: ${cause}; run \`${line}\` there yourself`);
 }
 
-async function servingOf(box: Box, { shelf, survey }: Plan, wish: Wish, here: Survey | undefined): Promise<Serving> {
-  const { name, engine, model, contextWindow } = shelf.recipe;
+async function servingOf(box: Box, { weights, survey }: Plan, wish: Wish, here: Survey | undefined): Promise<Serving> {
+  const { name, engine, model, contextWindow } = weights.recipe;
   const port = await freePort(box.serving?.port);
   const wished = wish.contextWindow ?? (box.serving?.recipe === name ? box.serving.wishedWindow : undefined);
   const siteOf = ({ home, manager }: Survey) => ({ home, manager });
@@ -73,7 +73,7 @@ async function servingOf(box: Box, { shelf, survey }: Plan, wish: Wish, here: Su
     model,
     contextWindow: wished ?? contextWindow ?? DEFAULT_WINDOW,
     wishedWindow: wished,
-    bank: shelf.bank,
+    bank: weights.bank,
     port,
     enginePort: box.ssh ? anyPort() : port,
     site: siteOf(survey),
@@ -84,7 +84,7 @@ async function servingOf(box: Box, { shelf, survey }: Plan, wish: Wish, here: Su
 async function launch(hosting: Hosting, plan: Plan, here: Survey | undefined, context: HostContext): Promise<void> {
   const { box: { ssh }, engine, serving, address } = hosting;
   const { place, settings, signal } = context;
-  const { shelf, survey } = plan;
+  const { weights, survey } = plan;
   await hosting.record("starting");
   if (ssh) {
     const [program, ...words] = tunnelCommand(ssh, serving.port, serving.enginePort);
@@ -94,11 +94,11 @@ async function launch(hosting: Hosting, plan: Plan, here: Survey | undefined, co
     await hosting.tunnel?.start({ argv: [here?.programs.ssh ?? program!, ...words], env, forever: true });
   }
   const program = survey.programs[engine.program]!;
-  const job = engine.job(program, shelf, serving.enginePort, serving.contextWindow);
+  const job = engine.job(program, weights, serving.enginePort, serving.contextWindow);
   await hosting.service.start({ ...job, env: { ...job.env, ...await hosting.keyEnv() } });
   await untilReady(hosting, signal);
-  if (plan.download) await engine.pull?.(shelf, address, context);
+  if (plan.download) await engine.pull?.(weights, address, context);
   await engine.load?.(serving.model, address, signal);
-  if (!ssh && !shelf.recipe.folder) await registerModel(place, serving.model, shelf.folder);
+  if (!ssh && !weights.recipe.folder) await registerModel(place, serving.model, weights.folder);
   await hosting.publish(settings);
 }

@@ -6,7 +6,7 @@ import { writeFileSafely } from "../../workspace/write-file.ts";
 import { shownPath } from "../paths.ts";
 import { refuseMasks } from "../secrets.ts";
 import { headOf } from "../text.ts";
-import type { Desk } from "../tool-env.ts";
+import type { ToolEnv } from "../tool-env.ts";
 import { ok, type Tool, type ToolResult } from "../tool.ts";
 import { bytesOf, fromByteText, isUtf16, toByteText } from "./byte-text.ts";
 import { cannot, findFile } from "./find-file.ts";
@@ -35,17 +35,17 @@ export interface Plan {
 export type Unsaved = ReadonlyMap<string, string>;
 
 /** A file's content as byte text, or undefined when there is no such file. */
-export function contentOf(path: string, desk: Desk, unsaved?: Unsaved): string | undefined {
-  const stats = findFile("change", path, desk);
-  if (stats && stats.size > MAX_FILE_BYTES) throw cannot("change", path, "it is over 64 MiB. Use a command.", desk);
+export function contentOf(path: string, toolEnv: ToolEnv, unsaved?: Unsaved): string | undefined {
+  const stats = findFile("change", path, toolEnv);
+  if (stats && stats.size > MAX_FILE_BYTES) throw cannot("change", path, "it is over 64 MiB. Use a command.", toolEnv);
   const content = stats && (unsaved?.get(path) ?? readFileSync(path, "latin1"));
   if (content && isUtf16(content)) {
-    throw cannot("change", path, "it is UTF-16, which this tool would damage. Use a command, such as iconv.", desk);
+    throw cannot("change", path, "it is UTF-16, which this tool would damage. Use a command, such as iconv.", toolEnv);
   }
   return content;
 }
 
-type Planner<Input> = (input: Input, desk: Desk, unsaved?: Unsaved) => Plan;
+type Planner<Input> = (input: Input, toolEnv: ToolEnv, unsaved?: Unsaved) => Plan;
 
 /**
  * The `preview` and `run` of a tool that changes files, from the function that plans its changes. A tool that can work
@@ -53,43 +53,43 @@ type Planner<Input> = (input: Input, desk: Desk, unsaved?: Unsaved) => Plan;
  */
 export function changesFiles<Input>(
   plan: Planner<Input>,
-  pathsOf = (input: Input, desk: Desk) => plan(input, desk).changes.map(({ path }) => path),
+  pathsOf = (input: Input, toolEnv: ToolEnv) => plan(input, toolEnv).changes.map(({ path }) => path),
 ): Pick<Tool<Input>, "preview" | "run"> {
-  async function unsavedFor(input: Input, desk: Desk): Promise<Unsaved> {
+  async function unsavedFor(input: Input, toolEnv: ToolEnv): Promise<Unsaved> {
     const unsaved = new Map<string, string>();
-    for (const path of desk.buffers ? pathsOf(input, desk) : []) {
-      const content = await desk.buffers?.unsaved(path);
+    for (const path of toolEnv.buffers ? pathsOf(input, toolEnv) : []) {
+      const content = await toolEnv.buffers?.unsaved(path);
       if (content !== undefined) unsaved.set(path, content);
     }
     return unsaved;
   }
 
   return {
-    async preview(input, desk) {
+    async preview(input, toolEnv) {
       try {
-        return (await describe(plan(input, desk, await unsavedFor(input, desk)).changes, desk)).diff;
+        return (await describe(plan(input, toolEnv, await unsavedFor(input, toolEnv)).changes, toolEnv)).diff;
       } catch {
         return undefined; // Running it will say what is wrong.
       }
     },
-    async run(input, { desk }) {
+    async run(input, { toolEnv }) {
       // Nothing is awaited between reading the disk and writing it, so no other call can come between them.
-      const change = (unsaved: Unsaved) => carryOut(plan(input, desk, unsaved), desk, unsaved);
-      return await (desk.buffers?.inTurn(async () => change(await unsavedFor(input, desk))) ?? change(new Map()));
+      const change = (unsaved: Unsaved) => carryOut(plan(input, toolEnv, unsaved), toolEnv, unsaved);
+      return await (toolEnv.buffers?.inTurn(async () => change(await unsavedFor(input, toolEnv))) ?? change(new Map()));
     },
   };
 }
 
-async function carryOut({ changes, summary }: Plan, desk: Desk, unsaved: Unsaved): Promise<ToolResult> {
-  const known = new Map(changes.map((change) => [change, check(change, desk, unsaved.get(change.path))]));
+async function carryOut({ changes, summary }: Plan, toolEnv: ToolEnv, unsaved: Unsaved): Promise<ToolResult> {
+  const known = new Map(changes.map((change) => [change, check(change, toolEnv, unsaved.get(change.path))]));
   const onDisk = changes.filter(({ path }) => !unsaved.has(path));
   const inEditor = changes.filter(({ path }) => unsaved.has(path));
   const notes = [...known.values()].includes("stale") ? [ALSO_CHANGED] : [];
   const undoOnDisk = writeAll(onDisk);
-  for (const change of onDisk) remember(change, known.get(change)!, desk);
-  if (!await writeInEditor(inEditor, desk, undoOnDisk)) notes.push(NOT_SAVED);
-  for (const change of inEditor) remember(change, known.get(change)!, desk, change.after);
-  return ok([summary, ...notes].join("\n"), await describe(changes, desk));
+  for (const change of onDisk) remember(change, known.get(change)!, toolEnv);
+  if (!await writeInEditor(inEditor, toolEnv, undoOnDisk)) notes.push(NOT_SAVED);
+  for (const change of inEditor) remember(change, known.get(change)!, toolEnv, change.after);
+  return ok([summary, ...notes].join("\n"), await describe(changes, toolEnv));
 }
 
 const ALSO_CHANGED = "The file has also changed in other ways since you read it.";
@@ -104,17 +104,17 @@ const WHY_NOT_REPLACED: Record<Exclude<Knowledge, "whole">, string> = {
 const UNDECODABLE = toByteText("\ufffd");
 
 /** Throws when a change would lose something that the model has not seen. */
-function check({ path, before, after, replaces }: Change, desk: Desk, unsaved: string | undefined): Knowledge {
-  if (unsaved !== undefined && (before !== unsaved || after === undefined || !desk.buffers?.isWritable)) {
-    throw cannot("change", path, "it has unsaved changes in the editor. Ask the user to save it first.", desk);
+function check({ path, before, after, replaces }: Change, toolEnv: ToolEnv, unsaved: string | undefined): Knowledge {
+  if (unsaved !== undefined && (before !== unsaved || after === undefined || !toolEnv.buffers?.isWritable)) {
+    throw cannot("change", path, "it has unsaved changes in the editor. Ask the user to save it first.", toolEnv);
   }
-  refuseMasks(after ?? "", desk.secrets, before);
+  refuseMasks(after ?? "", toolEnv.secrets, before);
   if (!before) return "whole";
-  const knowledge = desk.seen.knowledgeOf(path, unsaved);
-  if (replaces && knowledge !== "whole") throw cannot("replace", path, WHY_NOT_REPLACED[knowledge], desk);
-  if (after === undefined && knowledge === "stale") throw cannot("remove", path, WHY_NOT_REPLACED.stale, desk);
+  const knowledge = toolEnv.seen.knowledgeOf(path, unsaved);
+  if (replaces && knowledge !== "whole") throw cannot("replace", path, WHY_NOT_REPLACED[knowledge], toolEnv);
+  if (after === undefined && knowledge === "stale") throw cannot("remove", path, WHY_NOT_REPLACED.stale, toolEnv);
   if (after?.includes(UNDECODABLE) && fromByteText(before).includes("\ufffd") && !before.includes(UNDECODABLE)) {
-    throw cannot("change", path, "each \ufffd stands for a byte that is not UTF-8. Use Edit around them.", desk);
+    throw cannot("change", path, "each \ufffd stands for a byte that is not UTF-8. Use Edit around them.", toolEnv);
   }
   return knowledge;
 }
@@ -147,7 +147,11 @@ function writeAll(changes: readonly Change[]): () => void {
 }
 
 /** Says whether the editor has saved them all. */
-async function writeInEditor(changes: readonly Change[], { buffers }: Desk, undoOnDisk: () => void): Promise<boolean> {
+async function writeInEditor(
+  changes: readonly Change[],
+  { buffers }: ToolEnv,
+  undoOnDisk: () => void,
+): Promise<boolean> {
   const saved: boolean[] = [];
   try {
     for (const { path, after } of changes) saved.push(await buffers!.write(path, after!));
@@ -163,15 +167,17 @@ async function writeInEditor(changes: readonly Change[], { buffers }: Desk, undo
 export const modeOf = (path: string) => statSync(path).mode & 0o7777;
 
 /** The agent's own change leaves it knowing as much of the file as before, though not by the same line numbers. */
-function remember({ path, after }: Change, knowledge: Knowledge, desk: Desk, unsaved?: string): void {
-  if (after !== undefined) desk.seen.record(path, knowledge === "whole" ? [WHOLE_FILE] : [], versionOf(path, unsaved));
+function remember({ path, after }: Change, knowledge: Knowledge, toolEnv: ToolEnv, unsaved?: string): void {
+  if (after !== undefined) {
+    toolEnv.seen.record(path, knowledge === "whole" ? [WHOLE_FILE] : [], versionOf(path, unsaved));
+  }
 }
 
-async function describe(changes: readonly Change[], desk: Desk): Promise<Details> {
+async function describe(changes: readonly Change[], toolEnv: ToolEnv): Promise<Details> {
   const { diffOf } = await import("./diff.ts");
-  const shown = (content: string | undefined) => content && desk.mask(fromByteText(content));
+  const shown = (content: string | undefined) => content && toolEnv.mask(fromByteText(content));
   const diffs = changes.map(({ path, before, after }) =>
-    diffOf(shownPath(path, desk.place), shown(before), shown(after))
+    diffOf(shownPath(path, toolEnv.place), shown(before), shown(after))
   );
   const diff = diffs.map(({ text }) => text).join("");
   return {

@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { absolutePath, shownPath } from "../paths.ts";
-import type { Desk } from "../tool-env.ts";
+import type { ToolEnv } from "../tool-env.ts";
 import { defineTool } from "../tool.ts";
 import { toByteText } from "./byte-text.ts";
 import { changesFiles, contentOf, type Plan, type Unsaved } from "./changes.ts";
@@ -28,21 +28,21 @@ export const edit = defineTool({
 
 function planEdit(
   { file_path, old_string, new_string, replace_all }: v.InferOutput<typeof input>,
-  desk: Desk,
+  toolEnv: ToolEnv,
   unsaved?: Unsaved,
 ): Plan {
-  const path = absolutePath(file_path, desk.place);
-  const name = shownPath(path, desk.place);
-  const refusal = (reason: string) => cannot("edit", path, reason, desk);
-  const before = contentOf(path, desk, unsaved);
+  const path = absolutePath(file_path, toolEnv.place);
+  const name = shownPath(path, toolEnv.place);
+  const refusal = (reason: string) => cannot("edit", path, reason, toolEnv);
+  const before = contentOf(path, toolEnv, unsaved);
   if (old_string === "") {
     if (before) throw refusal("old_string is empty. To insert, quote the text beside the place and repeat it.");
     return { changes: [{ path, before, after: toByteText(new_string) }], summary: `Created ${name}.` };
   }
-  if (before === undefined) throw missing("edit", path, desk);
+  if (before === undefined) throw missing("edit", path, toolEnv);
 
   const found = findSplices(before, toByteText(old_string), toByteText(new_string));
-  if (found.length === 0) throw refusal(`old_string is not in it. ${nearestMatch(path, before, old_string, desk)}`);
+  if (found.length === 0) throw refusal(`old_string is not in it. ${nearestMatch(path, before, old_string, toolEnv)}`);
   if (found.length > 1 && !replace_all) {
     throw refusal(
       `old_string matches ${found.length} places, at ${lineList(before, found)}. `

@@ -1,5 +1,5 @@
 import { cutLine } from "../text.ts";
-import type { Desk } from "../tool-env.ts";
+import type { ToolEnv } from "../tool-env.ts";
 import { fromByteText } from "./byte-text.ts";
 
 const MAX_SHOWN_LINES = 40;
@@ -26,11 +26,11 @@ const DIFFERENCES: { fits(actual: string, wanted: string): boolean; words: strin
 ];
 
 /** Tells a model whose text was not found which lines of the file (in byte text) come closest, and how they differ. */
-export function nearestMatch(path: string, content: string, wantedText: string, desk: Desk): string {
-  if (!desk.mayRead(path)) return "";
+export function nearestMatch(path: string, content: string, wantedText: string, toolEnv: ToolEnv): string {
+  if (!toolEnv.mayRead(path)) return "";
   if (wantedText.includes("[masked:")) return "A mask stands for a hidden secret: match the text beside it.";
   if (wantedText.includes("\ufffd")) return "\ufffd stands for a byte that is not UTF-8: match the text beside it.";
-  const lines = desk.mask(fromByteText(content)).split(/\r?\n/);
+  const lines = toolEnv.mask(fromByteText(content)).split(/\r?\n/);
   const wanted = wantedText.replace(/\r?\n$/, "").split(/\r?\n/);
   const start = startByEqualLines(lines, wanted) ?? startByLikestLine(lines, wanted);
   if (start === undefined) return "Nothing in it comes close. Read it again.";

@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import * as v from "valibot";
 import type { Effect } from "../../permissions/effects.ts";
 import { absolutePath, shownPath } from "../paths.ts";
-import type { Desk } from "../tool-env.ts";
+import type { ToolEnv } from "../tool-env.ts";
 import { defineTool } from "../tool.ts";
 import { applyHunks } from "./apply-hunks.ts";
 import { toByteText } from "./byte-text.ts";
@@ -27,7 +27,7 @@ export const applyPatch = defineTool({
 *** Delete File: path
 *** End Patch`,
   input: v.object({ patch: v.string() }),
-  effects: ({ patch }, desk) => parsePatch(patch).flatMap((file) => effectsOf(file, desk)),
+  effects: ({ patch }, toolEnv) => parsePatch(patch).flatMap((file) => effectsOf(file, toolEnv)),
   ...changesFiles(
     planPatch,
     ({ patch }, { place }) =>
@@ -37,7 +37,7 @@ export const applyPatch = defineTool({
   ),
 });
 
-function effectsOf({ action, path: name, moveTo }: FilePatch, { place }: Desk): Effect[] {
+function effectsOf({ action, path: name, moveTo }: FilePatch, { place }: ToolEnv): Effect[] {
   const path = absolutePath(name, place);
   if (!moveTo) return [{ kind: "write", path, how: action === "Delete" ? "delete" : "change" }];
   // A move carries the content to a place where other rules may let it be read.
@@ -48,37 +48,43 @@ function effectsOf({ action, path: name, moveTo }: FilePatch, { place }: Desk): 
   ];
 }
 
-function planPatch({ patch }: { patch: string }, desk: Desk, unsaved?: Unsaved): Plan {
+function planPatch({ patch }: { patch: string }, toolEnv: ToolEnv, unsaved?: Unsaved): Plan {
   const byPath = new Map<string, Change>();
   const changeAt = (name: string) => {
-    const path = absolutePath(name, desk.place);
+    const path = absolutePath(name, toolEnv.place);
     if (!byPath.has(path)) {
-      const before = contentOf(path, desk, unsaved);
-      if (before !== undefined) refuseAlias(path, byPath.values(), desk);
+      const before = contentOf(path, toolEnv, unsaved);
+      if (before !== undefined) refuseAlias(path, byPath.values(), toolEnv);
       byPath.set(path, { path, before, after: before });
     }
     return byPath.get(path)!;
   };
-  for (const file of parsePatch(patch)) planFile(file, changeAt, desk);
+  for (const file of parsePatch(patch)) planFile(file, changeAt, toolEnv);
 
   const changes = [...byPath.values()].filter(({ before, after }) => before !== after);
-  const lines = changes.map((change) => `${verbOf(change)} ${shownPath(change.path, desk.place)}.`);
+  const lines = changes.map((change) => `${verbOf(change)} ${shownPath(change.path, toolEnv.place)}.`);
   return { changes, summary: lines.join("\n") || "The patch changes nothing." };
 }
 
 /** Through links, or on a disk that ignores case, the second change to one file would undo the first. */
-function refuseAlias(path: string, earlier: Iterable<Change>, desk: Desk): void {
+function refuseAlias(path: string, earlier: Iterable<Change>, toolEnv: ToolEnv): void {
   const identityOf = (path: string) => {
     const { dev, ino } = statSync(path, { bigint: true });
     return `${dev} ${ino}`;
   };
   const alias = [...earlier].find((other) => other.before !== undefined && identityOf(other.path) === identityOf(path));
   if (!alias) return;
-  const reason = `it is the same file as "${shownPath(alias.path, desk.place)}". Use one name, or rename it with mv.`;
-  throw cannot("patch", path, reason, desk);
+  const reason = `it is the same file as "${
+    shownPath(alias.path, toolEnv.place)
+  }". Use one name, or rename it with mv.`;
+  throw cannot("patch", path, reason, toolEnv);
 }
 
-function planFile({ action, path, moveTo, hunks }: FilePatch, changeAt: (name: string) => Change, desk: Desk): void {
+function planFile(
+  { action, path, moveTo, hunks }: FilePatch,
+  changeAt: (name: string) => Change,
+  toolEnv: ToolEnv,
+): void {
   const change = changeAt(path);
   const content = change.after;
   if (action === "Add") {
@@ -87,15 +93,17 @@ function planFile({ action, path, moveTo, hunks }: FilePatch, changeAt: (name: s
     change.replaces = true;
     return;
   }
-  if (content === undefined) throw missing("patch", change.path, desk);
+  if (content === undefined) throw missing("patch", change.path, toolEnv);
   change.after = action === "Delete" ? undefined : applyHunks(content, hunks, (text) => {
     const reason = "a hunk's lines are not in it, or the hunks are out of order. No file was changed.";
-    return cannot("patch", change.path, `${reason} ${nearestMatch(change.path, content, text, desk)}`, desk);
+    return cannot("patch", change.path, `${reason} ${nearestMatch(change.path, content, text, toolEnv)}`, toolEnv);
   });
 
   const target = moveTo === undefined ? change : changeAt(moveTo);
   if (target === change) return;
-  if (target.after !== undefined) throw cannot("move to", target.path, "it exists. Delete it first, or use mv.", desk);
+  if (target.after !== undefined) {
+    throw cannot("move to", target.path, "it exists. Delete it first, or use mv.", toolEnv);
+  }
   target.after = change.after;
   target.mode = change.before === undefined ? change.mode : modeOf(change.path);
   change.after = undefined;

@@ -4,7 +4,7 @@ import { type Part, textPart } from "../../protocol/messages.ts";
 import { type Bitmap, fitInto, onWhite, shrink, sizeLabel } from "../../workspace/images/bitmap.ts";
 import { encodeJpeg, inspectImage, readImageFile } from "../../workspace/images/codecs.ts";
 import type { ImageFormat } from "../../workspace/images/formats.ts";
-import type { Desk } from "../tool-env.ts";
+import type { ToolEnv } from "../tool-env.ts";
 import type { ToolResult } from "../tool.ts";
 import { cannot } from "./find-file.ts";
 
@@ -13,12 +13,12 @@ const MAX_SIDE = 2000;
 const MAX_SENT_BYTES = 3_500_000;
 
 /** An image as a provider will take it, shrunk if need be. One that cannot be made so is an error, and is not sent. */
-export function readImage(path: string, format: ImageFormat, desk: Pick<Desk, "place" | "mask">): ToolResult {
+export function readImage(path: string, format: ImageFormat, toolEnv: Pick<ToolEnv, "place" | "mask">): ToolResult {
   try {
     return { status: "ok", content: imageParts(readImageFile(path), format), details: { paths: [path] } };
   } catch (error) {
     const remedy = `Convert it to a PNG of at most ${MAX_SIDE} pixels a side, and read that.`;
-    throw cannot("show the image", path, `${messageOf(error)}. ${remedy}`, desk);
+    throw cannot("show the image", path, `${messageOf(error)}. ${remedy}`, toolEnv);
   }
 }
 

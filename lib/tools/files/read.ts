@@ -8,7 +8,7 @@ import { excerptOf } from "../excerpt.ts";
 import { absolutePath } from "../paths.ts";
 import { Masker } from "../secrets.ts";
 import { cutLine } from "../text.ts";
-import type { Desk } from "../tool-env.ts";
+import type { ToolEnv } from "../tool-env.ts";
 import { type CallContext, defineTool, fail, ok, type ToolResult } from "../tool.ts";
 import { bytesOf, isUtf16 } from "./byte-text.ts";
 import { cannot, findFile, missing } from "./find-file.ts";
@@ -41,18 +41,18 @@ export const read = defineTool({
   effects: ({ file_path }, { place }) =>
     isAddress(file_path) ? [] : [{ kind: "read", path: absolutePath(file_path, place), reach: "file" }],
   async run(input, context) {
-    const { desk } = context;
-    if (isAddress(input.file_path)) return await readReference(input.file_path, desk);
-    const path = absolutePath(input.file_path, desk.place);
-    const stats = findFile("read", path, desk);
-    if (!stats) throw missing("read", path, desk);
-    const unsaved = await desk.buffers?.unsaved(path);
+    const { toolEnv } = context;
+    if (isAddress(input.file_path)) return await readReference(input.file_path, toolEnv);
+    const path = absolutePath(input.file_path, toolEnv.place);
+    const stats = findFile("read", path, toolEnv);
+    if (!stats) throw missing("read", path, toolEnv);
+    const unsaved = await toolEnv.buffers?.unsaved(path);
     if (unsaved !== undefined) return await readPage(path, held(bytesOf(unsaved)), input, context, unsaved);
     const file = openSync(path, "r");
     try {
       const start = firstBytes(file);
       const format = imageFormatOf(start);
-      if (format) return (await import("./read-image.ts")).readImage(path, format, desk);
+      if (format) return (await import("./read-image.ts")).readImage(path, format, toolEnv);
       if (start.toString("latin1").startsWith("%PDF-")) {
         return await (await import("./pdf/read-pdf.ts")).readPdf(path, input.pages, context);
       }
@@ -60,7 +60,7 @@ export const read = defineTool({
         return await readPage(path, held(Buffer.from(decodeText(readFileSync(path)))), input, context);
       }
       if (start.includes(0)) {
-        throw cannot("read", path, "it is binary. Use a command such as file, xxd or iconv.", desk);
+        throw cannot("read", path, "it is binary. Use a command such as file, xxd or iconv.", toolEnv);
       }
       return await readPage(path, (buffer, position) => readSync(file, buffer, { position }), input, context);
     } finally {
@@ -78,17 +78,17 @@ function held(bytes: Buffer): ByteSource {
   return (buffer, position) => bytes.copy(buffer, 0, position);
 }
 
-async function readReference(address: string, desk: Desk): Promise<ToolResult> {
-  const load = desk.references.get(address);
-  if (load) return ok(excerptOf(await load(), desk).text);
-  return fail(`Cannot read "${address}": the addresses are ${[...desk.references.keys()].join(", ") || "none"}.`);
+async function readReference(address: string, toolEnv: ToolEnv): Promise<ToolResult> {
+  const load = toolEnv.references.get(address);
+  if (load) return ok(excerptOf(await load(), toolEnv).text);
+  return fail(`Cannot read "${address}": the addresses are ${[...toolEnv.references.keys()].join(", ") || "none"}.`);
 }
 
 async function readPage(
   path: string,
   file: ByteSource,
   input: Input,
-  { desk, signal }: CallContext,
+  { toolEnv, signal }: CallContext,
   unsaved?: string,
 ): Promise<ToolResult> {
   const { offset = 1, limit = DEFAULT_LINES } = input;
@@ -96,7 +96,7 @@ async function readPage(
   const skip = offset < 0 ? (await skipLines(file, Infinity, signal)).lines + offset : offset - 1;
   const skipped = await skipLines(file, Math.max(0, skip), signal);
 
-  const masker = new Masker(desk.secrets);
+  const masker = new Masker(toolEnv.secrets);
   let [page, last, hasCutLine] = ["", skipped.lines, false];
   const reachedEnd = await takeLines(file, skipped.position, signal, (line) => {
     if (last - skipped.lines >= limit || page.length > MAX_PAGE_CHARS) return false;
@@ -107,11 +107,11 @@ async function readPage(
     return true;
   });
   if (page === "" && last > 0) {
-    throw cannot("read", path, `it has ${counted(last, "line")}, so offset ${offset} is past its end.`, desk);
+    throw cannot("read", path, `it has ${counted(last, "line")}, so offset ${offset} is past its end.`, toolEnv);
   }
 
   signal.throwIfAborted();
-  desk.seen.record(path, hasCutLine ? [] : [[skipped.lines + 1, reachedEnd ? Infinity : last]], version);
+  toolEnv.seen.record(path, hasCutLine ? [] : [[skipped.lines + 1, reachedEnd ? Infinity : last]], version);
   const text = reachedEnd ? page.slice(0, -1) : `${page}[More follows: continue with offset ${last + 1}.]`;
   const note = unsaved === undefined
     ? ""

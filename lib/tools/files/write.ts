@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { absolutePath, shownPath } from "../paths.ts";
-import type { Desk } from "../tool-env.ts";
+import type { ToolEnv } from "../tool-env.ts";
 import { defineTool } from "../tool.ts";
 import { BOM, toByteText } from "./byte-text.ts";
 import { changesFiles, contentOf, type Plan, type Unsaved } from "./changes.ts";
@@ -15,16 +15,16 @@ export const write = defineTool({
   ...changesFiles(planWrite, ({ file_path }, { place }) => [absolutePath(file_path, place)]),
 });
 
-function planWrite({ file_path, content }: v.InferOutput<typeof input>, desk: Desk, unsaved?: Unsaved): Plan {
-  const path = absolutePath(file_path, desk.place);
-  const before = contentOf(path, desk, unsaved);
+function planWrite({ file_path, content }: v.InferOutput<typeof input>, toolEnv: ToolEnv, unsaved?: Unsaved): Plan {
+  const path = absolutePath(file_path, toolEnv.place);
+  const before = contentOf(path, toolEnv, unsaved);
   const given = toByteText(content);
   const after = styledLike(before, given);
   const verb = before === undefined ? "Created" : "Replaced";
   const kept = after === given ? "" : ", keeping its line endings and byte-order mark as they were";
   return {
     changes: [{ path, before, after, replaces: true }],
-    summary: `${verb} ${shownPath(path, desk.place)}${kept}.`,
+    summary: `${verb} ${shownPath(path, toolEnv.place)}${kept}.`,
   };
 }
 

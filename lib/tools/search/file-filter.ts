@@ -1,6 +1,6 @@
 import { relative } from "node:path";
 import picomatch from "picomatch";
-import type { Desk } from "../tool-env.ts";
+import type { ToolEnv } from "../tool-env.ts";
 
 /** Such as `app/(auth)/`, which picomatch would take for a group. */
 const FOLDER_IN_PARENTHESES = /(?<=^|\/)\(([^|()/]+)\)(?=\/)/g;
@@ -9,7 +9,7 @@ const FOLDER_IN_PARENTHESES = /(?<=^|\/)\(([^|()/]+)\)(?=\/)/g;
  * Whether a file matches a pattern, relative to one of `roots`. Ripgrep's own globs will not do: they override
  * `.gitignore`, so that `src/**` would search `src/node_modules`.
  */
-export function fileFilter(pattern: string, roots: readonly string[], { place }: Desk): (path: string) => boolean {
+export function fileFilter(pattern: string, roots: readonly string[], { place }: ToolEnv): (path: string) => boolean {
   const isNegated = /^!(?!\()/.test(pattern);
   const glob = pattern.slice(isNegated ? 1 : 0).replace(FOLDER_IN_PARENTHESES, "\\($1\\)");
   const matches = picomatch(glob.includes("/") ? glob : `**/${glob}`, {

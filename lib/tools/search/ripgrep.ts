@@ -5,7 +5,7 @@ import { MercuryError } from "../../protocol/errors.ts";
 import type { Place } from "../../workspace/place.ts";
 import { startProcess } from "../../workspace/processes.ts";
 import { writeFileSafely } from "../../workspace/write-file.ts";
-import type { Desk } from "../tool-env.ts";
+import type { ToolEnv } from "../tool-env.ts";
 
 const TIMEOUT_MS = 60_000;
 const EXIT_ON_ERROR = 2;
@@ -36,15 +36,15 @@ async function ripgrepPath(place: Place): Promise<string> {
 export async function ripgrep(
   words: readonly string[],
   separator: "\n" | "\0",
-  { desk, signal }: { desk: Pick<Desk, "place" | "childEnv">; signal: AbortSignal },
+  { toolEnv, signal }: { toolEnv: Pick<ToolEnv, "place" | "childEnv">; signal: AbortSignal },
   take: (record: string) => boolean | void,
 ): Promise<void> {
   const decoder = new TextDecoder();
   const enough = new AbortController();
   let [unfinished, complaint] = ["", ""];
-  const child = await startProcess([await ripgrepPath(desk.place), ...ALWAYS, ...words], {
-    cwd: desk.place.cwd,
-    env: desk.childEnv(),
+  const child = await startProcess([await ripgrepPath(toolEnv.place), ...ALWAYS, ...words], {
+    cwd: toolEnv.place.cwd,
+    env: toolEnv.childEnv(),
     timeoutMs: TIMEOUT_MS,
     signal: AbortSignal.any([signal, enough.signal]),
     onStderr: (chunk) => (complaint += new TextDecoder().decode(chunk)),

@@ -26,23 +26,23 @@ interface Hit {
 type Sink = (line: string) => boolean;
 
 export async function searchContent(input: GrepInput, context: CallContext): Promise<ToolResult> {
-  const { desk } = context;
+  const { toolEnv } = context;
   const { output_mode, offset = 0, head_limit = DEFAULT_LIMIT } = input;
   const end = offset + (head_limit || Infinity);
-  const root = absolutePath(input.path ?? ".", desk.place);
+  const root = absolutePath(input.path ?? ".", toolEnv.place);
   // A file that the call names has been judged, and asked about if it had to be.
-  const maySee = (path: string) => (path === root ? desk.mayRead(path) : desk.mayQuote(path));
+  const maySee = (path: string) => (path === root ? toolEnv.mayRead(path) : toolEnv.mayQuote(path));
   const { files: hits, isAll } = firstReadable(await findFiles(root, input, context), end + 1, maySee);
   if (hits.length === 0) return ok("No matches. To search an ignored file or folder, give it as path.");
 
-  const excerpt = new Excerpt(desk);
+  const excerpt = new Excerpt(toolEnv);
   let seen = 0;
   const sink: Sink = (line) => {
     if (++seen > offset && seen <= end) excerpt.push(`${line}\n`);
     return seen <= end;
   };
   if (output_mode === "content") await printLines(hits, input, context, sink);
-  else hits.every(({ path, count }) => sink(shownPath(path, desk.place) + (count ? `:${count}` : "")));
+  else hits.every(({ path, count }) => sink(shownPath(path, toolEnv.place) + (count ? `:${count}` : "")));
 
   if (seen <= offset) return ok(`Nothing at offset ${offset}: the results have ${counted(seen, "line")}.`);
   const files = `${isAll ? "" : "over "}${counted(hits.length, "file")}`;
@@ -63,9 +63,9 @@ function patternWords({ pattern, multiline, "-i": ignoreCase }: GrepInput): stri
 }
 
 async function findFiles(root: string, input: GrepInput, context: CallContext): Promise<Hit[]> {
-  const { desk } = context;
-  if (!existsSync(root)) throw missing("search", root, desk);
-  const matches = input.glob ? fileFilter(input.glob, [root, desk.place.cwd], desk) : () => true;
+  const { toolEnv } = context;
+  if (!existsSync(root)) throw missing("search", root, toolEnv);
+  const matches = input.glob ? fileFilter(input.glob, [root, toolEnv.place.cwd], toolEnv) : () => true;
   const isCount = input.output_mode === "count";
   const words = [...patternWords(input), "--null", isCount ? "--count" : "--files-with-matches"];
   if (input.type) words.push(`--type=${input.type}`);
@@ -79,7 +79,7 @@ async function findFiles(root: string, input: GrepInput, context: CallContext): 
 }
 
 async function printLines(hits: readonly Hit[], input: GrepInput, context: CallContext, sink: Sink): Promise<void> {
-  const { desk } = context;
+  const { toolEnv } = context;
   const around = input["-C"] ?? input.context ?? 0;
   const words = [
     ...patternWords(input),
@@ -93,10 +93,10 @@ async function printLines(hits: readonly Hit[], input: GrepInput, context: CallC
   ];
   let wantsMore = true;
   for (let first = 0; first < hits.length && wantsMore; first += FILES_PER_RUN) {
-    const names = hits.slice(first, first + FILES_PER_RUN).map(({ path }) => shownPath(path, desk.place));
+    const names = hits.slice(first, first + FILES_PER_RUN).map(({ path }) => shownPath(path, toolEnv.place));
     await ripgrep([...words, "--", ...names], "\n", context, (record) => {
       const line = record.replace(/\r$/, "");
-      return wantsMore = sink(line.length > MAX_LINE_CHARS ? cutLine(desk.mask(line), MAX_LINE_CHARS) : line);
+      return wantsMore = sink(line.length > MAX_LINE_CHARS ? cutLine(toolEnv.mask(line), MAX_LINE_CHARS) : line);
     });
   }
 }

@@ -3,7 +3,7 @@ import { plain } from "../../protocol/plain.ts";
 import { type Child, type Exit, type ProcessOptions, startProcess } from "../../workspace/processes.ts";
 import { Excerpt, type Excerpted } from "../excerpt.ts";
 import { absolutePath } from "../paths.ts";
-import type { Desk } from "../tool-env.ts";
+import type { ToolEnv } from "../tool-env.ts";
 import type { CallContext, Progress } from "../tool.ts";
 import { shellEnv } from "./bash-script.ts";
 import type { Command } from "./command.ts";
@@ -17,43 +17,43 @@ export interface Outcome extends Exit, Excerpted {
 
 export const endingOf = ({ code, signal }: Exit): string => (signal ? `Ended by ${signal}` : `Exit code ${code}`);
 
-/** Starts one command in a fresh shell. What it leaves in the background lives until the desk closes. */
+/** Starts one command in a fresh shell. What it leaves in the background lives until the tool environment closes. */
 export async function startCommand(
   command: Command,
-  desk: Desk,
+  toolEnv: ToolEnv,
   options: Pick<ProcessOptions, "signal" | "onStdout" | "onStderr">,
 ): Promise<Child> {
   const { folder, timeoutMs } = command;
-  const env = shellEnv(desk.childEnv(), folder);
-  const { argv, ...launch } = command.dialect.launch(command, env, desk.place.platform);
-  const words = command.confined && desk.sandbox ? desk.sandbox.confine(argv, folder) : argv;
+  const env = shellEnv(toolEnv.childEnv(), folder);
+  const { argv, ...launch } = command.dialect.launch(command, env, toolEnv.place.platform);
+  const words = command.confined && toolEnv.sandbox ? toolEnv.sandbox.confine(argv, folder) : argv;
   const child = await startProcess(words, { ...launch, ...options, cwd: folder, env, timeoutMs });
-  desk.adopt(child);
+  toolEnv.adopt(child);
   return child;
 }
 
 /** Dropping an escape sequence can join the halves of a secret, so masking comes again after it. */
-export const shownOutput = (text: string, desk: Desk): string => desk.mask(plain(text));
+export const shownOutput = (text: string, toolEnv: ToolEnv): string => toolEnv.mask(plain(text));
 
 /** Shows a running call's latest line once a second, until `work` is done. */
 export function withProgress<Result>(
   work: Promise<Result>,
   excerpt: Excerpt,
-  { desk, progress }: CallContext,
+  { toolEnv, progress }: CallContext,
   facts: () => Progress,
 ): Promise<Result> {
   const started = performance.now();
   const ticker = setInterval(() => {
     const elapsed_s = Math.round((performance.now() - started) / 1000);
-    progress({ ...facts(), line: shownOutput(excerpt.lastLine, desk) || undefined, elapsed_s });
+    progress({ ...facts(), line: shownOutput(excerpt.lastLine, toolEnv) || undefined, elapsed_s });
   }, PROGRESS_MS);
   return work.finally(() => clearInterval(ticker));
 }
 
 /** Runs one command to its end. */
 export async function runCommand(command: Command, maxOutputChars: number, context: CallContext): Promise<Outcome> {
-  const { desk, signal } = context;
-  const excerpt = new Excerpt(desk, maxOutputChars);
+  const { toolEnv, signal } = context;
+  const excerpt = new Excerpt(toolEnv, maxOutputChars);
   const decoder = new TextDecoder();
   const report: Uint8Array[] = [];
   let [bytes, finished] = [0, false];
@@ -62,7 +62,7 @@ export async function runCommand(command: Command, maxOutputChars: number, conte
     if (!finished) excerpt.push(decoder.decode(chunk, { stream: true }));
   };
   const onReport = (chunk: Uint8Array) => finished || report.push(chunk);
-  const child = await startCommand(command, desk, {
+  const child = await startCommand(command, toolEnv, {
     signal,
     onStdout,
     onStderr: command.reportFolder ? onReport : onStdout,
@@ -75,6 +75,6 @@ export async function runCommand(command: Command, maxOutputChars: number, conte
   const [startupErrors = "", reported] = Buffer.concat(report).toString().split("\0");
   excerpt.push(decoder.decode() + startupErrors);
   const { text, file } = excerpt.finish();
-  const endFolder = reported && absolutePath(reported.replace(/\n$/, ""), desk.place);
-  return { ...exit, text: shownOutput(text, desk), file, folder: endFolder || undefined };
+  const endFolder = reported && absolutePath(reported.replace(/\n$/, ""), toolEnv.place);
+  return { ...exit, text: shownOutput(text, toolEnv), file, folder: endFolder || undefined };
 }

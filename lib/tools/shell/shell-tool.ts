@@ -9,7 +9,7 @@ import type { Place } from "../../workspace/place.ts";
 import { MAX_OUTPUT_CHARS } from "../excerpt.ts";
 import { absolutePath } from "../paths.ts";
 import { refuseMasks } from "../secrets.ts";
-import type { Desk } from "../tool-env.ts";
+import type { ToolEnv } from "../tool-env.ts";
 import { type CallContext, defineTool, fail, ok, type Tool, type ToolResult } from "../tool.ts";
 import { shellEnv } from "./bash-script.ts";
 import type { Command, Dialect } from "./command.ts";
@@ -65,37 +65,37 @@ export function shellTool(shell: Shell, { sandboxed, background }: Abilities): T
     description: description.filter(Boolean).join(" "),
     input: v.object({ ...fields, ...extras } as typeof fields),
     bounded: true,
-    effects: (input, desk) => effects(shell, input, desk),
+    effects: (input, toolEnv) => effects(shell, input, toolEnv),
     run: (input, context) => run(shell, input, context),
   });
 }
 
 /** Where a call with this `cwd` starts. */
-export function folderOf(cwd: string | undefined, desk: Desk): string {
-  if (cwd === undefined) return desk.shellFolder;
-  const folder = absolutePath(cwd, desk.place, desk.shellFolder);
+export function folderOf(cwd: string | undefined, toolEnv: ToolEnv): string {
+  if (cwd === undefined) return toolEnv.shellFolder;
+  const folder = absolutePath(cwd, toolEnv.place, toolEnv.shellFolder);
   return existsSync(folder) ? realpathSync(folder) : folder;
 }
 
 /** What a command would do in a folder. Throws for one that no shell can be given. */
-export function commandEffects(shell: Shell, command: string, cwd: string, desk: Desk): Promise<Effect[]> {
+export function commandEffects(shell: Shell, command: string, cwd: string, toolEnv: ToolEnv): Promise<Effect[]> {
   if (Buffer.byteLength(command) > MAX_COMMAND_BYTES) {
     throw new MercuryError("Cannot run a command of over 1 MiB. Write the long text to a file first.");
   }
   if (command.includes("\0")) {
     throw new MercuryError("Cannot run a command that holds a NUL. Spell it as printf '\\0'.");
   }
-  refuseMasks(command, desk.secrets);
-  return shell.effects(command, { ...desk.place, cwd, env: shellEnv(desk.childEnv(), cwd) });
+  refuseMasks(command, toolEnv.secrets);
+  return shell.effects(command, { ...toolEnv.place, cwd, env: shellEnv(toolEnv.childEnv(), cwd) });
 }
 
 const carriesFolder = (shell: Shell, { command, cwd, run_in_background }: Input) =>
   cwd === undefined && !run_in_background && shell.mayMove?.(command) === true;
 
-async function effects(shell: Shell, input: Input, desk: Desk): Promise<Effect[]> {
-  const cwd = folderOf(input.cwd, desk);
+async function effects(shell: Shell, input: Input, toolEnv: ToolEnv): Promise<Effect[]> {
+  const cwd = folderOf(input.cwd, toolEnv);
   judgedIn.set(input, cwd);
-  const found = [...await commandEffects(shell, input.command, cwd, desk)];
+  const found = [...await commandEffects(shell, input.command, cwd, toolEnv)];
   // Later calls depend on where this one ends, or on its having started, so it must not run beside them.
   if (carriesFolder(shell, input) || input.run_in_background) found.push({ kind: "use", harmless: true });
   if (input.unconfined) found.push({ kind: "hazard", hazard: "outside", reason: "It runs outside the sandbox." });
@@ -105,11 +105,13 @@ async function effects(shell: Shell, input: Input, desk: Desk): Promise<Effect[]
 const clamp = (value: number, least: number, most: number) => Math.min(most, Math.max(least, Math.round(value)));
 
 async function run(shell: Shell, input: Input, context: CallContext): Promise<ToolResult> {
-  const { desk } = context;
-  const folder = judgedIn.get(input) ?? folderOf(input.cwd, desk);
+  const { toolEnv } = context;
+  const folder = judgedIn.get(input) ?? folderOf(input.cwd, toolEnv);
   if (!existsSync(folder)) {
-    if (!existsSync(desk.shellFolder)) desk.shellFolder = desk.place.cwd;
-    return fail(`Nothing ran: the folder "${folder}" does not exist. The next command starts in ${desk.shellFolder}.`);
+    if (!existsSync(toolEnv.shellFolder)) toolEnv.shellFolder = toolEnv.place.cwd;
+    return fail(
+      `Nothing ran: the folder "${folder}" does not exist. The next command starts in ${toolEnv.shellFolder}.`,
+    );
   }
   const timeoutMs = input.timeout || (input.run_in_background ? undefined : DEFAULT_TIMEOUT_MS);
   const command: Command = {
@@ -129,11 +131,11 @@ async function run(shell: Shell, input: Input, context: CallContext): Promise<To
   return resultOf(await runCommand(command, maxChars, context), command, context);
 }
 
-function resultOf(outcome: Outcome, command: Command, { desk, signal }: CallContext): ToolResult {
+function resultOf(outcome: Outcome, command: Command, { toolEnv, signal }: CallContext): ToolResult {
   const failure = failureOf(outcome, command, signal);
-  const notes = [failure, failure && command.confined && desk.sandbox?.explain(outcome.text)];
-  if (outcome.folder && outcome.folder !== desk.shellFolder) {
-    desk.shellFolder = outcome.folder;
+  const notes = [failure, failure && command.confined && toolEnv.sandbox?.explain(outcome.text)];
+  if (outcome.folder && outcome.folder !== toolEnv.shellFolder) {
+    toolEnv.shellFolder = outcome.folder;
     notes.push(`The shell is now in ${outcome.folder}`);
   }
   const lines = [outcome.text.replace(/\n$/, ""), ...notes.map((note) => note && `[${note}]`)].filter(Boolean);

@@ -321,14 +321,14 @@ test("hooks hear a crewmate start and end, and a checker judges its calls", asyn
   assert.deepEqual([status, answer, existsSync(world.path("a.txt"))], ["finished", "Gave up", false]);
 });
 
-test("a holder is told when a switch that had to wait has been applied", async () => {
+test("a host is told when a switch that had to wait has been applied", async () => {
   await using world = tempWorld();
   const slow = held(says("Done"));
   await using model = await scriptedModel([slow]);
   const told = [];
   const viewer = { show() {}, echo: false, partial: false };
-  const holder = { viewer, warn() {}, attended: false, notify: (...message) => told.push(message) };
-  const session = await assemble(world.place(model.env), {}, holder);
+  const frontend = { viewer, warn() {}, attended: false, notify: (...message) => told.push(message) };
+  const session = await assemble(world.place(model.env), {}, frontend);
   await session.add({ type: "prompt", content: "Go" });
   await model.received(1);
   const { methods } = session.agent.features.find((feature) => feature.methods?.["session/set_spawn_switch"]);

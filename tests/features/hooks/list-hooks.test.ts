@@ -25,7 +25,7 @@ test("managed hooks outlive the user's switch, and policy can turn off the rest 
 
 test("match takes names, a regular expression or permission rules", async () => {
   await using world = tempWorld();
-  const desk = {
+  const toolEnv = {
     place: world.place(),
     scratch: world.root,
     shellFolder: world.project,
@@ -33,8 +33,8 @@ test("match takes names, a regular expression or permission rules", async () => 
     childEnv: () => world.env,
   };
   async function matches(match, name, command) {
-    const effects = command ? await bash.effects({ command }, desk) : [];
-    return matcherOf(match, "tool.before")(name, desk, { tool: { name }, effects });
+    const effects = command ? await bash.effects({ command }, toolEnv) : [];
+    return matcherOf(match, "tool.before")(name, toolEnv, { tool: { name }, effects });
   }
   const cases = [
     [true, "Edit|Write", "Write"],
@@ -48,7 +48,7 @@ test("match takes names, a regular expression or permission rules", async () => 
     [true, "Edit(*.lock)", "Bash", "echo > a.lock"],
   ];
   for (const [expected, ...given] of cases) assert.equal(await matches(...given), expected, given.join(" on "));
-  assert.equal(matcherOf(".env", "file.changed")(world.path(".envrc"), desk), false);
+  assert.equal(matcherOf(".env", "file.changed")(world.path(".envrc"), toolEnv), false);
   assert.throws(() => matcherOf("bash", "tool.before"), /spelled Bash/);
   assert.throws(() => matcherOf("x", "turn.start"), /nothing to match/);
 });

@@ -125,7 +125,7 @@ function gateIn(world, url, { answer, ...options }) {
   const asked = [];
   const ask = (asking) => (asked.push(asking.ask.reason), Promise.resolve(answer));
   const { signal } = new AbortController();
-  const caller = { guard, ask, desk: {}, features: [] };
+  const caller = { guard, ask, toolEnv: {}, features: [] };
   async function permitStep(input, effects) {
     const { outcome } = await permitCall({ id: "call", tool: { name: "WebFetch" }, input, effects }, caller, signal);
     return outcome.call ?? outcome;

@@ -61,7 +61,7 @@ test("replace_all, with the diff as preview and as details", async () => {
   await using bench = tempWorkbench({ f: "a\nb\na\n" });
   const input = change("a", "c", { replace_all: true });
   const diff = "--- f\n+++ f\n@@ -1,3 +1,3 @@\n-a\n+c\n b\n-a\n+c\n";
-  assert.equal(await edit.preview(input, bench.desk), diff);
+  assert.equal(await edit.preview(input, bench.toolEnv), diff);
   assert.equal(bench.read("f"), "a\nb\na\n");
   const { text, details } = await bench.call(edit, input);
   assert.equal(text, "Edited f at lines 1, 3.");

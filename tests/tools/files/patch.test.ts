@@ -34,7 +34,7 @@ test("one patch adds, moves and deletes, and declares each", async () => {
   const input = patch(
     "*** Add File: new\n+n\n\n*** Update File: old\n*** Move to: moved\n-a\n+b\n*** Delete File: gone",
   );
-  const effects = applyPatch.effects(input, bench.desk).map(({ how, path }) => [how ?? "read", path]);
+  const effects = applyPatch.effects(input, bench.toolEnv).map(({ how, path }) => [how ?? "read", path]);
   const expected = [["change", "new"], ["read", "old"], ["delete", "old"], ["change", "moved"], ["delete", "gone"]];
   assert.deepEqual(effects, expected.map(([how, name]) => [how, bench.path(name)]));
   assert.equal((await bench.call(applyPatch, input)).text, "Created new.\nDeleted old.\nCreated moved.\nDeleted gone.");

@@ -58,7 +58,7 @@ test("Glob finds folders named with parentheses and brackets", async () => {
 
 test("Glob is judged on where its pattern leads", async () => {
   await using bench = tempWorkbench();
-  const roots = ["../*", "/etc/*.conf", "~/a/**"].map((pattern) => glob.effects({ pattern }, bench.desk)[0].path);
+  const roots = ["../*", "/etc/*.conf", "~/a/**"].map((pattern) => glob.effects({ pattern }, bench.toolEnv)[0].path);
   assert.deepEqual(roots, [bench.root, "/etc", `${bench.home}/a`]);
 });
 

@@ -38,17 +38,17 @@ test("only the folder carries between calls", async () => {
 
 test("a call is judged in the carried folder, and one that moves it runs alone", async () => {
   await using bench = tempWorkbench({ "a/f": "" });
-  assert.equal(isReadOnly(await bash.effects({ command: "cd a" }, bench.desk)), false);
+  assert.equal(isReadOnly(await bash.effects({ command: "cd a" }, bench.toolEnv)), false);
   await bench.call(bash, { command: "cd a" });
-  const effects = await bash.effects({ command: "cat f" }, bench.desk);
+  const effects = await bash.effects({ command: "cat f" }, bench.toolEnv);
   assert.equal(effects.find(({ kind }) => kind === "read").path, bench.path("a/f"));
   assert.equal(isReadOnly(effects), true);
 });
 
 test("a command that is too long, or holds a mask, is refused before it is judged", async () => {
   await using bench = tempWorkbench({}, { secrets: new Map([["KEY", "sk-0123456789"]]) });
-  await assert.rejects(bash.effects({ command: "語".repeat(400_000) }, bench.desk), /over 1 MiB/);
-  await assert.rejects(bash.effects({ command: "echo '[masked:KEY]' > .env" }, bench.desk), /stands for a secret/);
+  await assert.rejects(bash.effects({ command: "語".repeat(400_000) }, bench.toolEnv), /over 1 MiB/);
+  await assert.rejects(bash.effects({ command: "echo '[masked:KEY]' > .env" }, bench.toolEnv), /stands for a secret/);
 });
 
 test("git commit with no message opens no editor", async () => {
@@ -57,13 +57,13 @@ test("git commit with no message opens no editor", async () => {
   assert.match((await bench.call(bash, { command })).text, /empty commit message/);
 });
 
-test("background jobs do not hold up the call, and end with the desk", async () => {
+test("background jobs do not hold up the call, and end with the tool environment", async () => {
   await using bench = tempWorkbench();
   const { text } = await bench.call(bash, {
     command: "sleep 600 & echo $!; set -m; sleep 600 >/dev/null 2>&1 & echo $!",
   });
   assert.deepEqual(text.split("\n").map(isRunning), [true, true]);
-  await bench.desk.close();
+  await bench.toolEnv.close();
   assert.deepEqual(text.split("\n").map(isRunning), [false, false]);
 });
 
@@ -99,5 +99,5 @@ test("a sandbox confines and explains, unless the call asks to run outside it", 
   assert.equal((await bench.call(sandboxedBash, input)).text, "up\n[Exit code 1]\n[Blocked: up]");
   assert.equal((await bench.call(bash, { ...input, unconfined: true })).text, "up\n[Exit code 1]\n[Blocked: up]");
   assert.equal((await bench.call(sandboxedBash, { ...input, unconfined: true })).text, "down\n[Exit code 1]");
-  assert.equal((await sandboxedBash.effects({ ...input, unconfined: true }, bench.desk)).at(-1).hazard, "outside");
+  assert.equal((await sandboxedBash.effects({ ...input, unconfined: true }, bench.toolEnv)).at(-1).hazard, "outside");
 });

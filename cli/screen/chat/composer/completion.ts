@@ -12,7 +12,7 @@ const FRESH_MS = 10_000;
 /** The files that git would not ignore, shortest path first. */
 async function listFiles(place: Place): Promise<string[]> {
   const { ripgrep } = await import("../../../../lib/tools/search/ripgrep.ts");
-  const context = { desk: { place, childEnv: () => place.env }, signal: new AbortController().signal };
+  const context = { toolEnv: { place, childEnv: () => place.env }, signal: new AbortController().signal };
   const files: string[] = [];
   const take = (path: string) => files.push(place.platform === "win32" ? path.replaceAll("\\", "/") : path) < MAX_FILES;
   await ripgrep(["--files", "--null"], "\0", context, take);

@@ -5,11 +5,11 @@ import { basename, sep } from "node:path";
 import { sleep } from "../../../protocol/waiting.ts";
 import type { GitIndex } from "./git-index.ts";
 import { IGNORE_FILE, IgnoreRules } from "./ignore-rules.ts";
-import type { Shelf, Slot } from "./pending-copies.ts";
+import type { PendingCopies, Slot } from "./pending-copies.ts";
 import {
   bytesOf,
+  contains,
   isSame,
-  isWithin,
   obstacleTo,
   type State,
   stateOf,
@@ -41,7 +41,7 @@ export interface Difference {
 export interface MirrorOptions {
   root: string;
   index: GitIndex | undefined;
-  shelf: Shelf;
+  copies: PendingCopies;
   /** Whether a path is never to be looked at. */
   excludes(path: string): boolean;
   /** Beyond either of these, the mirror stops scanning and looks only at the paths that it is given. */
@@ -88,7 +88,7 @@ export class Mirror {
   /** Whether a scan reaches what lies in a folder. */
   covers(folder: string): boolean {
     const { root } = this.options;
-    return this.isScanning && (folder === root || (isWithin(root, folder) && !this.#rules.ignores(folder, true)));
+    return this.isScanning && (folder === root || (contains(root, folder) && !this.#rules.ignores(folder, true)));
   }
 
   /** What has changed anywhere since the last look. */
@@ -135,7 +135,7 @@ export class Mirror {
   }
 
   #sight(path: string, stats: Stats, before: Sighting | undefined): Sighting {
-    const { index, shelf } = this.options;
+    const { index, copies } = this.options;
     const { ctimeMs, mtimeMs, size, ino, nlink } = stats;
     const fresh = isFresh(stats);
     let slot: Slot | undefined, object: string | undefined;
@@ -145,7 +145,7 @@ export class Mirror {
       const bytes = bytesOf(path, stats);
       if (!bytes) return unreadContent(stats);
       const content = sha256(bytes);
-      slot = (before?.state.kind === "file" && before.state.content === content && before.slot) || shelf.put(bytes);
+      slot = (before?.state.kind === "file" && before.state.content === content && before.slot) || copies.put(bytes);
       return content;
     });
     return { state, slot, object, ctimeMs, mtimeMs, size, ino, nlink, isFresh: fresh, names: undefined };
@@ -164,14 +164,14 @@ export class Mirror {
   }
 
   async #listFolders(): Promise<void> {
-    const shelfLimit = this.options.shelf.bytes + this.options.maxBytes;
+    const copiesLimit = this.options.copies.bytes + this.options.maxBytes;
     // A map's iterator also reaches the folders that are found on the way.
-    for (const [folder, isOld] of this.#unlisted) await this.#list(folder, isOld, shelfLimit);
+    for (const [folder, isOld] of this.#unlisted) await this.#list(folder, isOld, copiesLimit);
     this.#unlisted.clear();
   }
 
-  async #list(folder: string, isOld: boolean, shelfLimit: number): Promise<void> {
-    const { excludes, maxEntries, shelf } = this.options;
+  async #list(folder: string, isOld: boolean, copiesLimit: number): Promise<void> {
+    const { excludes, maxEntries, copies } = this.options;
     const sighting = this.#seen.get(folder);
     const entries = this.isScanning && unlessClosed(() => readdirSync(folder, { withFileTypes: true }));
     if (!sighting || !entries) return;
@@ -181,7 +181,7 @@ export class Mirror {
     for (const entry of entries) {
       const path = folder + sep + entry.name;
       if (this.#seen.has(path) || excludes(path) || this.#rules.ignores(path, entry.isDirectory())) continue;
-      if (this.#seen.size >= maxEntries || shelf.bytes >= shelfLimit) this.isScanning = false;
+      if (this.#seen.size >= maxEntries || copies.bytes >= copiesLimit) this.isScanning = false;
       if (!this.isScanning) return;
       // A file that was there all along, and has only ceased to be ignored, is not one that a command made.
       this.#visit(path, isOld || known?.has(entry.name) === true);

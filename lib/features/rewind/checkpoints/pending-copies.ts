@@ -8,7 +8,7 @@ export interface Slot {
 }
 
 /** Copies of files that may yet change, end to end in one file. It has no name, so not even a crash leaves it behind. */
-export class Shelf {
+export class PendingCopies {
   bytes = 0;
   #descriptor: number | undefined;
 
@@ -33,7 +33,7 @@ export class Shelf {
   }
 
   #open(): number {
-    const file = join(this.folder, `shelf-${crypto.randomUUID()}`);
+    const file = join(this.folder, `copies-${crypto.randomUUID()}`);
     mkdirSync(this.folder, { recursive: true, mode: 0o700 });
     const descriptor = openSync(file, "ax+", 0o600);
     unlinkSync(file);

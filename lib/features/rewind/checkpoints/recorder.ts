@@ -7,11 +7,11 @@ import { gitRoot } from "../../../workspace/project.ts";
 import type { Backups } from "./backups.ts";
 import { GitIndex, readObjects } from "./git-index.ts";
 import { type Difference, Mirror, type Sighting } from "./mirror.ts";
-import { Shelf } from "./pending-copies.ts";
-import { ABSENT, type Change, isSame, isWithin, type State, statsAt, unlessClosed } from "./state.ts";
+import { PendingCopies } from "./pending-copies.ts";
+import { ABSENT, type Change, contains, isSame, type State, statsAt, unlessClosed } from "./state.ts";
 
 const MAX_ENTRIES = 50_000;
-const MAX_SHELF_BYTES = 256 * 1024 * 1024;
+const MAX_COPIED_BYTES = 256 * 1024 * 1024;
 /** An ignored folder that a command names is copied whole, if it is no larger than this. */
 const MAX_NAMED = { entries: 2_000, bytes: 64 * 1024 * 1024 };
 
@@ -44,7 +44,7 @@ export interface RecorderOptions {
 /** Calls may overlap: whatever changes while any shell call runs is recorded, once and in order. */
 export class Recorder {
   readonly root: string;
-  #watch: { mirror: Mirror; shelf: Shelf } | undefined;
+  #watch: { mirror: Mirror; copies: PendingCopies } | undefined;
   #shellCalls = 0;
   #calls = 0;
   #queue: Promise<void> = Promise.resolve();
@@ -109,34 +109,34 @@ export class Recorder {
   }
 
   async #mirror(): Promise<Mirror> {
-    // Superseded copies pile up on the shelf, so a long session starts afresh now and then.
-    if (this.#watch && this.#calls === 0 && this.#watch.shelf.bytes > 2 * MAX_SHELF_BYTES) this.#reset();
+    // Superseded copies pile up, so a long session starts afresh now and then.
+    if (this.#watch && this.#calls === 0 && this.#watch.copies.bytes > 2 * MAX_COPIED_BYTES) this.#reset();
     if (this.#watch) return this.#watch.mirror;
 
     const { root, options: { place, ownFolders, maxEntries = MAX_ENTRIES } } = this;
-    const isProject = !isWithin(root, place.userHome) && dirname(root) !== root;
+    const isProject = !contains(root, place.userHome) && dirname(root) !== root;
     const index = isProject && gitRoot(root) ? await GitIndex.read({ ...place, cwd: root }) : undefined;
-    const shelf = new Shelf(ownFolders[0]);
+    const copies = new PendingCopies(ownFolders[0]);
     const excludes = (path: string) => this.#excludes(path);
-    const mirror = new Mirror({ root, index, shelf, excludes, maxEntries, maxBytes: MAX_SHELF_BYTES });
-    this.#watch = { mirror, shelf };
+    const mirror = new Mirror({ root, index, copies, excludes, maxEntries, maxBytes: MAX_COPIED_BYTES });
+    this.#watch = { mirror, copies };
     if (isProject && !this.#isClosed && (index?.tracked.size ?? 0) < maxEntries) await mirror.start();
     return mirror;
   }
 
   #reset(): void {
-    this.#watch?.shelf.close();
+    this.#watch?.copies.close();
     this.#watch = undefined;
   }
 
   #excludes(path: string): boolean {
-    const isOurs = (folder: string) => isWithin(folder, path) && !isWithin(folder, this.root);
+    const isOurs = (folder: string) => contains(folder, path) && !contains(folder, this.root);
     return (path + sep).includes(`${sep}.git${sep}`) || this.options.ownFolders.some(isOurs);
   }
 
   #namedBy({ by, paths, trees, removed }: Reach, mirror: Mirror): Named {
     // A file that is moved in from outside must go back there, or rewind would delete its only copy.
-    const isInReach = (path: string) => by === "tool" || isWithin(this.root, path) || removed.includes(path);
+    const isInReach = (path: string) => by === "tool" || contains(this.root, path) || removed.includes(path);
     const isWanted = (path: string) => isInReach(path) && !this.#excludes(path);
     const named: Named = { paths: paths.filter(isWanted).flatMap(withMissingFolders), trees: [] };
     for (const tree of trees.filter((tree) => isWanted(tree) && !mirror.covers(tree))) {
@@ -189,7 +189,7 @@ export class Recorder {
 
     const backedUp = ({ state, slot, object }: Sighting): State => {
       if (state.kind !== "file") return state;
-      if (slot) backups.save(this.#watch!.shelf.get(slot), state.content);
+      if (slot) backups.save(this.#watch!.copies.get(slot), state.content);
       return { ...state, content: fetched.get(object) ?? state.content };
     };
     const changes = differences.map(({ path, before, after }): Change => ({

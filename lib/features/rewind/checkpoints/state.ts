@@ -30,7 +30,7 @@ export const isSame = (a: State, b: State) => JSON.stringify(a) === JSON.stringi
 /** Whether a change concerns a file or a link, and not a folder alone. */
 export const isOfFile = ({ before, after }: Change) => [before, after].some(({ kind }) => /file|link/.test(kind));
 
-export const isWithin = (folder: string, path: string) =>
+export const contains = (folder: string, path: string) =>
   path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
 
 /** Stands in for the hash of a file that is too large to read, or closed to us. */

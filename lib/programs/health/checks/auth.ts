@@ -9,16 +9,16 @@ import { isDisabled } from "../../../providers/known-families.ts";
 import { isOnRoster, LOCAL_PREFIX, parseModelId, spelledId, unusableModel } from "../../../providers/model-id.ts";
 import { storedCredentials } from "../../../settings/credentials.ts";
 import { type Check, fail, type Finding, info, named, off, ok, type Readiness, warn } from "../check.ts";
-import { Blocked, type Scene } from "../context.ts";
+import { Blocked, type HealthContext } from "../context.ts";
 
 const SIGN_IN = "Run mercury auth login, or serve a model with mercury host start";
 
-function accountsOf({ providers, place }: Scene): ProviderContext {
+function accountsOf({ providers, place }: HealthContext): ProviderContext {
   if (attempt(() => storedCredentials(place).read())) return providers;
   throw new Blocked("provider-slots", "the stored sign-ins cannot be read");
 }
 
-function checkSignIns({ providers, place }: Scene): Finding {
+function checkSignIns({ providers, place }: HealthContext): Finding {
   const stored = storedCredentials(place);
   if (!attempt(() => stored.read())) {
     return fail(`"${stored.path}" cannot be read as a JSON object`, "Repair it, or delete it and sign in again");
@@ -35,8 +35,8 @@ function checkSignIns({ providers, place }: Scene): Finding {
   return { ...finding, readiness };
 }
 
-function checkRefusals(scene: Scene): Finding {
-  const context = accountsOf(scene);
+function checkRefusals(health: HealthContext): Finding {
+  const context = accountsOf(health);
   const refused = signInStates(context).flatMap(({ id, refusal, disabled }) =>
     refusal && !disabled ? [{ id, ...refusal }] : []
   );
@@ -59,9 +59,9 @@ function requireUsable(id: string, context: ProviderContext): void {
   }
 }
 
-function checkDefaultModel(scene: Scene): Finding {
-  const context = accountsOf(scene);
-  const inSession = scene.session ? `; this session uses ${scene.session.agent.model.id}` : "";
+function checkDefaultModel(health: HealthContext): Finding {
+  const context = accountsOf(health);
+  const inSession = health.session ? `; this session uses ${health.session.agent.model.id}` : "";
   const id = configuredModelId(context)?.trim();
   if (id === undefined) {
     const family = defaultFamily(context);
@@ -80,9 +80,9 @@ function checkDefaultModel(scene: Scene): Finding {
   }
 }
 
-async function checkReach(scene: Scene): Promise<Finding> {
+async function checkReach(health: HealthContext): Promise<Finding> {
   const { reachableModels } = await import("../../../providers/reachable-models.ts");
-  const context = accountsOf(scene);
+  const context = accountsOf(health);
   const { providers } = await reachableModels(context);
   const states = { live: "ready", static: "configured", unread: "unavailable" } as const;
   const readiness = providers.map(({ provider, list, models }): Readiness => {

@@ -11,11 +11,11 @@ import { type Definition, readDefinitions } from "../../../features/mcp/definiti
 import { expand } from "../../../features/mcp/entry.ts";
 import { serverFiles } from "../../../features/mcp/scopes.ts";
 import { findSkills } from "../../../features/skills/find-skills.ts";
-import { shelvesOf } from "../../../features/skills/skills.ts";
+import { skillFolders } from "../../../features/skills/skills.ts";
 import { messageOf } from "../../../protocol/errors.ts";
 import { findProgram } from "../../../workspace/find-program.ts";
 import { type Check, type Finding, info, off, type Readiness, stocktake, warn } from "../check.ts";
-import type { Scene } from "../context.ts";
+import type { HealthContext } from "../context.ts";
 
 const labelsOf = (rows: Readiness[]) => rows.filter(({ state }) => state === "configured").map(({ label }) => label);
 
@@ -23,14 +23,14 @@ const faultsOf = (rows: Readiness[]) =>
   rows.filter(({ state }) => state === "degraded" || state === "unavailable")
     .map(({ label, detail }) => `${label}: ${detail}`);
 
-async function checkAgents({ place, settings }: Scene): Promise<Finding> {
+async function checkAgents({ place, settings }: HealthContext): Promise<Finding> {
   const { active, invalid } = await loadRoster(place, settings, {});
   const faults = invalid.map(({ where, problem }) => `"${where}": ${problem}`);
   return stocktake("definition", [...active.keys()], faults, "Correct or remove each file; see mercury roster");
 }
 
-function standingOfServer(definition: Definition, scene: Scene): Pick<Readiness, "state" | "detail"> {
-  const { place, settings, childEnv } = scene;
+function standingOfServer(definition: Definition, context: HealthContext): Pick<Readiness, "state" | "detail"> {
+  const { place, settings, childEnv } = context;
   const unapproved = approvalBar(definition, settings);
   if (unapproved) return { state: unapproved.kind === "off" ? "disabled" : "unavailable", detail: unapproved.reason };
   try {
@@ -48,8 +48,8 @@ function standingOfServer(definition: Definition, scene: Scene): Pick<Readiness,
   }
 }
 
-async function checkMcp(scene: Scene): Promise<Finding> {
-  const { place, settings } = scene;
+async function checkMcp(context: HealthContext): Promise<Finding> {
+  const { place, settings } = context;
   const files = serverFiles(place, settings).filter(({ scope }) => scope !== "project" || settings.trusted);
   const definitions = readDefinitions(
     { files, extensions: await contributionsOf(place, settings) },
@@ -57,24 +57,28 @@ async function checkMcp(scene: Scene): Promise<Finding> {
     settings.warn,
   );
   const readiness = chooseDefinitions(definitions, settings)
-    .map((definition): Readiness => ({ kind: "mcp", label: definition.name, ...standingOfServer(definition, scene) }));
-  const faults = [...scene.warningsOf("Skipping ").map((text) => `skipping ${text}`), ...faultsOf(readiness)];
+    .map((definition): Readiness => ({
+      kind: "mcp",
+      label: definition.name,
+      ...standingOfServer(definition, context),
+    }));
+  const faults = [...context.warningsOf("Skipping ").map((text) => `skipping ${text}`), ...faultsOf(readiness)];
   const remedy = "Mend each, or take it out with mercury mcp remove";
   return { ...stocktake("server", labelsOf(readiness), faults, remedy), readiness };
 }
 
-async function checkHooks(scene: Scene): Promise<Finding> {
-  const { place, settings } = scene;
-  const faults = scene.warningsOf("settings: ").filter((text) => text.includes("events.hooks"));
+async function checkHooks(context: HealthContext): Promise<Finding> {
+  const { place, settings } = context;
+  const faults = context.warningsOf("settings: ").filter((text) => text.includes("events.hooks"));
   const hooks = listHooks(settings, await contributionsOf(place, settings), (text) => faults.push(text));
   const restriction = restrictionOf(settings);
   if (restriction && hooks.length === 0) return off(`${restriction.setting} turns them off`);
   return stocktake("hook", hooks.map(({ event }) => event), faults, "Correct each; it does not run as it is");
 }
 
-async function checkSkills(scene: Scene): Promise<Finding> {
+async function checkSkills(context: HealthContext): Promise<Finding> {
   const faults: string[] = [];
-  const found = await findSkills(await shelvesOf(scene), (text) => faults.push(text));
+  const found = await findSkills(await skillFolders(context), (text) => faults.push(text));
   const readiness = found.filter(({ kind }) => kind === "skill")
     .map(({ name, description }): Readiness => ({
       kind: "skill",
@@ -92,7 +96,7 @@ function readinessOf({ id, state, reasons, isSurprising }: Extension): Readiness
   return { kind: "extension", label: id, state: isLapsed ? "unavailable" : states[state], detail: reasons.join("; ") };
 }
 
-async function checkExtensions({ place, settings }: Scene): Promise<Finding> {
+async function checkExtensions({ place, settings }: HealthContext): Promise<Finding> {
   const remedy = "Mend each, or take it out with mercury extensions uninstall";
   try {
     const readiness = (await inventory(place, settings)).map(readinessOf);
@@ -102,14 +106,14 @@ async function checkExtensions({ place, settings }: Scene): Promise<Finding> {
   }
 }
 
-async function checkLanguageServers(scene: Scene): Promise<Finding> {
-  const { settings, providers: { place } } = scene;
+async function checkLanguageServers(context: HealthContext): Promise<Finding> {
+  const { settings, providers: { place } } = context;
   const reason = whyOff({ place, settings });
   if (reason) return off(reason);
   const servers = await knownServers(place, settings);
   const found = servers.filter((server) => programOf(server, place));
   const missing = servers.filter((server) => server.id.startsWith("ext:") && !found.includes(server));
-  const faults = [...scene.warningsOf("lsp: "), ...missing.map(({ id }) => `${id}: its command cannot be found`)];
+  const faults = [...context.warningsOf("lsp: "), ...missing.map(({ id }) => `${id}: its command cannot be found`)];
   if (found.length + faults.length === 0) return info("none is installed; see mercury lsp list");
   return stocktake("server", found.map(({ id }) => id), faults, "Install or correct each; see mercury lsp list");
 }

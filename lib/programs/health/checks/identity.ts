@@ -9,7 +9,7 @@ import type { Channel } from "../../install/origin.ts";
 import { checkOwnPayload } from "../../install/provenance.ts";
 import { CURRENT, readPointer } from "../../install/versions-folder.ts";
 import { type Check, fail, type Finding, info, ok, stale, warn } from "../check.ts";
-import type { Scene } from "../context.ts";
+import type { HealthContext } from "../context.ts";
 
 const REINSTALL = "Install Mercury again from a release that you trust";
 
@@ -21,7 +21,7 @@ const ORIGINS: Record<Channel, string> = {
   source: "built from source",
 };
 
-function buildIdentity({ provenance: { version, manifest } }: Scene): Finding {
+function buildIdentity({ provenance: { version, manifest } }: HealthContext): Finding {
   if (manifest && manifest.version !== version) {
     return fail(`this program is ${version}, and its manifest describes ${manifest.version}`, REINSTALL);
   }
@@ -42,7 +42,7 @@ function freshnessOfSource(folder: string): Finding {
   return ok("no source file is newer than this build");
 }
 
-function buildFresh({ provenance: { channel, folder, version } }: Scene): Finding {
+function buildFresh({ provenance: { channel, folder, version } }: HealthContext): Finding {
   if (channel === "source") return freshnessOfSource(folder);
   if (channel !== "managed") return info(`release ${version}; mercury update looks for a newer one`);
   const current = readPointer(join(folder, "..", CURRENT));
@@ -51,19 +51,19 @@ function buildFresh({ provenance: { channel, folder, version } }: Scene): Findin
   return stale(`this is ${version}, and ${current} is installed`, "Start Mercury again, with the mercury command");
 }
 
-function installProvenance({ provenance: { channel, folder } }: Scene): Finding {
+function installProvenance({ provenance: { channel, folder } }: HealthContext): Finding {
   const evidence = `${ORIGINS[channel]}, in "${folder}"`;
   if (channel === "archive") return warn(evidence, "Run mercury install, so that it can be updated and rolled back");
   return channel === "source" ? info(evidence) : ok(evidence);
 }
 
-function commandOnPath({ provenance: { commandOnPath, channel, folder }, place }: Scene): Finding {
+function commandOnPath({ provenance: { commandOnPath, channel, folder }, place }: HealthContext): Finding {
   if (commandOnPath) return ok(commandOnPath);
   const wanted = channel === "managed" ? binFolder(place) : folder;
   return warn("no mercury command is on PATH", `Add "${wanted}" to PATH, and open a new terminal`);
 }
 
-function signing({ verdict, detail }: Signing, { provenance }: Scene): Finding {
+function signing({ verdict, detail }: Signing, { provenance }: HealthContext): Finding {
   const evidence = `${verdict}: ${detail}`;
   if (verdict === "signed") return ok(evidence);
   if (provenance.channel === "source") return info(evidence);
@@ -79,13 +79,13 @@ export const IDENTITY: Check[] = [
     id: "artifact-signature",
     label: "Signature",
     probe: "functional",
-    run: (scene) => signing(scene.provenance.signature, scene),
+    run: (context) => signing(context.provenance.signature, context),
   },
   {
     id: "artifact-signature-payload",
     label: "Signed files",
     probe: "functional",
     deep: true,
-    run: async (scene) => signing(await checkOwnPayload(), scene),
+    run: async (context) => signing(await checkOwnPayload(), context),
   },
 ];

@@ -10,7 +10,7 @@ import { git } from "../../../workspace/git.ts";
 import { runProgram } from "../../../workspace/processes.ts";
 import { gitRoot, scratchFolder } from "../../../workspace/project.ts";
 import { type Check, fail, type Finding, type Fix, off, ok, warn } from "../check.ts";
-import type { Scene } from "../context.ts";
+import type { HealthContext } from "../context.ts";
 import { nodeRuntime } from "../node-runtime.ts";
 
 /** Adds what a finding says of the tools that need its program. */
@@ -19,11 +19,11 @@ function forTools(tools: string[], finding: Finding): Finding {
   return { ...finding, readiness: tools.map((label) => ({ kind: "tool", label, state, detail: finding.evidence })) };
 }
 
-async function checkGit(scene: Scene): Promise<Finding> {
-  const { place, signal } = scene;
+async function checkGit(health: HealthContext): Promise<Finding> {
+  const { place, signal } = health;
   if (!findProgram("git", place)) return warn("git is not on PATH", "Install git, for worktrees and /diff");
   try {
-    const [version, { sha, branch, dirty }] = await Promise.all([git(place, ["version"], { signal }), scene.head()]);
+    const [version, { sha, branch, dirty }] = await Promise.all([git(place, ["version"], { signal }), health.head()]);
     if (!gitRoot(place.cwd)) return ok(`${version}; this folder is in no repository`);
     const state = `${branch ?? "detached"} at ${sha?.slice(0, 7) ?? "no commit"}${dirty ? ", with changes" : ""}`;
     return ok(`${version}; ${state}`);
@@ -37,7 +37,7 @@ function checkRuntime(): Finding {
   return verdict === "supported" ? ok(label) : fail(`${label} is too old`, `Install Node ${range}`);
 }
 
-async function checkShell({ place: { cwd, platform }, childEnv: env, signal }: Scene): Promise<Finding> {
+async function checkShell({ place: { cwd, platform }, childEnv: env, signal }: HealthContext): Promise<Finding> {
   const remedy = `Put a working ${platform === "win32" ? "Git for Windows" : "bash"} first on PATH`;
   try {
     const bash = findBash(env, platform);
@@ -49,7 +49,7 @@ async function checkShell({ place: { cwd, platform }, childEnv: env, signal }: S
   }
 }
 
-function unpackAfresh({ place }: Scene): Fix | undefined {
+function unpackAfresh({ place }: HealthContext): Fix | undefined {
   const embedded = runtime.embeddedRipgrep?.();
   return embedded && {
     plan: "Unpack ripgrep afresh from the executable",
@@ -58,18 +58,18 @@ function unpackAfresh({ place }: Scene): Fix | undefined {
   };
 }
 
-async function checkSearch(scene: Scene): Promise<Finding> {
-  const context = { desk: { place: scene.housed, childEnv: () => scene.childEnv }, signal: scene.signal };
+async function checkSearch(health: HealthContext): Promise<Finding> {
+  const context = { toolEnv: { place: health.housed, childEnv: () => health.childEnv }, signal: health.signal };
   const lines: string[] = [];
   const fault = await ripgrep(["--version"], "\n", context, (line) => void lines.push(line))
     .then(() => "it did not give its version", messageOf);
   if (lines[0]?.startsWith("ripgrep ")) return ok(lines[0]);
-  const fix = unpackAfresh(scene);
-  const remedy = fix ? `Let programs be written and run in "${scene.place.configHome}"` : "Install Mercury again";
+  const fix = unpackAfresh(health);
+  const remedy = fix ? `Let programs be written and run in "${health.place.configHome}"` : "Install Mercury again";
   return fail(`ripgrep does not run: ${fault}`, remedy, fix);
 }
 
-function checkScratch({ housed }: Scene): Finding {
+function checkScratch({ housed }: HealthContext): Finding {
   try {
     return ok(scratchFolder(housed, "health"));
   } catch (error) {
@@ -77,8 +77,8 @@ function checkScratch({ housed }: Scene): Finding {
   }
 }
 
-async function checkSandbox({ place, settings, session }: Scene): Promise<Finding> {
-  const isWanted = settings.values.guardrails?.sandbox || session?.agent.desk.sandbox;
+async function checkSandbox({ place, settings, session }: HealthContext): Promise<Finding> {
+  const isWanted = settings.values.guardrails?.sandbox || session?.agent.toolEnv.sandbox;
   if (!isWanted) return off("commands run unconfined; guardrails.sandbox or --sandbox confines them");
   const { openSandbox } = await import("../../../permissions/sandbox/sandbox.ts");
   try {
@@ -97,13 +97,13 @@ export const PROGRAMS: Check[] = [
     id: "shell",
     label: "Shell",
     probe: "functional",
-    run: async (scene) => forTools(["Bash"], await checkShell(scene)),
+    run: async (health) => forTools(["Bash"], await checkShell(health)),
   },
   {
     id: "search",
     label: "Search",
     probe: "functional",
-    run: async (scene) => forTools(["Glob", "Grep"], await checkSearch(scene)),
+    run: async (health) => forTools(["Glob", "Grep"], await checkSearch(health)),
   },
   { id: "scratch", label: "Scratch folder", probe: "functional", run: checkScratch },
   { id: "sandbox", label: "Sandbox", probe: "functional", run: checkSandbox },

@@ -5,11 +5,11 @@ import { counted } from "../../../protocol/words.ts";
 import { lockHolder } from "../../../workspace/lock.ts";
 import { askDaemon } from "../ask-daemon.ts";
 import { type Check, type Finding, named, off, ok, stale, unknown, warn } from "../check.ts";
-import type { Scene } from "../context.ts";
+import type { HealthContext } from "../context.ts";
 import { endStale } from "../end-stale.ts";
 import { type Classification, lineOf, listProcesses } from "../processes.ts";
 
-async function checkDaemon({ housed: place }: Scene): Promise<Finding> {
+async function checkDaemon({ housed: place }: HealthContext): Promise<Finding> {
   const holder = lockHolder(daemonFiles(place).lock);
   if (holder === undefined) return off("not running; the screen starts it when it needs it");
   const status = await askDaemon(place, (link) => link.request("daemon/status", {}));
@@ -20,7 +20,7 @@ async function checkDaemon({ housed: place }: Scene): Promise<Finding> {
   return stale(`it runs build ${build}, and this is ${own}`, "Run mercury daemon restart from a plain shell");
 }
 
-function checkProcesses({ housed: place }: Scene): Finding {
+function checkProcesses({ housed: place }: HealthContext): Finding {
   const { complete, summary, entries, counts } = listProcesses(place);
   const linesOf = (wanted: Classification) =>
     named(entries.filter(({ classification }) => classification === wanted).map(lineOf), "\n");

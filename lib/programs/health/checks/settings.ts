@@ -12,12 +12,12 @@ import { credentialsPath } from "../../../settings/credentials.ts";
 import { coveringGrant } from "../../../settings/trust.ts";
 import { placeOf } from "../../../workspace/place.ts";
 import { type Check, fail, type Finding, info, named, off, ok, type Readiness, warn } from "../check.ts";
-import { Blocked, type Scene } from "../context.ts";
+import { Blocked, type HealthContext } from "../context.ts";
 import { whyUnwritable } from "../writable.ts";
 
 const NETWORK_VARIABLE = /^((HTTPS?|ALL|NO)_PROXY|NODE_EXTRA_CA_CERTS|SSL_CERT_FILE)$/i;
 
-function checkConfigHome({ place }: Scene): Finding {
+function checkConfigHome({ place }: HealthContext): Finding {
   const { cwd, env, platform, configHome } = place;
   try {
     placeOf(cwd, env, platform);
@@ -39,20 +39,20 @@ function checkConfigHome({ place }: Scene): Finding {
 }
 
 /** There is no fix: to set a broken file aside would drop its deny rules. */
-function checkSettings(scene: Scene): Finding {
+function checkSettings(context: HealthContext): Finding {
   try {
-    scene.openGuard();
+    context.openGuard();
   } catch (error) {
     if (error instanceof Blocked) throw error;
     return fail(messageOf(error), "Correct the file; no session starts until then");
   }
-  const faults = scene.warningsOf("settings: ");
+  const faults = context.warningsOf("settings: ");
   if (faults.length > 0) return warn(named(faults, "\n"), "Correct or remove each; it has no effect as it is");
-  return ok(named(scene.settings.layers.map(({ source, file }) => `${source}: ${file}`)) || "all defaults");
+  return ok(named(context.settings.layers.map(({ source, file }) => `${source}: ${file}`)) || "all defaults");
 }
 
-function checkTrust(scene: Scene): Finding {
-  const place = scene.housed;
+function checkTrust(context: HealthContext): Finding {
+  const place = context.housed;
   const faults: string[] = [];
   const grant = coveringGrant(place, place.cwd, (text) => faults.push(text.replace(/^trust: /, "")));
   if (faults[0]) {
@@ -64,7 +64,7 @@ function checkTrust(scene: Scene): Finding {
       apply: () => renameSync(record, aside),
     });
   }
-  const { trusted, leftOut } = scene.settings;
+  const { trusted, leftOut } = context.settings;
   if (trusted) return ok(grant ? `"${grant}" is trusted` : "trusted for this session alone");
   if (leftOut) return warn(leftOut.notice, "Read what was left out, then run mercury trust");
   return info("not trusted, and it has no configuration to leave out");
@@ -76,7 +76,7 @@ const SOVEREIGN_SOURCES: Record<Exclude<Posture["source"], "default">, string> =
   settings: "standing consent (the Boot Menu's row, saved as guardrails.mode)",
 };
 
-function checkSovereign({ guard: { mode, posture }, session }: Scene): Finding {
+function checkSovereign({ guard: { mode, posture }, session }: HealthContext): Finding {
   if (mode !== "sovereign") return off(`${session ? "this session is" : "new sessions start"} in ${mode} mode`);
   const source = posture.mode === mode && posture.source !== "default" ? posture.source : "session";
   const remedy = source === "settings" ? "Turn it off in the Boot Menu" : "Choose another mode with Shift+Tab";
@@ -84,8 +84,8 @@ function checkSovereign({ guard: { mode, posture }, session }: Scene): Finding {
 }
 
 /** Only names are shown, since any value may hold a secret. */
-function checkEnvironment(scene: Scene): Finding {
-  const { env } = attempt(() => scene.providers.place) ?? scene.place;
+function checkEnvironment(context: HealthContext): Finding {
+  const { env } = attempt(() => context.providers.place) ?? context.place;
   const effort = env.MERCURY_EFFORT_LEVEL;
   if (effort && !EFFORTS.some((level) => level === effort)) {
     return fail("MERCURY_EFFORT_LEVEL names no effort level", `Unset it, or give one of ${EFFORTS.join(", ")}`);
@@ -102,7 +102,7 @@ function checkEnvironment(scene: Scene): Finding {
   return names.length > 0 ? info(names.join(", ")) : ok("none");
 }
 
-function checkWithheld({ guard }: Scene): Finding {
+function checkWithheld({ guard }: HealthContext): Finding {
   const tools = guard.rules.filter(({ behavior }) => behavior === "deny").map(({ text }) => parseRule(text).toolName);
   const readiness = [...new Set(tools)].flatMap((label): Readiness[] => {
     const denial = guard.withholds(label);
@@ -112,7 +112,7 @@ function checkWithheld({ guard }: Scene): Finding {
   return { ...info(named(readiness.map(({ label, detail }) => `${label} (${detail})`))), readiness };
 }
 
-function checkSessionKind({ place, session }: Scene): Finding {
+function checkSessionKind({ place, session }: HealthContext): Finding {
   const isHosted = Boolean(place.env[HOSTED_VARIABLE]);
   if (!session) return info(isHosted ? "a command inside a hosted session" : "a command, outside any hosted session");
   if (isHosted) return info("a chat that the daemon hosts");

@@ -7,7 +7,7 @@ import { attempt, messageOf } from "../../../protocol/errors.ts";
 import { counted } from "../../../protocol/words.ts";
 import { projectStore } from "../../../workspace/project.ts";
 import { type Check, fail, type Finding, named, off, ok, warn } from "../check.ts";
-import { Blocked, type Scene } from "../context.ts";
+import { Blocked, type HealthContext } from "../context.ts";
 import { whyUnwritable } from "../writable.ts";
 
 /** The fast form opens this many journals, and reads the first line of each. */
@@ -26,9 +26,9 @@ function faultIn({ file }: SavedSession, { whole }: { whole: boolean }): string[
   }
 }
 
-function checkJournals(scene: Scene): Finding {
-  const store = projectStore(scene.housed);
-  const retentionDays = attempt(() => scene.settings.values.records?.retentionDays);
+function checkJournals(context: HealthContext): Finding {
+  const store = projectStore(context.housed);
+  const retentionDays = attempt(() => context.settings.values.records?.retentionDays);
   if (retentionDays === 0) return off("records.retentionDays is 0, so no session is saved");
   const obstacle = whyUnwritable(store);
   if (obstacle) return fail(`sessions cannot be saved: ${obstacle}`, MAKE_WRITABLE);
@@ -38,7 +38,7 @@ function checkJournals(scene: Scene): Finding {
   return ok(`${counted(sessions.length, "saved session")}, in "${store}"`);
 }
 
-function checkEveryLine({ housed }: Scene): Finding {
+function checkEveryLine({ housed }: HealthContext): Finding {
   const sessions = attempt(() => savedSessions(projectStore(housed)));
   if (!sessions) throw new Blocked("journals", "the saved sessions cannot be listed");
   const faults = sessions.flatMap((session) => faultIn(session, { whole: true }));
@@ -46,7 +46,7 @@ function checkEveryLine({ housed }: Scene): Finding {
   return ok(`every line of ${counted(sessions.length, "journal")} can be read`);
 }
 
-function checkMemory({ place, settings }: Scene): Finding {
+function checkMemory({ place, settings }: HealthContext): Finding {
   const folder = memoryFolder(place, settings);
   if (!folder) return off("memory.enabled is false");
   const obstacle = whyUnwritable(folder);

@@ -6,7 +6,7 @@ import type { Recipe } from "../recipe-table.ts";
 import type { Job } from "../shells/shell.ts";
 
 /** Where a recipe's weights belong on a box. */
-export interface Shelf {
+export interface WeightsFolder {
   recipe: Recipe;
   machine: Machine;
   disk: Disk;
@@ -46,11 +46,11 @@ export interface Engine {
   keyVariable?: string;
   /** The files that a folder's SHA256SUMS must list for it to hold the recipe. */
   needs(recipe: Recipe): readonly string[];
-  job(program: string, shelf: Shelf, port: number, contextWindow: number): Job;
+  job(program: string, weights: WeightsFolder, port: number, contextWindow: number): Job;
   /** Downloads the weights, before the engine starts. */
-  fetch?(shelf: Shelf, context: HostContext): Promise<void>;
+  fetch?(weights: WeightsFolder, context: HostContext): Promise<void>;
   /** Has the running engine download them. */
-  pull?(shelf: Shelf, address: Address, context: HostContext): Promise<void>;
+  pull?(weights: WeightsFolder, address: Address, context: HostContext): Promise<void>;
   /** Loads the model, for an engine that would wait for the first request. */
   load?(model: string, address: Address, signal: AbortSignal): Promise<void>;
   /** Rejects unless this engine answers there, and is ready. */

@@ -5,7 +5,7 @@ import { http } from "../../../workspace/http.ts";
 import { formatSums, SUMS_FILE } from "../../bank/sums.ts";
 import { readSums } from "../../bank/verify.ts";
 import type { HostContext } from "../guide.ts";
-import type { Address, Engine, Shelf } from "./engine.ts";
+import type { Address, Engine, WeightsFolder } from "./engine.ts";
 
 const Models = v.object({ models: v.array(v.object({ model: v.string() })) });
 const Blob = v.object({ digest: v.pipe(v.string(), v.regex(/^sha256:[0-9a-f]{64}$/)) });
@@ -37,8 +37,8 @@ async function* reports(action: string, path: string, json: object, { url, place
   if (rest) yield read(rest);
 }
 
-async function pull(shelf: Shelf, address: Address, { guide, signal }: HostContext): Promise<void> {
-  const { recipe: { model }, machine, disk, folder } = shelf;
+async function pull(weights: WeightsFolder, address: Address, { guide, signal }: HostContext): Promise<void> {
+  const { recipe: { model }, machine, disk, folder } = weights;
   // Ollama would take a damaged file that it already has for a good one.
   for (const [file, digest] of await readSums(folder, disk)) {
     const path = disk.join(folder, file);
@@ -52,11 +52,11 @@ async function pull(shelf: Shelf, address: Address, { guide, signal }: HostConte
   if (!finished) {
     throw new MercuryError(`Cannot download ${model}: Ollama stopped early; try again, and it will resume`);
   }
-  await writeSums(shelf);
+  await writeSums(weights);
 }
 
 /** Ollama has checked each file against the manifest, so that is where the digests come from. */
-async function writeSums({ recipe, machine, disk, folder }: Shelf): Promise<void> {
+async function writeSums({ recipe, machine, disk, folder }: WeightsFolder): Promise<void> {
   const manifest = manifestOf(recipe.model);
   const path = disk.join(folder, manifest);
   const [text, digest] = await Promise.all([disk.read(path), disk.digest(path)]);

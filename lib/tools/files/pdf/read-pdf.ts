@@ -25,7 +25,7 @@ function rangesIn(pages: string, pageCount: number): Range[] {
 
 /** Read for a PDF: the text of as many of the pages as fit in one result. */
 export async function readPdf(path: string, pages: string | undefined, context: CallContext): Promise<ToolResult> {
-  const { desk, signal } = context;
+  const { toolEnv, signal } = context;
   try {
     if (statSync(path).size > MAX_MEGABYTES * 2 ** 20) throw new MercuryError(`it is over ${MAX_MEGABYTES} MB`);
     return await withPdf(readFileSync(path), async (pdf) => {
@@ -34,7 +34,7 @@ export async function readPdf(path: string, pages: string | undefined, context: 
       for (const [index, [first, last]] of ranges.entries()) {
         for (let number = first; number <= last; number++) {
           signal.throwIfAborted();
-          const page = cutLine(desk.mask(await pdf.page(number)), MAX_CHARS);
+          const page = cutLine(toolEnv.mask(await pdf.page(number)), MAX_CHARS);
           if (text && text.length + page.length > MAX_CHARS) {
             const rest = [[number, last], ...ranges.slice(index + 1)].map((range) => range.join("-"));
             return ok(`${text}[More follows: continue with pages "${rest.join(",")}".]`, { paths: [path] });
@@ -45,6 +45,6 @@ export async function readPdf(path: string, pages: string | undefined, context: 
       return ok(text.trimEnd(), { paths: [path] });
     });
   } catch (error) {
-    throw cannot("read", path, `${messageOf(error)}.`, desk);
+    throw cannot("read", path, `${messageOf(error)}.`, toolEnv);
   }
 }
