@@ -16,7 +16,14 @@ export {
 } from "./lib/client/errors.ts";
 export { type Content, imageBlock, inputRowOf, isMainThread, parseRow, rowOf, textBlock } from "./lib/client/rows.ts";
 export { argvOf, MercuryRun, run, type RunOptions } from "./lib/client/run.ts";
-export { type Outcome, type StructuredSchema, structuredSchema, validate } from "./lib/client/schemas.ts";
+export {
+  type AnySchema,
+  type Outcome,
+  type StandardSchema,
+  type StructuredSchema,
+  structuredSchema,
+  validate,
+} from "./lib/client/schemas.ts";
 export {
   type Callbacks,
   type Channel,
@@ -28,8 +35,9 @@ export {
 export { type CustomTool, defineTool, serveTools, type ToolServer } from "./lib/client/tools.ts";
 export type { Answer, Ask, PermissionUpdate } from "./lib/protocol/asks.ts";
 export { MercuryError } from "./lib/protocol/errors.ts";
+export type { Facts } from "./lib/protocol/facts.ts";
 export type { InputRow, Priority } from "./lib/protocol/inputs.ts";
 export type { Elicitation, ElicitationAnswer } from "./lib/protocol/methods/mcp.ts";
 export type { Effort, Mode } from "./lib/protocol/modes.ts";
 export type { Row, RowOf, Status, Usage } from "./lib/protocol/rows.ts";
-export type { Applied, Facts, Method, ParamsOf, ResultOf } from "./lib/protocol/runner.ts";
+export type { Applied, Method, ParamsOf, ResultOf } from "./lib/protocol/runner.ts";

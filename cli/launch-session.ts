@@ -1,5 +1,5 @@
 import { choosePlace } from "../lib/doors/choose-place.ts";
-import type { LaunchOptions } from "../lib/doors/launch-options.ts";
+import type { LaunchOptions } from "../lib/protocol/launch-options.ts";
 import type { Place } from "../lib/workspace/place.ts";
 import type { Launch } from "./command.ts";
 import { warn } from "./output.ts";

@@ -1,8 +1,8 @@
 // The flags that every way of opening a session takes.
 import { resolve } from "node:path";
-import type { LaunchOptions } from "../lib/doors/launch-options.ts";
-import { splitRules } from "../lib/permissions/guard.ts";
+import { splitRules } from "../lib/permissions/rules/syntax.ts";
 import { messageOf, UsageError } from "../lib/protocol/errors.ts";
+import type { LaunchOptions } from "../lib/protocol/launch-options.ts";
 import { isJsonObject, type JsonObject } from "../lib/protocol/messages.ts";
 import { EFFORTS, MODES } from "../lib/protocol/modes.ts";
 import { parseJson } from "../lib/protocol/parse-json.ts";

@@ -4,7 +4,6 @@ import { tmpdir } from "node:os";
 import { dirname, extname, join } from "node:path";
 import process from "node:process";
 import { constants, zstdCompressSync } from "node:zlib";
-import { lazyCommander } from "./lazy-commander.ts";
 import { withoutAjv } from "./without-ajv.ts";
 
 // Bun's own types would clash with Deno's, which check this project.
@@ -41,7 +40,7 @@ async function bunBuild(metafile: string | undefined, options: object): Promise<
     format: "esm",
     minify: true,
     external: ["@vscode/ripgrep"],
-    plugins: [lazyCommander, withoutAjv],
+    plugins: [withoutAjv],
     metafile: metafile !== undefined,
     ...options,
   });

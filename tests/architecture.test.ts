@@ -70,3 +70,9 @@ test("lib is given its folder and environment, and never prints", () => {
   const ambient = /\bprocess\.(env|cwd|chdir|stdout|stderr)\b|\bconsole\.\w+\(/;
   assert.deepEqual(filesThat(ambient, (file) => /^(cli|lib\/(runtime|client))\//.test(file)), []);
 });
+
+test("the architecture page names every feature and program", () => {
+  const page = readFileSync(join(ROOT, "docs/architecture.md"), "utf8");
+  const folders = ["features", "programs"].flatMap((top) => readdirSync(join(ROOT, "lib", top)));
+  assert.deepEqual(folders.filter((name) => !name.endsWith(".ts") && !page.includes(`\`${name}\``)), []);
+});

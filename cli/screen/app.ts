@@ -1,7 +1,7 @@
 // The window's three views, home, concourse and chat, and the ways between them.
 import { existsSync } from "node:fs";
-import type { LaunchOptions } from "../../lib/doors/launch-options.ts";
 import { MercuryError, messageOf } from "../../lib/protocol/errors.ts";
+import type { LaunchOptions } from "../../lib/protocol/launch-options.ts";
 import type { Draft } from "./chat/composer/composer.ts";
 import type { DialogContext } from "./dialogs/dialog-context.ts";
 import { homeContent } from "./home-content.ts";
@@ -12,7 +12,7 @@ import { Home } from "./pages/home.ts";
 import type { View } from "./terminal.ts";
 import type { Window } from "./window.ts";
 
-export interface AppOptions {
+interface AppOptions {
   /** What the launch asks of the first new session alone, such as its title or worktree. */
   first: LaunchOptions;
   /** `--chat`. */

@@ -1,7 +1,7 @@
-import type { LaunchOptions } from "../../lib/doors/launch-options.ts";
 import { readLabel } from "../../lib/journal/label.ts";
 import { sessionWithId } from "../../lib/journal/store.ts";
 import { ModeSwitch } from "../../lib/permissions/modes.ts";
+import type { LaunchOptions } from "../../lib/protocol/launch-options.ts";
 import { openSettings } from "../../lib/settings/settings.ts";
 import type { Place } from "../../lib/workspace/place.ts";
 import { print } from "../output.ts";

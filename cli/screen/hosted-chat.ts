@@ -1,7 +1,7 @@
 import { SessionParted } from "../../lib/client/daemon.ts";
 import type { Callbacks, MercurySession } from "../../lib/client/session.ts";
-import type { LaunchOptions } from "../../lib/doors/launch-options.ts";
 import { messageOf } from "../../lib/protocol/errors.ts";
+import type { LaunchOptions } from "../../lib/protocol/launch-options.ts";
 import type { Place } from "../../lib/workspace/place.ts";
 import { Chat, type ChatOptions } from "./chat/chat.ts";
 import { History } from "./chat/composer/history.ts";
@@ -9,7 +9,7 @@ import { consentsToSovereign, recordPosture } from "./dialogs/sovereign.ts";
 import { shortPath } from "./phrases.ts";
 import type { Window } from "./window.ts";
 
-export interface HostedChatOptions extends Pick<ChatOptions, "commands" | "draft" | "onLeave"> {
+interface HostedChatOptions extends Pick<ChatOptions, "commands" | "draft" | "onLeave"> {
   /** Its folder follows the session, which may open in a worktree. */
   place: Place;
   /** Resolves once the session may open, to its options. */

@@ -1,4 +1,4 @@
-import type { LaunchOptions } from "../../lib/doors/launch-options.ts";
+import type { LaunchOptions } from "../../lib/protocol/launch-options.ts";
 import type { DialogContext } from "./dialogs/dialog-context.ts";
 import type { Window } from "./window.ts";
 

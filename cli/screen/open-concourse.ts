@@ -1,6 +1,6 @@
 import { basename } from "node:path";
-import type { LaunchOptions } from "../../lib/doors/launch-options.ts";
 import { messageOf } from "../../lib/protocol/errors.ts";
+import type { LaunchOptions } from "../../lib/protocol/launch-options.ts";
 import { gitRoot, projectRoot } from "../../lib/workspace/project.ts";
 import type { Navigator } from "./navigator.ts";
 import { Concourse, type ConcourseOptions } from "./pages/concourse.ts";

@@ -1,6 +1,6 @@
 import type { Env } from "../../lib/workspace/place.ts";
 
-export type Scheme = "dark" | "light" | "none";
+type Scheme = "dark" | "light" | "none";
 export type Style = (text: string) => string;
 
 let scheme: Scheme = "dark";

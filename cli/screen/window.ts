@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { DaemonClient } from "../../lib/client/daemon.ts";
-import type { LaunchOptions } from "../../lib/doors/launch-options.ts";
+import type { LaunchOptions } from "../../lib/protocol/launch-options.ts";
 import { openSettings, type Settings } from "../../lib/settings/settings.ts";
 import type { Place } from "../../lib/workspace/place.ts";
 import { projectRoot } from "../../lib/workspace/project.ts";

@@ -1,7 +1,6 @@
 import type { Transcript } from "../journal/transcript.ts";
 import type { JsonObject } from "../protocol/messages.ts";
 import { fail, type Tool } from "../tools/tool.ts";
-import type { Feature } from "./feature.ts";
 import type { StructuredAnswer } from "./structured.ts";
 
 const TOPIC = "answer-format";
@@ -14,7 +13,7 @@ export async function structuredAnswer(schema: JsonObject): Promise<StructuredAn
 }
 
 /** Offers `StructuredOutput`. The tool list never changes, so it lists the first turn's schema and tells later ones. */
-export class AnswerFormat implements Feature {
+export class AnswerFormat {
   #listed: Tool | undefined;
   #current: StructuredAnswer | undefined;
   #isFrozen = false;

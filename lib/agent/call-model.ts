@@ -26,7 +26,7 @@ export function requestOf({ transcript, effort }: Agent, signal: AbortSignal): M
   };
 }
 
-export type TimedReply = Reply & { apiMs: number };
+type TimedReply = Reply & { apiMs: number };
 
 /** A turn's model: the agent's own, and then each backup once. */
 export class ModelChain {
@@ -53,17 +53,10 @@ export class ModelChain {
     }
   }
 
-  /** A call on the side: it is paid for, and adds nothing to the conversation. Resolves to its text. */
-  async aside(purpose: string, request: ModelRequest): Promise<string> {
-    const { message, usage, costUsd, apiMs } = await this.reply(request);
-    this.agent.transcript.record({ type: "spend", purpose, model: message.model, usage, costUsd, apiMs });
-    request.signal.throwIfAborted();
-    return answerIn(message).trim();
-  }
-
   async #fallBack(error: ProviderError): Promise<boolean> {
     const warn = (text: string) => this.agent.transcript.warn("backup", text);
-    for (const id of this.agent.backups()) {
+    const { launch, settings } = this.agent;
+    for (const id of [launch.backupModel ?? [], settings.values.engine?.backups ?? []].flat()) {
       if (this.#tried.has(id)) continue;
       this.#tried.add(id);
       try {

@@ -3,10 +3,9 @@ import { existsSync } from "node:fs";
 import { MercuryError } from "../protocol/errors.ts";
 import type { Part } from "../protocol/messages.ts";
 import { SCREEN_COMMANDS } from "../protocol/screen-commands.ts";
-import type { Agent } from "./agent.ts";
-import type { Command, CommandResult } from "./feature.ts";
+import type { Agent, Command, CommandResult } from "./agent.ts";
 
-export interface Invocation {
+interface Invocation {
   name: string;
   args: string;
 }

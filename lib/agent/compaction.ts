@@ -33,19 +33,17 @@ export const canCompact = ({ transcript }: Agent) =>
   transcript.history.context.messages.some((m) => m.role === "assistant");
 
 export async function compact(agent: Agent, compacting: Compacting): Promise<void> {
-  const { transcript, features } = agent;
+  const { transcript, hooks } = agent;
   const { trigger, signal } = compacting;
   const tokens_before = contextSize(transcript.history.context);
   const start = { trigger, instructions: compacting.instructions, tokens: tokens_before };
-  const added = await Promise.all(features.map((feature) => feature.beforeCompaction?.(start, signal)));
-  const instructions = [compacting.instructions, ...added].filter(Boolean).join("\n\n");
+  const added = await hooks?.beforeCompaction(start, signal);
+  const instructions = [compacting.instructions, added].filter(Boolean).join("\n\n");
 
   const summary = await shrink(agent, tokens_before, { ...compacting, instructions });
   const tokens_after = contextSize(transcript.history.context);
   const method = summary === undefined ? "digest" : "summary";
-  for (const feature of features) {
-    await feature.afterCompaction?.({ method, trigger, tokens_before, tokens_after, summary }, signal);
-  }
+  await hooks?.afterCompaction({ method, trigger, tokens_before, tokens_after, summary }, signal);
 }
 
 /** Resolves to the summary, if one was needed. */

@@ -1,6 +1,6 @@
 import type { ToolCall } from "../protocol/messages.ts";
 import type { BodyOf } from "../protocol/rows.ts";
-import type { Settled } from "../tools/run-call.ts";
+import type { Settled } from "../tools/call.ts";
 
 /** A turn's refused calls, and whether one of them leaves it blocked. */
 export class Denials {

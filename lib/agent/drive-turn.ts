@@ -1,8 +1,10 @@
 import { MercuryError, messageOf } from "../protocol/errors.ts";
 import type { BodyOf } from "../protocol/rows.ts";
+import { VERSION } from "../protocol/version.ts";
 import type { Agent, Ending } from "./agent.ts";
+import { commandsOf } from "./commands.ts";
 import { Denials } from "./denials.ts";
-import { ending, type Turn } from "./turn.ts";
+import { ending, Turn, type TurnOptions } from "./turn.ts";
 
 export type Outcome = BodyOf<"outcome">;
 
@@ -27,18 +29,25 @@ function answerOpenCalls({ transcript }: Agent): void {
   }
 }
 
-export interface Bracket {
-  turnId: string;
-  inputIds: string[];
-  turn: Turn;
-  signal: AbortSignal;
+interface TurnPlan extends TurnOptions {
+  turnId?: string;
+  /** The inputs that start it. */
+  inputIds?: string[];
+  /** Takes those inputs in, and runs the loop if they leave the model anything to read. */
+  work(turn: Turn): Promise<Ending>;
 }
 
-/** Runs `work` between a `turn` row and an `outcome` row. The outcome is shown whatever fails, the journal included. */
-export async function bracketTurn(agent: Agent, bracket: Bracket, work: () => Promise<Ending>): Promise<Outcome> {
+/** Runs a turn of any agent, from its `turn` row to its `outcome` row. That is shown whatever fails, even the journal. */
+export function driveTurn(agent: Agent, plan: TurnPlan): Promise<Outcome> {
+  return agent.turnGate.during(() => betweenRows(agent, plan));
+}
+
+async function betweenRows(agent: Agent, plan: TurnPlan): Promise<Outcome> {
   const { transcript } = agent;
   const { history } = transcript;
-  const { turnId, inputIds, turn, signal } = bracket;
+  const { turnId = crypto.randomUUID(), inputIds = [], signal, maxSteps = agent.definition?.maxTurns } = plan;
+  const turn = new Turn(agent, { ...plan, maxSteps });
+  agent.answerFormat.demand(plan.structured);
   const start = performance.now();
   const outcomeOf = (ended: Ending): Outcome => ({
     type: "outcome",
@@ -57,7 +66,7 @@ export async function bracketTurn(agent: Agent, bracket: Bracket, work: () => Pr
 
   let outcome: Outcome;
   try {
-    agent.announce();
+    announce(agent);
     answerOpenCalls(agent);
     transcript.turn = history.turn + 1;
     transcript.showUser({
@@ -67,7 +76,7 @@ export async function bracketTurn(agent: Agent, bracket: Bracket, work: () => Pr
       message_ids: inputIds,
       model: agent.model.id,
     });
-    outcome = outcomeOf(await work());
+    outcome = outcomeOf(await plan.work(turn));
   } catch (error) {
     outcome = outcomeOf(signal.aborted ? signal.reason : failure(error));
   }
@@ -80,4 +89,31 @@ export async function bracketTurn(agent: Agent, bracket: Bracket, work: () => Pr
   }
   transcript.turn = undefined;
   return outcome;
+}
+
+/** Shows the row that opens a session's stream, if it has not been shown. A crewmate has none. */
+export const announce = (agent: Agent): void => agent.transcript.announce(() => sessionRow(agent));
+
+function sessionRow(agent: Agent): BodyOf<"session"> {
+  const { transcript, place, model, effort, guard, toolbox, features } = agent;
+  const row: BodyOf<"session"> = {
+    type: "session",
+    schema: 1,
+    version: VERSION,
+    resume_of: transcript.isNew ? undefined : transcript.history.forkOf ?? transcript.sessionId,
+    cwd: place.cwd,
+    model: model.id,
+    mode: guard.mode,
+    effort,
+    title: transcript.history.choices.title,
+    context_window: agent.model.facts.contextWindow,
+    tools: toolbox.all.map((tool) => tool.name),
+    tools_withheld: toolbox.withheld.length > 0 ? toolbox.withheld : undefined,
+    mcp_servers: [],
+    commands: commandsOf(agent).map((command) => command.name),
+    agents: [],
+    skills: [],
+    extensions: [],
+  };
+  return Object.assign(row, ...features.map((feature) => feature.describe?.()));
 }

@@ -1,10 +1,10 @@
 import { textOf } from "../protocol/messages.ts";
 import type { Agent, Ending } from "./agent.ts";
 import { invocationIn, runCommand } from "./commands.ts";
+import { announce } from "./drive-turn.ts";
 import { recordInput, typedPart } from "./inputs.ts";
-import { intervention, stoppedByHook } from "./intervention.ts";
 import type { Queued } from "./queue.ts";
-import { ending, tellNews, type Turn } from "./turn.ts";
+import { ending, stoppedByHook, type Turn } from "./turn.ts";
 
 /** How one turn takes its inputs into the conversation: the one that starts it, and those that join it on the way. */
 export class Intake {
@@ -20,7 +20,7 @@ export class Intake {
     const invocation = kind === "prompt" ? invocationIn(content, agent) : undefined;
     const { output, prompt } = invocation ? await runCommand(invocation, agent, signal) : { prompt: content };
     if (prompt) {
-      await tellNews(agent);
+      await agent.tellNews();
       const refused = await this.#refusalOf(input);
       if (refused) return refused;
       recordOutsideReports(agent);
@@ -42,11 +42,25 @@ export class Intake {
     );
     if (joining.length > 0) recordOutsideReports(agent);
     let hasJoined = false;
-    for (const input of joining) {
-      const refused = await this.#refusalOf(input);
-      if (refused) agent.transcript.warn("input_refused", refused.error?.message ?? refused.answer ?? "");
-      else await this.#record(input);
-      hasJoined ||= !refused;
+    try {
+      for (const input of [...joining]) {
+        const refused = await this.#refusalOf(input);
+        if (refused) {
+          const text = refused.error?.message ?? refused.answer ?? "";
+          agent.transcript.showUser({
+            type: "notice",
+            level: "warning",
+            code: "input_refused",
+            text,
+            input_id: input.id,
+          });
+        } else await this.#record(input);
+        hasJoined ||= !refused;
+        joining.shift();
+      }
+    } finally {
+      // What an interrupt kept from joining this turn starts the next.
+      agent.queue.putBack(joining);
     }
     return hasJoined;
   }
@@ -61,14 +75,15 @@ export class Intake {
     else agent.transcript.record({ type: "input", id, kind, content, sent: [...files, ...content] });
   }
 
-  /** Lets the features hear a prompt, and gives the ending when one of them keeps it from the model. */
+  /** Gives the ending when a hook keeps a prompt from the model. The features hear of any other. */
   async #refusalOf(input: Queued): Promise<Ending | undefined> {
     if (input.kind !== "prompt") return undefined;
     const { agent, turnId, signal } = this;
     const prompt = { turnId, text: textOf(input.content), typed: typedPart(input), signal };
-    const { block, stop } = await intervention(agent, (feature) => feature.beforePrompt?.(prompt));
+    const { block, stop } = await agent.hooks?.beforePrompt?.(prompt) ?? {};
     if (stop !== undefined) return stoppedByHook(stop);
     if (block !== undefined) return ending("failed", "hook", `A hook refused the prompt: ${block}`);
+    for (const feature of agent.features) await feature.beforePrompt?.(prompt);
   }
 }
 
@@ -80,7 +95,7 @@ export function keepReports(agent: Agent): void {
 
 function recordOutsideReports(agent: Agent): void {
   for (const report of agent.queue.take(({ kind }) => kind === "outside-report")) {
-    agent.announce();
+    announce(agent);
     recordInput(agent.transcript, report);
   }
 }

@@ -1,8 +1,10 @@
 // `@path` in a prompt: the file goes along, as the Read tool would give it.
+import { escapeTags } from "../protocol/markup.ts";
 import { type Part, textOf, textPart } from "../protocol/messages.ts";
-import { judgeCall } from "../tools/judge-call.ts";
-import { absolutePath } from "../tools/paths.ts";
-import { prepareCall, runCall } from "../tools/run-call.ts";
+import { judgeCall } from "../tools/permit-call.ts";
+import { prepareCall } from "../tools/prepare-call.ts";
+import { runCall } from "../tools/run-call.ts";
+import { absolutePath } from "../workspace/absolute-path.ts";
 import { isFile } from "../workspace/path-kind.ts";
 import type { Agent } from "./agent.ts";
 
@@ -19,8 +21,7 @@ function namesIn(text: string, agent: Agent): string[] {
 }
 
 /** A file's words must not pass for the user's, or for ours. */
-const defused = (part: Part): Part =>
-  part.type === "text" ? textPart(part.text.replace(/<(?=\W{0,8}(mercury|mentioned-))/gi, "&lt;")) : part;
+const defused = (part: Part): Part => part.type === "text" ? textPart(escapeTags(part.text, "mentioned-")) : part;
 
 async function partsOf(name: string, agent: Agent, signal: AbortSignal): Promise<Part[]> {
   const input = { file_path: name };

@@ -17,8 +17,7 @@ const rank = ({ priority }: Queued) => (priority ? PRIORITIES.indexOf(priority) 
 
 /** A session's waiting inputs: by priority, and then in the order that they came. */
 export class Queue {
-  /** Called when an input arrives that can start a turn. */
-  wake = () => {};
+  readonly #listeners: (() => void)[] = [];
   readonly #waiting: Queued[] = [];
   readonly #seen = new Set<string>();
 
@@ -28,12 +27,17 @@ export class Queue {
     return this.#waiting;
   }
 
+  /** Calls back whenever an input arrives that can start a turn. */
+  onArrival(listener: () => void): void {
+    this.#listeners.push(listener);
+  }
+
   /** Says no to an id that the session has seen. */
   add(input: Queued): boolean {
     if (this.hasSeen(input.id)) return false;
     this.markSeen(input.id);
     this.#waiting.splice(this.#waiting.findLastIndex((other) => rank(other) <= rank(input)) + 1, 0, input);
-    if (input.priority) this.wake();
+    if (input.priority) { for (const listener of this.#listeners) listener(); }
     return true;
   }
 
@@ -60,6 +64,12 @@ export class Queue {
     const taken: Queued[] = [];
     for (const input of this.#waiting.splice(0)) (fits(input) ? taken : this.#waiting).push(input);
     return taken;
+  }
+
+  /** For inputs that were taken, and then had no turn. They go ahead of others of their priority. */
+  putBack(inputs: Queued[]): void {
+    this.#waiting.unshift(...inputs);
+    this.#waiting.sort((one, other) => rank(one) - rank(other));
   }
 
   markSeen(id: string): void {

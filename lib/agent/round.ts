@@ -1,7 +1,8 @@
 import { deferred } from "../protocol/deferred.ts";
 import type { ToolCall } from "../protocol/messages.ts";
-import { type Caller, mayOverlap, prepareCall, runCall, type Running, type Settled } from "../tools/run-call.ts";
-import { endsTurn } from "../tools/settled.ts";
+import { type Caller, endsTurn, type Settled } from "../tools/call.ts";
+import { prepareCall } from "../tools/prepare-call.ts";
+import { mayOverlap, runCall, type Running } from "../tools/run-call.ts";
 
 /**
  * The calls of one reply. They take effect in the reply's order: adjacent read-only ones run side by side, and those

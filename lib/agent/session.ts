@@ -1,59 +1,31 @@
-import { DAMAGED } from "../journal/transcript.ts";
 import type { InputRow } from "../protocol/inputs.ts";
-import { type JsonObject } from "../protocol/messages.ts";
 import type { Mode } from "../protocol/modes.ts";
+import type { Task } from "../tools/task.ts";
 import type { Agent, Ending } from "./agent.ts";
-import { AnswerFormat, structuredAnswer } from "./answer-format.ts";
-import type { Asks } from "./asks.ts";
-import { budgetWatch } from "./budget.ts";
-import { CrewWatch } from "./crew-watch.ts";
-import { bracketTurn } from "./drive-turn.ts";
-import type { Feature } from "./feature.ts";
+import { structuredAnswer } from "./answer-format.ts";
+import { announce, driveTurn } from "./drive-turn.ts";
 import { queuedOf } from "./inputs.ts";
 import { Intake, keepReports } from "./intake.ts";
 import type { Queued } from "./queue.ts";
-import { sessionRow } from "./session-row.ts";
 import { INTERRUPTED, Turn } from "./turn.ts";
-
-export interface SessionLimits {
-  /** Model calls in a turn. */
-  maxSteps?: number;
-  /** Dollars for this launch. */
-  budgetUsd?: number;
-  /** What each answer must fit, unless its prompt says otherwise. */
-  schema?: JsonObject;
-}
 
 /** The engine behind every door: it takes input rows, runs turns for them, and shows rows through its transcript. */
 export class Session {
   readonly openedAt = performance.now();
-  readonly #format: AnswerFormat;
   readonly #crew: CrewWatch;
-  readonly #atTurnEnd: (() => void)[] = [];
   #draining: Promise<void> | undefined;
   #turn: { id: string; controller: AbortController } | undefined;
-  #isAnnounced = false;
   #isStopped = false;
   #isInputClosed = false;
   #hasLastTurnFailed = false;
 
-  /** `asks` is absent when there is nobody to ask. */
-  constructor(readonly agent: Agent, private readonly limits: SessionLimits, readonly asks?: Asks) {
-    this.#format = new AnswerFormat(agent.transcript);
+  constructor(readonly agent: Agent) {
     this.#crew = new CrewWatch(agent.tasks);
-    // An ask's answer, a tool or a saved setting can each change the mode, and these are the moments after them.
-    const follow = () => this.followGuard();
-    const aroundCall: Feature["aroundCall"] = (_call, run) => {
-      follow();
-      return run();
-    };
-    agent.features.push(this.#format, { beforeStep: follow, aroundCall, forCrewmate: () => ({ aroundCall }) });
-    agent.overBudget = budgetWatch(agent.transcript, limits.budgetUsd);
-    agent.announce = () => this.announce();
-    agent.queue.wake = () => {
+    agent.queue.onArrival(() => {
       this.#draining ??= this.#drain();
       this.#crew.nudge();
-    };
+    });
+    agent.hooks?.opened?.();
   }
 
   /** The running turn's id. */
@@ -63,11 +35,13 @@ export class Session {
 
   /** Queues an input, unless its id has been seen. Rejects with a `MercuryError` when it cannot be taken. */
   async add(row: InputRow): Promise<boolean> {
-    const { features, queue } = this.agent;
+    const { tasks, queue } = this.agent;
     if (row.type === "note") {
       const { id = crypto.randomUUID(), to, content } = row;
       if (queue.hasSeen(id)) return false;
-      if (features.some((feature) => feature.takeNote?.(to, content))) {
+      const reader = tasks.get(to)
+        ?? [...tasks.values()].find(({ name, status, send }) => send && name === to && status === "running");
+      if (reader?.send?.(content)) {
         queue.markSeen(id);
         return true;
       }
@@ -105,44 +79,18 @@ export class Session {
 
   /** Takes effect at once, in mid-turn too. Throws a `MercuryError` when the mode is not available. */
   setMode(mode: Mode): void {
-    this.announce();
+    announce(this.agent);
     this.agent.guard.setMode(mode);
-    this.followGuard();
-  }
-
-  /** Records and shows a change of mode, however it came about, and lets go of the asks that need no answer now. */
-  followGuard(): void {
-    const { guard: { mode }, transcript } = this.agent;
-    if (mode !== transcript.history.choices.mode) {
-      transcript.record({ type: "choices", mode });
-      transcript.showUser({ type: "mode", mode });
-    }
-    this.asks?.review();
-  }
-
-  /** Makes a change that no turn may see half of: now if none is running, and otherwise when it ends. */
-  betweenTurns(change: (at: "now" | "turn_end") => void): "now" | "turn_end" {
-    if (this.#turn) this.#atTurnEnd.push(() => change("turn_end"));
-    else change("now");
-    return this.#turn ? "turn_end" : "now";
-  }
-
-  /** Shows the `session` row, if it has not been shown. It goes ahead of every other. */
-  announce(): void {
-    const { transcript } = this.agent;
-    if (this.#isAnnounced) return;
-    this.#isAnnounced = true;
-    transcript.showUser(sessionRow(this.agent));
-    if (transcript.skipped === 0) return;
-    transcript.warn(DAMAGED, `Skipped ${transcript.skipped} damaged line(s) in "${transcript.journal.file}"`);
+    this.agent.followMode();
   }
 
   /** Ends the turn and all that the session started, and lets go of the journal. */
   async close(): Promise<void> {
-    const { toolEnv, features, transcript } = this.agent;
+    const { settings, transcript } = this.agent;
     this.stop();
     await Promise.allSettled([this.#draining, this.#crew.stopAll()]);
-    await Promise.allSettled([toolEnv.close(), ...features.map(async (feature) => await feature.close?.())]);
+    await this.agent.close();
+    for (const text of transcript.takeHeldNotices()) settings.warn(text);
     try {
       keepReports(this.agent);
     } finally {
@@ -170,23 +118,23 @@ export class Session {
   }
 
   async #take(input: Queued): Promise<void> {
-    const { schema, maxSteps } = this.limits;
+    const { agent } = this;
+    const { schema, maxSteps } = agent.launch;
     const { id, controller: { signal } } = this.#turn = { id: crypto.randomUUID(), controller: new AbortController() };
     const structured = input.structured ?? (schema && await structuredAnswer(schema));
-    const intake = new Intake(this.agent, id, signal);
-    const turn = new Turn(this.agent, {
+    const intake = new Intake(agent, id, signal);
+    const outcome = await driveTurn(agent, {
+      turnId: id,
+      inputIds: [input.id],
       signal,
       structured,
-      maxSteps: maxSteps ?? this.agent.definition?.maxTurns,
+      maxSteps,
       steer: () => intake.steer(),
       linger: () => this.#awaitReports(intake, id, signal),
+      work: (turn) => this.#work(intake, input, turn),
     });
-    this.#format.demand(structured);
-    const bracket = { turnId: id, inputIds: [input.id], turn, signal };
-    const outcome = await bracketTurn(this.agent, bracket, () => this.#work(intake, input, turn));
     this.#turn = undefined;
-    for (const change of this.#atTurnEnd.splice(0)) change();
-    await Promise.allSettled(this.agent.features.map(async (feature) => await feature.afterTurn?.(outcome)));
+    await Promise.allSettled([agent.hooks, ...agent.features].map(async (part) => await part?.afterTurn?.(outcome)));
   }
 
   async #work(intake: Intake, input: Queued, turn: Turn): Promise<Ending> {
@@ -197,7 +145,7 @@ export class Session {
       this.#hasLastTurnFailed = ended?.status !== "completed";
       // Ahead of the outcome, which is the last row and counts all that the crew spent.
       if (this.#isWindingUp) await this.#crew.stopAll();
-      this.followGuard();
+      this.agent.followMode();
     }
   }
 
@@ -212,5 +160,30 @@ export class Session {
       await news;
     }
     return false;
+  }
+}
+
+/** A session's view of its running crewmates. One in the background always ends with a report, which is a `nudge`. */
+class CrewWatch {
+  readonly #listeners: (() => void)[] = [];
+
+  constructor(private readonly tasks: ReadonlyMap<string, Task>) {}
+
+  get running(): Task[] {
+    return [...this.tasks.values()].filter(({ kind, status }) => kind === "agent" && status === "running");
+  }
+
+  /** Resolves at the next `nudge`. */
+  news(): Promise<void> {
+    return new Promise((resolve) => this.#listeners.push(resolve));
+  }
+
+  /** An input has arrived, or the turn was interrupted. */
+  nudge(): void {
+    for (const listener of this.#listeners.splice(0)) listener();
+  }
+
+  async stopAll(): Promise<void> {
+    await Promise.allSettled(this.running.map((task) => task.stop()));
   }
 }

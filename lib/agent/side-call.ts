@@ -1,26 +1,30 @@
+// Model calls on the side: the session pays for them, and they add nothing to the conversation.
+import type { Cost } from "../journal/records.ts";
 import { textPart } from "../protocol/messages.ts";
-import type { Surroundings } from "./feature.ts";
+import type { Model, ModelRequest } from "../providers/model.ts";
+import type { Agent } from "./agent.ts";
+import { answerIn } from "./call-model.ts";
+import type { Consultation } from "./hooks.ts";
 
-export interface Consultation {
-  /** What the journal files the cost under. */
-  purpose: string;
-  /** The agent's own, when absent. */
-  model?: string;
-  system: string;
-  prompt: string;
-  signal: AbortSignal;
+/** Makes one, with the backups behind it when `model` is a `ModelChain`. `purpose` is what its cost is filed under. */
+export async function callAside(
+  { transcript }: Agent,
+  model: Pick<Model, "reply">,
+  purpose: string,
+  request: ModelRequest,
+) {
+  const start = performance.now();
+  const { message, usage, costUsd, stop } = await model.reply(request, {});
+  const cost: Cost = { usage, costUsd, apiMs: Math.round(performance.now() - start) };
+  transcript.record({ type: "spend", purpose, model: message.model, ...cost });
+  return { text: answerIn(message).trim(), stop, cost };
 }
 
-/** Puts one question to a model, apart from the conversation, and gives its answer. The session pays for it. */
-export async function consult(agent: Surroundings, { purpose, system, prompt, signal, ...asked }: Consultation) {
-  const { transcript } = agent;
-  const model = await agent.openModel(asked.model ?? agent.model.id);
+/** Puts one question to a model that knows nothing else, and gives its answer. */
+export async function consult(agent: Agent, { purpose, model, system, prompt, signal }: Consultation): Promise<string> {
   const messages = [{ role: "user" as const, content: [textPart(prompt)] }];
-  const start = performance.now();
-  const request = { system, tools: [], messages, sessionId: transcript.sessionId, signal };
-  const { message, usage, costUsd } = await model.reply(request, {});
-  const apiMs = Math.round(performance.now() - start);
-  transcript.record({ type: "spend", purpose, model: model.id, usage, costUsd, apiMs });
+  const request = { system, tools: [], messages, sessionId: agent.transcript.sessionId, signal };
+  const { text } = await callAside(agent, await agent.openModel(model ?? agent.model.id), purpose, request);
   signal.throwIfAborted();
-  return message.content.flatMap((block) => (block.type === "text" ? block.text : [])).join("\n\n").trim();
+  return text;
 }

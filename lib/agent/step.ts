@@ -35,7 +35,7 @@ export async function takeStep(
     const { canCompact, compact } = await import("./compaction.ts");
     if (!canCompact(agent)) return false;
     await compact(agent, { trigger, models, signal });
-    for (const feature of agent.features) await feature.beforeStep?.();
+    await agent.tellNews();
     return true;
   };
 

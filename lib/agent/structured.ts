@@ -1,9 +1,9 @@
-import { type Schema, type SchemaDraft, Validator } from "@cfworker/json-schema";
+import { dereference, type Schema, type SchemaDraft, Validator } from "@cfworker/json-schema";
 import * as v from "valibot";
-import { messageOf, UsageError } from "../protocol/errors.ts";
+import { attempt, messageOf, UsageError } from "../protocol/errors.ts";
 import type { JsonObject } from "../protocol/messages.ts";
 import { defineTool, fail, ok, type Tool } from "../tools/tool.ts";
-import { schemaFault } from "./schema-fault.ts";
+import { TRAITS } from "../tools/traits.ts";
 
 const ATTEMPTS = 3;
 const FAULTS_SHOWN = 8;
@@ -30,7 +30,7 @@ export class StructuredAnswer {
     const isObject = schema.type === "object";
     const { $defs, definitions } = schema;
     this.tool = defineTool({
-      name: "StructuredOutput",
+      ...TRAITS.StructuredOutput,
       description: "Give your final answer. Call it once, when the work is done: it ends the turn.",
       input: v.record(v.string(), v.unknown()),
       schema: isObject
@@ -65,5 +65,40 @@ function validatorFor(schema: JsonObject): Validator {
     return new Validator(structuredClone(schema) as Schema, draftOf(schema), false);
   } catch (error) {
     throw new UsageError(`Cannot use the schema: ${messageOf(error)}; give a valid JSON Schema object`);
+  }
+}
+
+const type = v.picklist(["object", "array", "string", "number", "integer", "boolean", "null"]);
+const schema = v.union([v.boolean(), v.looseObject({})]);
+const schemas = v.array(schema);
+const namedSchemas = v.pipe(v.unknown(), v.check((value) => !Array.isArray(value)), v.record(v.string(), schema));
+
+const isPattern = (source: string) => attempt(() => new RegExp(source, "u")) !== undefined;
+
+const keywords = v.partial(v.object({
+  type: v.union([type, v.array(type)]),
+  properties: namedSchemas,
+  additionalProperties: schema,
+  items: v.union([schema, schemas]),
+  required: v.array(v.string()),
+  enum: v.array(v.unknown()),
+  anyOf: schemas,
+  allOf: schemas,
+  oneOf: schemas,
+  pattern: v.pipe(v.string(), v.check(isPattern, "Not a regular expression")),
+  ...v.entriesFromList(["minimum", "maximum", "minLength", "maxLength", "minItems", "maxItems"], v.number()),
+}));
+
+/** What is wrong with a user's JSON Schema. The validator takes any object, and would fail or pass everything later. */
+export function schemaFault(root: JsonObject): string | undefined {
+  const parts = dereference(structuredClone(root) as Schema);
+  for (const [address, part] of Object.entries(parts)) {
+    if (typeof part === "boolean") continue;
+    const where = `#${address.split("#")[1] ?? ""}`;
+    const [issue] = v.safeParse(keywords, part).issues ?? [];
+    if (issue) return `${where}/${v.getDotPath(issue)}: ${issue.message}`;
+    if (part.$ref && parts[part.__absolute_ref__ ?? part.$ref] === undefined) {
+      return `${where}: "${part.$ref}" is not in it`;
+    }
   }
 }

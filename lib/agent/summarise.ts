@@ -4,6 +4,7 @@ import type { ModelRequest } from "../providers/model.ts";
 import { CHARS_PER_TOKEN } from "../providers/token-estimate.ts";
 import type { Agent } from "./agent.ts";
 import { type ModelChain, requestOf } from "./call-model.ts";
+import { callAside } from "./side-call.ts";
 
 const SMALLEST_PART = 1000;
 const OUTPUT_CHARS = 2000;
@@ -44,7 +45,11 @@ export function asText(messages: readonly Message[]): string {
 export async function summarise(agent: Agent, messages: Message[], window: number, how: Summarising): Promise<string> {
   const task = [TASK, how.instructions && `The user adds: ${how.instructions}`].filter(Boolean).join("\n");
   const request = requestOf(agent, how.signal);
-  const ask = (changes: Partial<ModelRequest>) => how.models.aside("compaction", { ...request, ...changes });
+  async function ask(changes: Partial<ModelRequest>): Promise<string> {
+    const { text } = await callAside(agent, how.models, "compaction", { ...request, ...changes });
+    how.signal.throwIfAborted();
+    return text;
+  }
 
   try {
     // Not every server can be forbidden calls, and a model may answer with one. The parts offer it no tools.

@@ -1,7 +1,10 @@
+import { Transcript } from "../journal/transcript.ts";
 import type { BodyOf } from "../protocol/rows.ts";
 import type { Task } from "../tools/task.ts";
 import { headOf } from "../tools/text.ts";
-import type { Surroundings } from "./feature.ts";
+import type { ToolEnv } from "../tools/tool-env.ts";
+import type { Place } from "../workspace/place.ts";
+import { Queue } from "./queue.ts";
 
 const MAX_NAME_CHARS = 120;
 
@@ -23,6 +26,16 @@ export interface OpenTask extends Task {
   end(status: "completed" | "failed", summary: string, detail?: string): void;
 }
 
+/** What background work needs of the agent that starts it. */
+interface TaskOwner {
+  place: Place;
+  transcript: Transcript;
+  queue: Queue;
+  toolEnv: ToolEnv;
+  tasks: Map<string, Task>;
+  crewmate?: { id: string };
+}
+
 /** One agent's background work: its entries in the session's tasks, its rows and its reports. */
 export class TaskList {
   readonly #cleanUps: (() => Promise<void> | void)[] = [];
@@ -30,7 +43,7 @@ export class TaskList {
   readonly #own: Task[] = [];
   #isClosed = false;
 
-  constructor(readonly agent: Surroundings) {}
+  constructor(readonly agent: TaskOwner) {}
 
   open(work: Work): OpenTask {
     const { tasks, transcript, queue, toolEnv } = this.agent;

@@ -3,12 +3,11 @@ import type { ErrorClass } from "../protocol/errors.ts";
 import type { ToolCall } from "../protocol/messages.ts";
 import type { Status } from "../protocol/rows.ts";
 import type { Reply } from "../providers/model.ts";
-import type { Settled } from "../tools/run-call.ts";
+import type { Settled } from "../tools/call.ts";
 import { unwrap } from "../tools/toolbox.ts";
 import type { Agent, Denial, Ending } from "./agent.ts";
 import { answerIn, freezePrefix, ModelChain } from "./call-model.ts";
 import type { Denials } from "./denials.ts";
-import { intervention, stoppedByHook } from "./intervention.ts";
 import { LoopWatch } from "./loop-watch.ts";
 import type { Round } from "./round.ts";
 import { takeStep } from "./step.ts";
@@ -35,6 +34,8 @@ export function ending(status: Status, kind: ErrorClass, message: string, detail
 }
 
 export const INTERRUPTED = ending("interrupted", "interrupt", "The turn was interrupted");
+
+export const stoppedByHook = (reason: string): Ending => ({ status: "completed", stop: "hook", answer: reason });
 
 /** How a call ends its turn, when the user's no or a hook says that it must. */
 function endingAfter({ stop, hookStop }: Settled): Ending | undefined {
@@ -71,7 +72,7 @@ export class Turn {
       round.release();
       if (signal.aborted) return signal.reason;
       if (ended) return ended;
-      await tellNews(this.agent);
+      await this.agent.tellNews();
       await this.options.steer?.();
     }
   }
@@ -127,7 +128,7 @@ export class Turn {
     this.#pieces = [];
     if (await steer?.() || await linger?.() || signal.aborted) return undefined;
     const heard = { text: answer, again: this.#wasSentBack, signal };
-    const { block, stop: halt } = await intervention(this.agent, (feature) => feature.beforeAnswer?.(heard));
+    const { block, stop: halt } = await this.agent.hooks?.beforeAnswer?.(heard) ?? {};
     if (halt !== undefined) return { ...stoppedByHook(halt), answer };
     this.#wasSentBack ||= block !== undefined;
     if (block !== undefined) return void transcript.tellModel(`Your answer was sent back, so go on: ${block}`);
@@ -186,10 +187,4 @@ export class Turn {
     );
     return { ...limited, stop: reply.stop, answer: answerIn(reply.message) };
   }
-}
-
-/** Has each feature tell the model what is new. */
-export async function tellNews({ settings, features }: Agent): Promise<void> {
-  settings.refresh();
-  for (const feature of features) await feature.beforeStep?.();
 }

@@ -22,7 +22,7 @@ export interface AgentDefinition {
  *
  * ```ts
  * const reviewer = defineAgent("reviewer", { description: "Reviews a diff", prompt: "Find the bugs." });
- * await run("Review my change", { agentDefs: { ...reviewer } }).outcome;
+ * await run("Review my change", { agentDefs: reviewer, agent: "reviewer" }).outcome;
  * ```
  */
 export function defineAgent(name: string, definition: AgentDefinition): Record<string, AgentDefinition> {

@@ -1,9 +1,9 @@
 import { errorOfExit } from "./errors.ts";
 import { type ProcessOptions, type SessionFlags, sessionWords } from "./options.ts";
 import { type Callbacks, type InitializeOptions, MercurySession } from "./session.ts";
-import { startMercury } from "./start-mercury.ts";
+import { startWithTools, type ToolOptions } from "./start-with-tools.ts";
 
-export interface ConnectOptions extends ProcessOptions, SessionFlags, InitializeOptions, Callbacks {}
+export interface ConnectOptions extends ProcessOptions, SessionFlags, ToolOptions, InitializeOptions, Callbacks {}
 
 /**
  * Starts a runner and opens its session.
@@ -15,7 +15,7 @@ export interface ConnectOptions extends ProcessOptions, SessionFlags, Initialize
  * ```
  */
 export async function connect(options: ConnectOptions = {}): Promise<MercurySession> {
-  const child = startMercury(["runner", ...sessionWords(options)], options);
+  const child = startWithTools(options, (flags) => ["runner", ...sessionWords(flags)]);
   const session = new MercurySession({
     ...child,
     close: (now) => (now ? child.signal("SIGTERM") : child.closeInput()),

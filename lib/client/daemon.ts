@@ -1,17 +1,24 @@
 // A window's side of the daemon: the sessions that it opens, and its project's board.
 import { runtime } from "#runtime";
 import { connect } from "node:net";
-import type { BoardRow, DaemonMethod, DaemonNews, DaemonParams, DaemonResult } from "../protocol/daemon.ts";
-import type { Parting, SessionLaunch } from "../protocol/daemon.ts";
+import type {
+  BoardRow,
+  DaemonMethod,
+  DaemonNews,
+  DaemonParams,
+  DaemonResult,
+  Parting,
+  SessionLaunch,
+} from "../protocol/daemon.ts";
 import { messageOf } from "../protocol/errors.ts";
+import type { LaunchOptions } from "../protocol/launch-options.ts";
+import { MODES } from "../protocol/modes.ts";
 import { forever } from "../protocol/waiting.ts";
 import type { Place } from "../workspace/place.ts";
 import { buildOf } from "./daemon-home.ts";
 import { type DaemonLink, DaemonLost, reachDaemon, transportOf } from "./daemon-link.ts";
 import { MercuryWireError } from "./errors.ts";
 import { type Callbacks, MercurySession } from "./session.ts";
-
-export type { BoardRow, Parting };
 
 /** A daemon that is stuck must not keep the user from their prompt. */
 const CLOSE_PATIENCE_MS = 1000;
@@ -40,16 +47,7 @@ interface Kept extends SessionLaunch {
 /** With no card to show it on, an ask or a question waits for the next window that attaches. */
 const leaveWaiting = (_ask: unknown, { signal }: { signal: AbortSignal }) => forever(signal);
 
-/**
- * Connects to the config home's daemon, and starts it if need be.
- *
- * ```ts
- * const daemon = await connectDaemon(place);
- * const session = await daemon.open({ continue: true }, { onPermissionRequest: showCard });
- * session.on("row", draw);
- * await session.attach(); // The rows so far, and the asks that wait.
- * ```
- */
+/** Connects to the config home's daemon, and starts it if need be. */
 export async function connectDaemon(place: Place, options: DaemonOptions = {}): Promise<DaemonClient> {
   const client = new DaemonClient(place, options);
   await client.connect();
@@ -82,7 +80,7 @@ export class DaemonClient implements AsyncDisposable {
    * Opens the session that these `LaunchOptions` describe, attended and with partial rows; one that is live already is
    * taken over. Add listeners, then call its `attach()`. Its `close()` only lets go of it: `park` ends it.
    */
-  open(options: object, callbacks: Callbacks = {}, cwd = this.place.cwd): Promise<MercurySession> {
+  open(options: LaunchOptions, callbacks: Callbacks = {}, cwd = this.place.cwd): Promise<MercurySession> {
     return this.#join({ cwd, options: { ...options } }, callbacks);
   }
 
@@ -207,7 +205,10 @@ export class DaemonClient implements AsyncDisposable {
     );
     session.sessionId = id;
     // Before its first input a session has no journal to keep its mode in.
-    session.on("mode", ({ mode }) => (kept.options = { ...options, mode, sovereign: undefined }));
+    session.on(
+      "mode",
+      ({ mode }) => (kept.options = { ...options, mode: MODES.find((each) => each === mode), sovereign: undefined }),
+    );
     return session;
   }
 

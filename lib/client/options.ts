@@ -1,4 +1,4 @@
-import type { CommonOptions } from "../protocol/common-options.ts";
+import type { CommonOptions } from "../protocol/launch-options.ts";
 import type { JsonObject } from "../protocol/messages.ts";
 import type { AgentDefinition } from "./agents.ts";
 
@@ -21,7 +21,6 @@ export interface SessionFlags extends CommonOptions {
   allowedTools?: string[];
   blockTools?: string[];
   addDir?: string[];
-  trust?: boolean;
   config?: string | JsonObject;
   /** More MCP servers: each a file, or what such a file holds. */
   mcp?: (string | JsonObject)[];

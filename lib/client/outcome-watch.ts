@@ -25,6 +25,7 @@ export class OutcomeWatch {
     for (const waiting of this.#waiting) {
       if (row.type === "turn" && row.message_ids?.includes(waiting.id)) waiting.isTaken = true;
       if (row.type === "input" && row.id === waiting.id) waiting.isTaken = true;
+      if (row.type === "notice" && row.input_id === waiting.id) waiting.reject(new MercuryRefusal(row.text, "hook"));
       if (row.type === "outcome" && waiting.isTaken) waiting.resolve(row);
     }
   }

@@ -6,13 +6,14 @@ import { errorOfExit, type Exit, MercuryUsageError } from "./errors.ts";
 import { type ProcessOptions, type SessionFlags, sessionWords, wordsOf } from "./options.ts";
 import { RowFeed } from "./row-feed.ts";
 import { type Content, inputRowOf, parseRow } from "./rows.ts";
-import type { Outcome, StructuredSchema } from "./schemas.ts";
-import { type MercuryProcess, startMercury } from "./start-mercury.ts";
+import { type AnySchema, jsonSchemaOf, type Outcome, parsedOutcome } from "./schemas.ts";
+import type { MercuryProcess } from "./start-mercury.ts";
+import { startWithTools, type ToolOptions } from "./start-with-tools.ts";
 
-export interface RunOptions<Value = unknown> extends ProcessOptions, SessionFlags {
+export interface RunOptions<Value = unknown> extends ProcessOptions, SessionFlags, ToolOptions {
   /** The one prompt. Without it, `send` gives the inputs and `closeInput` says that there are no more. */
   prompt?: Content;
-  schema?: StructuredSchema<Value>;
+  schema?: AnySchema<Value>;
   /** Adds the rows of a reply as it streams. */
   partial?: boolean;
   /** Seconds, or a span such as `"10m"`. */
@@ -21,7 +22,9 @@ export interface RunOptions<Value = unknown> extends ProcessOptions, SessionFlag
 
 /** The words that `run` starts Mercury with. The prompt is never among them: it travels on standard input. */
 export function argvOf(options: RunOptions): string[] {
-  const own = (["schema", "partial", "maxTime"] as const).flatMap((name) => wordsOf(name, options[name]));
+  const { schema, partial, maxTime } = options;
+  const own = Object.entries({ schema: schema && jsonSchemaOf(schema), partial, maxTime })
+    .flatMap(([name, value]) => wordsOf(name, value));
   return ["run", "--input=rows", "--format=rows", ...own, ...sessionWords(options)];
 }
 
@@ -29,11 +32,14 @@ export function argvOf(options: RunOptions): string[] {
  * Starts a run, in which nobody answers asks.
  *
  * ```ts
- * const { status, answer } = await run({ prompt: "Why does the build fail?" }).outcome;
+ * const { status, answer } = await run("Why does the build fail?").outcome;
  * ```
  */
-export function run<Value = unknown>(options: RunOptions<Value>): MercuryRun<Value> {
-  const started = new MercuryRun<Value>(startMercury(argvOf(options), options));
+export function run<Value = unknown>(prompt: Content, options?: Omit<RunOptions<Value>, "prompt">): MercuryRun<Value>;
+export function run<Value = unknown>(options: RunOptions<Value>): MercuryRun<Value>;
+export function run<Value>(first: Content | RunOptions<Value>, rest?: RunOptions<Value>): MercuryRun<Value> {
+  const options = typeof first === "string" || Array.isArray(first) ? { ...rest, prompt: first } : first;
+  const started = new MercuryRun<Value>(startWithTools(options, argvOf), options.schema);
   if (options.prompt !== undefined) {
     started.send(options.prompt);
     started.closeInput();
@@ -53,7 +59,7 @@ export class MercuryRun<Value = unknown> extends RowFeed implements AsyncDisposa
   readonly outcome: Promise<Outcome<Value>> = this.#outcome.promise;
   readonly exit: Promise<Exit>;
 
-  constructor(child: MercuryProcess) {
+  constructor(child: MercuryProcess, private readonly schema?: AnySchema<Value>) {
     super();
     this.#child = child;
     this.exit = child.exit;
@@ -99,7 +105,7 @@ export class MercuryRun<Value = unknown> extends RowFeed implements AsyncDisposa
   }
 
   async #read(): Promise<void> {
-    let outcome: Row | undefined;
+    let outcome: RowOf<"outcome"> | undefined;
     let isInTurn = false;
     let refusal: string | undefined;
     const reading = async () => {
@@ -113,7 +119,7 @@ export class MercuryRun<Value = unknown> extends RowFeed implements AsyncDisposa
       }
     };
     const [exit] = await Promise.all([this.exit, reading()]);
-    if (outcome && !isInTurn) return this.#outcome.resolve(outcome as Outcome<Value>);
+    if (outcome && !isInTurn) return this.#outcome.resolve(await parsedOutcome(outcome, this.schema));
     throw exit.code === 0 ? new MercuryUsageError(refusal ?? "The run was sent no prompt") : errorOfExit(exit);
   }
 }

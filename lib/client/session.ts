@@ -1,6 +1,7 @@
 // The runner's client, over any transport: a child's pipes for `connect`, or a socket.
 import { type Answer, type Ask, AskSchema } from "../protocol/asks.ts";
 import { deferred } from "../protocol/deferred.ts";
+import type { Facts } from "../protocol/facts.ts";
 import type { InputRow, Priority } from "../protocol/inputs.ts";
 import { checked } from "../protocol/issues.ts";
 import { FileReadSchema, FileWriteSchema, type OpenFiles } from "../protocol/methods/files.ts";
@@ -13,14 +14,13 @@ import {
 import type { Effort, Mode } from "../protocol/modes.ts";
 import { CODES, Peer, RpcError, type Transport } from "../protocol/peer.ts";
 import type { Row } from "../protocol/rows.ts";
-import type { Applied, Facts, Method, ParamsOf, ResultOf } from "../protocol/runner.ts";
-import { PROTOCOL } from "../protocol/runner.ts";
+import { type Applied, type Method, type ParamsOf, PROTOCOL, type ResultOf } from "../protocol/runner.ts";
 import { VERSION } from "../protocol/version.ts";
 import { errorOfRequest, MercuryRefusal, MercuryWireError } from "./errors.ts";
 import { OutcomeWatch } from "./outcome-watch.ts";
 import { RowFeed } from "./row-feed.ts";
 import { type Content, rowOf } from "./rows.ts";
-import type { Outcome, StructuredSchema } from "./schemas.ts";
+import { type AnySchema, jsonSchemaOf, type Outcome, parsedOutcome } from "./schemas.ts";
 
 /** A way to a runner. */
 export interface Channel extends Transport {
@@ -52,7 +52,7 @@ export interface Callbacks {
 export interface InitializeOptions {
   host?: { name: string; version: string };
   /** What every answer must fit, unless its prompt has a schema of its own. */
-  schema?: StructuredSchema;
+  schema?: AnySchema;
   /** Adds the rows of a reply as it streams. */
   partial?: boolean;
   /** Keeps what `rewind` needs to take files back. */
@@ -68,7 +68,7 @@ export interface InputOptions {
 }
 
 export interface PromptOptions<Value = unknown> extends InputOptions {
-  schema?: StructuredSchema<Value>;
+  schema?: AnySchema<Value>;
 }
 
 export interface RewindOptions {
@@ -95,6 +95,7 @@ export class MercurySession extends RowFeed implements AsyncDisposable {
   readonly closed: Promise<Error> = this.#closed.promise;
   readonly #peer: Peer;
   readonly #outcomes = new OutcomeWatch();
+  #schema: AnySchema | undefined;
   #isAttaching = false;
   #isClosing = false;
 
@@ -149,10 +150,11 @@ export class MercurySession extends RowFeed implements AsyncDisposable {
         fs_read_text_file: this.callbacks.openFiles && true,
         fs_write_text_file: this.callbacks.openFiles?.write && true,
       },
-      schema,
+      schema: schema && jsonSchemaOf(schema),
       file_checkpoints: options.fileCheckpoints,
       attended,
     });
+    this.#schema = schema;
     this.sessionId = result.session_id;
     return result;
   }
@@ -171,8 +173,8 @@ export class MercurySession extends RowFeed implements AsyncDisposable {
     return { id, ...await this.request("queue/add", { ...row, id }) };
   }
 
-  sendPrompt(content: Content, options: PromptOptions = {}): Promise<Receipt> {
-    return this.send({ type: "prompt", content, ...options });
+  async sendPrompt(content: Content, { schema, ...options }: PromptOptions = {}): Promise<Receipt> {
+    return await this.send({ type: "prompt", content, ...options, schema: schema && jsonSchemaOf(schema) });
   }
 
   /** Queues the user's own command. It needs no approval, and the model reads its output later. */
@@ -186,12 +188,13 @@ export class MercurySession extends RowFeed implements AsyncDisposable {
   }
 
   /** Resolves to the outcome of the turn that takes the prompt, whatever its status. */
-  prompt<Value>(content: Content, options: PromptOptions<Value> = {}): Promise<Outcome<Value>> {
+  async prompt<Value>(content: Content, options: PromptOptions<Value> = {}): Promise<Outcome<Value>> {
     const { id = crypto.randomUUID() } = options;
-    return this.#outcomes.of(id, () => this.sendPrompt(content, { ...options, id })) as Promise<Outcome<Value>>;
+    const outcome = await this.#outcomes.of(id, () => this.sendPrompt(content, { ...options, id }));
+    return await parsedOutcome(outcome, options.schema ?? this.#schema as AnySchema<Value> | undefined);
   }
 
-  /** A prompt that joins the running turn at its next step. */
+  /** A prompt that joins the running turn at its next step. It rejects with a `MercuryRefusal` if a hook keeps it out. */
   steer(content: Content, options: Pick<InputOptions, "id"> = {}): Promise<Outcome> {
     return this.prompt(content, { ...options, priority: "now" });
   }

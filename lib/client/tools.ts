@@ -9,7 +9,7 @@ import type { JsonObject } from "../protocol/messages.ts";
 import { CODES } from "../protocol/peer.ts";
 import { VERSION } from "../protocol/version.ts";
 import { MercurySchemaError } from "./errors.ts";
-import { type StructuredSchema, validate } from "./schemas.ts";
+import { type AnySchema, jsonSchemaOf, parse } from "./schemas.ts";
 
 const SERVER = "sdk-tools";
 const MCP_VERSION = "2025-06-18";
@@ -17,13 +17,16 @@ const MCP_VERSION = "2025-06-18";
 export interface CustomTool<Input = JsonObject> {
   name: string;
   description: string;
-  /** A JSON Schema of an object. `run` gets only input that fits it. */
-  input?: StructuredSchema<Input>;
+  /** The schema of an object. `run` gets only input that fits it. */
+  input?: AnySchema<Input>;
   /** Lets its calls run side by side. They still need permission. */
   readOnly?: boolean;
   /** The model reads a string as it is, any other value as JSON, and whatever is thrown as a failure. */
   run(input: Input, call: { signal: AbortSignal }): unknown;
 }
+
+/** A tool of whatever input. */
+export type AnyTool = Omit<CustomTool<never>, "input"> & { input?: AnySchema };
 
 export interface ToolServer extends AsyncDisposable {
   /** For the option `mcp`. It is a private file, so that its token shows in no list of processes. */
@@ -47,10 +50,10 @@ interface Message {
   params?: { name?: string; arguments?: JsonObject; requestId?: string | number };
 }
 
-async function callTool(tool: CustomTool<never> | undefined, input: JsonObject, signal: AbortSignal) {
+async function callTool(tool: AnyTool | undefined, input: JsonObject, signal: AbortSignal) {
   try {
     if (!tool) throw new Error("There is no such tool");
-    const value = await tool.run(validate(tool.input ?? {}, input) as never, { signal });
+    const value = await tool.run(await parse(tool.input ?? {}, input) as never, { signal });
     return { content: [{ type: "text", text: typeof value === "string" ? value : JSON.stringify(value) ?? "Done." }] };
   } catch (error) {
     return { content: [{ type: "text", text: messageOf(error) }], isError: true };
@@ -58,10 +61,15 @@ async function callTool(tool: CustomTool<never> | undefined, input: JsonObject, 
 }
 
 /** Answers MCP messages. Each session that connects gets an id, since the ids of their requests overlap. */
-function responder(tools: CustomTool<never>[]) {
+function responder(tools: AnyTool[]) {
   const running = new Map<string, AbortController>();
   const listing = tools.map(({ name, description, input, readOnly = false }) => (
-    { name, description, inputSchema: { type: "object", ...input }, annotations: { readOnlyHint: readOnly } }
+    {
+      name,
+      description,
+      inputSchema: { type: "object", ...input && jsonSchemaOf(input) },
+      annotations: { readOnlyHint: readOnly },
+    }
   ));
 
   return async ({ id, method, params = {} }: Message, session: string, call: AbortController): Promise<JsonObject> => {
@@ -83,14 +91,14 @@ function responder(tools: CustomTool<never>[]) {
 }
 
 /**
- * Serves tools until `close`, to any number of sessions.
+ * Serves tools until `close`, to any number of sessions. For one session, the option `tools` does this.
  *
  * ```ts
  * await using tools = await serveTools([defineTool({ name: "now", description: "The time", run: () => new Date() })]);
- * const session = await connect({ mcp: tools.mcp, allowedTools: tools.names });
+ * await using session = await connect({ mcp: tools.mcp, allowedTools: tools.names });
  * ```
  */
-export async function serveTools(tools: CustomTool<never>[]): Promise<ToolServer> {
+export async function serveTools(tools: AnyTool[]): Promise<ToolServer> {
   const twice = tools.find(({ name }, index) => tools.findIndex((other) => other.name === name) < index);
   if (twice) throw new MercurySchemaError(`Cannot serve two tools named "${twice.name}": rename one`);
   const [{ createServer }, { json }] = await Promise.all([import("node:http"), import("node:stream/consumers")]);

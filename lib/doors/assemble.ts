@@ -1,30 +1,21 @@
 // The one place where a session's parts are put together, whichever door it is for.
 import type { Agent } from "../agent/agent.ts";
 import { structuredAnswer } from "../agent/answer-format.ts";
-import { askClock } from "../agent/ask-clock.ts";
-import { Asks } from "../agent/asks.ts";
-import { BRIEF } from "../agent/brief.ts";
-import type { Definition } from "../agent/definition.ts";
-import { Denials } from "../agent/denials.ts";
+import { BRIEF, type Definition } from "../agent/definition.ts";
 import type { Frontend } from "../agent/frontend.ts";
-import { Queue } from "../agent/queue.ts";
+import { openAgent } from "../agent/open-agent.ts";
 import { Session } from "../agent/session.ts";
-import { narrowGuard, offers } from "../features/crew/narrow.ts";
 import { definitionNamed, loadRoster } from "../features/crew/roster.ts";
 import type { History } from "../journal/history.ts";
 import type { Transcript } from "../journal/transcript.ts";
-import { openGuard } from "../permissions/guard.ts";
 import { UsageError } from "../protocol/errors.ts";
+import type { LaunchOptions } from "../protocol/launch-options.ts";
 import { type Effort, EFFORTS, type Mode } from "../protocol/modes.ts";
 import { openModel } from "../providers/open-model.ts";
 import { providerContext } from "../providers/provider-context.ts";
 import { openSettings, type Settings } from "../settings/settings.ts";
-import { openToolEnv } from "../tools/tool-env.ts";
-import { Toolbox } from "../tools/toolbox.ts";
 import type { Place } from "../workspace/place.ts";
-import { toolEnvOptionsFor } from "./desk-options.ts";
-import { featuresFor } from "./features.ts";
-import type { LaunchOptions } from "./launch-options.ts";
+import { partsFor } from "./features.ts";
 import { chooseSession, openTranscript } from "./open-transcript.ts";
 
 interface Launch {
@@ -53,8 +44,7 @@ export async function assemble(given: Place, options: LaunchOptions, frontend: F
   const isSaved = !options.ephemeral && settings.values.records?.retentionDays !== 0;
   const transcript = openTranscript(place, chosen, isSaved, debug ? debug.viewer : frontend.viewer);
   try {
-    const agent = await openAgent({ place, options, frontend, settings, transcript });
-    const asks = connectAsks(agent, frontend);
+    const agent = await openMainAgent({ place, options, frontend, settings, transcript });
     const { model, effort, guard: { mode } } = agent;
     transcript.record({
       type: "choices",
@@ -64,73 +54,30 @@ export async function assemble(given: Place, options: LaunchOptions, frontend: F
       ...(options.title && { title: options.title }),
       ...(options.agent && { agent: options.agent }),
     });
-    const session = new Session(agent, options, asks);
-    for (const feature of agent.features) feature.opened?.();
-    return session;
+    return new Session(agent);
   } catch (error) {
     transcript.journal.close();
     throw error;
   }
 }
 
-async function openAgent(launch: Launch): Promise<Agent> {
+async function openMainAgent(launch: Launch): Promise<Agent> {
   const { place, options, frontend, settings, transcript } = launch;
-  const { attended } = frontend;
   const { history } = transcript;
-  const toolEnvOptions = await toolEnvOptionsFor(launch, attended);
-  const { scratch, spillFolder } = toolEnvOptions;
-  const savedMode = modeToResume(history, attended);
-  const guard = openGuard({
-    ...options,
-    place,
-    settings,
-    scratch,
-    readable: [spillFolder],
-    interactive: attended,
-    savedMode,
-  });
   const definition = await chosenDefinition(launch);
-  if (definition) narrowGuard(guard, definition);
-  const tools = () =>
-    agent.features.flatMap((feature) => feature.tools?.() ?? []).filter((tool) =>
-      !definition || offers(definition, tool)
-    );
-  const effort = options.effort ?? history.choices.effort ?? definition?.effort ?? standingEffort(launch);
-  const model = await openModel(options.model ?? history.choices.model ?? definition?.model, launch);
-
-  const agent: Agent = {
+  return await openAgent({
+    ...partsFor(options),
     place,
     settings,
-    guard,
     transcript,
-    attended,
-    effort,
-    model,
-    openModel: (id) => openModel(id, launch),
-    backups: () => [options.backupModel ?? [], settings.values.engine?.backups ?? []].flat(),
-    brief: [options.brief ?? definition?.prompt ?? BRIEF, options.briefAdd].filter(Boolean).join("\n\n"),
-    toolEnv: openToolEnv({
-      ...toolEnvOptions,
-      mayRead: (path) => guard.mayRead(path),
-      mayQuote: (path) => guard.mayQuote(path),
-    }),
-    toolbox: new Toolbox(tools, {
-      guard,
-      only: options.toolset,
-      lean: options.lean || options.toolset !== undefined,
-    }),
-    features: [],
-    tasks: new Map(),
-    queue: new Queue(history),
+    frontend,
     definition,
-    denials: new Denials(),
-    // The host and the session take these over.
-    ask: () => Promise.resolve(undefined),
-    overBudget: () => undefined,
-    announce() {},
-  };
-  agent.features.push(...await featuresFor(agent, options, frontend));
-  return agent;
+    launch: options,
+    savedMode: modeToResume(history, frontend.attended),
+    effort: options.effort ?? history.choices.effort ?? definition?.effort ?? standingEffort(launch),
+    model: () => openModel(options.model ?? history.choices.model ?? definition?.model, launch),
+    brief: [options.brief ?? definition?.prompt ?? BRIEF, options.briefAdd].filter(Boolean).join("\n\n"),
+  });
 }
 
 /** The definition that the session runs as, if any. A resume never drops one, since that would widen its tools. */
@@ -145,14 +92,6 @@ async function chosenDefinition({ place, settings, options, transcript }: Launch
   throw new UsageError(
     `Cannot resume as the agent "${name}": it is not defined now; give --agent-defs again, or another --agent`,
   );
-}
-
-/** Leads the agent's asks to the host, where there is one. */
-function connectAsks(agent: Agent, { host, attended }: Frontend): Asks | undefined {
-  if (!host) return undefined;
-  const asks = new Asks(host.put, askClock(agent.place.env, { attended, holdsAsks: host.holdsAsks }), agent.guard);
-  agent.ask = (asking) => asks.ask(asking);
-  return asks;
 }
 
 /** A session comes back in its own mode, but Sovereign outlives only a crash: a later launch must ask for it again. */

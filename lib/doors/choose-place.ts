@@ -5,15 +5,15 @@ import { worktreeAround } from "../features/worktrees/home.ts";
 import { readLabel } from "../journal/label.ts";
 import type { SavedSession } from "../journal/store.ts";
 import { MercuryError } from "../protocol/errors.ts";
+import type { LaunchOptions } from "../protocol/launch-options.ts";
 import { openSettings } from "../settings/settings.ts";
 import type { Place } from "../workspace/place.ts";
 import { gitRoot, projectStore } from "../workspace/project.ts";
 import { readText } from "../workspace/read-text.ts";
 import { realPath } from "../workspace/real-path.ts";
-import type { LaunchOptions } from "./launch-options.ts";
 import { chooseSession } from "./open-transcript.ts";
 
-export interface ChosenPlace {
+interface ChosenPlace {
   place: Place;
   options: LaunchOptions;
   /** Call it once the session has closed. It removes a worktree that holds no work. */

@@ -1,3 +1,4 @@
+import { announce } from "../agent/drive-turn.ts";
 import type { Session } from "../agent/session.ts";
 import { MercuryError, messageOf } from "../protocol/errors.ts";
 import { InputRowSchema } from "../protocol/inputs.ts";
@@ -11,7 +12,7 @@ export async function feedRows(session: Session, input: AsyncIterable<Uint8Array
   let number = 0;
 
   function refuse(why: string): void {
-    session.announce();
+    announce(session.agent);
     session.agent.transcript.warn("input_refused", `Refused input row ${number}: ${why}`);
   }
 

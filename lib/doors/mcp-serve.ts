@@ -4,18 +4,24 @@ import { StdioServerTransport } from "@modelcontextprotocol/server/stdio";
 import { CfWorkerJsonSchemaValidator } from "@modelcontextprotocol/server/validators/cf-worker";
 import { PassThrough, type Readable, type Writable } from "node:stream";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { openGuard } from "../permissions/guard.ts";
+import type { Agent } from "../agent/agent.ts";
+import { openAgent } from "../agent/open-agent.ts";
+import { openTools, type Tools } from "../agent/open-tools.ts";
+import { consult } from "../agent/side-call.ts";
+import { openHooks } from "../features/hooks/hooks.ts";
 import { VERSION } from "../protocol/version.ts";
+import { openModel } from "../providers/open-model.ts";
+import { providerContext } from "../providers/provider-context.ts";
 import { openSettings } from "../settings/settings.ts";
 import { askUser } from "../tools/ask-user.ts";
 import { builtinTools } from "../tools/builtin.ts";
-import { type Caller, prepareCall, runCall, type Settled } from "../tools/run-call.ts";
+import type { Caller, Settled } from "../tools/call.ts";
+import { prepareCall } from "../tools/prepare-call.ts";
+import { runCall } from "../tools/run-call.ts";
 import { todoWrite } from "../tools/todos.ts";
-import { openToolEnv } from "../tools/tool-env.ts";
 import { specOf, Toolbox } from "../tools/toolbox.ts";
 import type { Place } from "../workspace/place.ts";
-import { toolEnvOptionsFor } from "./desk-options.ts";
-import { chooseSession, openTranscript } from "./open-transcript.ts";
+import { unseenTranscript } from "./open-transcript.ts";
 
 interface Pipes {
   input: Readable;
@@ -24,27 +30,51 @@ interface Pipes {
   signal: AbortSignal;
 }
 
-/** Tools, rules and a tool environment with no model, and nobody to ask. */
-async function openCaller(place: Place, warn: Pipes["warn"]): Promise<Caller> {
+/** Tools, rules and hooks, with no model of their own and nobody to ask. */
+async function openCaller(place: Place, warn: Pipes["warn"]): Promise<Caller & Tools> {
   const settings = openSettings(place, { warn });
   if (settings.leftOut) warn(settings.leftOut.notice);
-  const transcript = openTranscript(place, chooseSession(place, {}), false, { show() {}, echo: false, partial: false });
-  const toolEnvOptions = await toolEnvOptionsFor({ place, options: {}, settings, transcript }, false);
-  const { scratch, spillFolder, sandbox } = toolEnvOptions;
-  const guard = openGuard({ place, settings, scratch, readable: [spillFolder], interactive: false });
-  const tools = builtinTools({ lean: false, sandboxed: sandbox !== undefined, editsByPatch: false })
+  const basis = { place, settings, transcript: unseenTranscript(place), attended: false };
+  const tools = await openTools({
+    ...basis,
+    launch: {},
+    openHooks: (guard, toolEnv) =>
+      openHooks({
+        ...basis,
+        guard,
+        toolEnv,
+        isHosted: false,
+        consult: async (question) => consult(await answerer(basis), question),
+        runChecker: async (check) =>
+          (await import("../features/crew/checker.ts")).runChecker(await answerer(basis), check),
+      }),
+  });
+  const offered = builtinTools({ lean: false, sandboxed: tools.toolEnv.sandbox !== undefined, editsByPatch: false })
     .filter((tool) => tool !== askUser && tool !== todoWrite);
   return {
-    guard,
-    toolEnv: openToolEnv({
-      ...toolEnvOptions,
-      mayRead: (path) => guard.mayRead(path),
-      mayQuote: (path) => guard.mayQuote(path),
-    }),
-    toolbox: new Toolbox(() => tools, { guard, lean: true }),
+    ...tools,
+    toolbox: new Toolbox(() => offered, { guard: tools.guard, lean: true }),
     features: [],
     ask: () => Promise.resolve(undefined),
   };
+}
+
+/** A bare agent on the default model, for a hook that a model answers. */
+async function answerer({ place, settings }: Pick<Agent, "place" | "settings">): Promise<Agent> {
+  const transcript = unseenTranscript(place);
+  const frontend = { viewer: transcript.viewer, warn: settings.warn, attended: false };
+  const model = await openModel(undefined, providerContext(place, settings));
+  return await openAgent({
+    place,
+    settings,
+    transcript,
+    frontend,
+    model,
+    launch: {},
+    brief: "",
+    plugs: [],
+    services: {},
+  });
 }
 
 function resultOf({ status, content }: Settled): CallToolResult {
@@ -59,6 +89,7 @@ function resultOf({ status, content }: Settled): CallToolResult {
 /** Serves until the input has closed and all is answered, or until the signal. Calls take effect in order. */
 export async function serveBuiltins(place: Place, { input, output, warn, signal }: Pipes): Promise<void> {
   const caller = await openCaller(place, warn);
+  caller.hooks?.opened?.();
   const server = new Server(
     { name: "mercury", version: VERSION },
     { capabilities: { tools: {} }, jsonSchemaValidator: new CfWorkerJsonSchemaValidator() },
@@ -94,5 +125,5 @@ export async function serveBuiltins(place: Place, { input, output, warn, signal 
   await ended;
   await server.close();
   await latest;
-  await caller.toolEnv.close();
+  await Promise.all([caller.hooks?.close?.(), caller.toolEnv.close()]);
 }

@@ -1,15 +1,15 @@
 import { runtime } from "#runtime";
 import { errorOfExit } from "../client/errors.ts";
 import { type Callbacks, type InitializeOptions, MercurySession } from "../client/session.ts";
+import type { LaunchOptions } from "../protocol/launch-options.ts";
 import type { Place } from "../workspace/place.ts";
 import { PARK } from "./daemon/hosted-runner.ts";
-import type { LaunchOptions } from "./launch-options.ts";
 import { startHosted } from "./start-hosted.ts";
 
 /** How long a runner has to end in good order. */
 const GRACE_MS = 5000;
 
-export interface RunnerHost extends Callbacks, InitializeOptions {
+interface RunnerHost extends Callbacks, InitializeOptions {
   /** Takes what the runner writes to its standard error. */
   warn(text: string): void;
 }

@@ -6,11 +6,11 @@ import { FORMAT, type Header } from "../journal/records.ts";
 import { findSession, isSessionId, journalFile, latestSession, type SavedSession } from "../journal/store.ts";
 import { Transcript, type Viewer } from "../journal/transcript.ts";
 import { MercuryError, UsageError } from "../protocol/errors.ts";
+import type { LaunchOptions } from "../protocol/launch-options.ts";
 import type { Place } from "../workspace/place.ts";
 import { ensureConfigHome, projectRoot } from "../workspace/project.ts";
-import type { LaunchOptions } from "./launch-options.ts";
 
-export interface ChosenSession {
+interface ChosenSession {
   id: string;
   /** The saved session that it goes on from. For a fork, that has another id. */
   source?: SavedSession;
@@ -67,11 +67,16 @@ export function openTranscript(place: Place, chosen: ChosenSession, isSaved: boo
   };
   const journal = journalFor(place, chosen, header, isSaved);
   try {
-    const transcript = new Transcript(chosen.id, journal, viewer);
+    const transcript = new Transcript(chosen.id, journal, viewer, { opensWithSessionRow: true });
     if (transcript.isNew) transcript.record(header);
     return transcript;
   } catch (error) {
     journal.close();
     throw error;
   }
+}
+
+/** For calls that belong to no conversation. Nothing in it is saved or shown. */
+export function unseenTranscript(place: Place): Transcript {
+  return openTranscript(place, chooseSession(place, {}), false, { show() {}, echo: false, partial: false });
 }

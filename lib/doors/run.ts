@@ -4,10 +4,10 @@ import type { Frontend } from "../agent/frontend.ts";
 import type { Session } from "../agent/session.ts";
 import { ending } from "../agent/turn.ts";
 import { MercuryError, UsageError } from "../protocol/errors.ts";
+import type { LaunchOptions } from "../protocol/launch-options.ts";
 import { LONGEST_TIMER_MS } from "../protocol/waiting.ts";
 import type { Place } from "../workspace/place.ts";
 import { assemble } from "./assemble.ts";
-import type { LaunchOptions } from "./launch-options.ts";
 
 const AS_ROOT = "Sovereign mode is on as root: every command runs with full power over this machine, unasked.";
 

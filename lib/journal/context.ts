@@ -1,3 +1,4 @@
+import { escapeTags } from "../protocol/markup.ts";
 import { type Block, type Message, type Part, textPart, type ToolCall } from "../protocol/messages.ts";
 import type { Compaction, JournalRecord, Prefix, Result } from "./records.ts";
 
@@ -7,8 +8,10 @@ const LOST = [
 ];
 const NO_IMAGE = textPart("[An image was removed here: the provider rejected it.]");
 
-/** How our own words reach the model, set apart from the user's. */
-const asNews = (text: string): Message => ({ role: "user", content: [textPart(`<mercury>\n${text}\n</mercury>`)] });
+/** How our own words reach the model, set apart from the user's. Whatever they quote cannot leave the frame. */
+function asNews(text: string): Message {
+  return { role: "user", content: [textPart(`<mercury>\n${escapeTags(text)}\n</mercury>`)] };
+}
 
 function unsigned(message: Message): Message {
   if (message.role !== "assistant" || !message.content.some((block) => block.opaque)) return message;

@@ -102,7 +102,7 @@ export interface Shown {
 }
 
 /** The process let go of the session in good order. Without it, the session crashed. */
-export interface Closed {
+interface Closed {
   type: "closed";
 }
 

@@ -1,4 +1,5 @@
 import { MercuryError } from "../protocol/errors.ts";
+import { onceEach } from "../protocol/once-each.ts";
 import type { BodyOf, Row, RowBody } from "../protocol/rows.ts";
 import { History } from "./history.ts";
 import type { Journal } from "./journal.ts";
@@ -6,7 +7,7 @@ import type { Entry, JournalRecord } from "./records.ts";
 import { enveloped, replay, rowsOf } from "./rows-of.ts";
 
 /** The code of the notice that lines were skipped. */
-export const DAMAGED = "journal_damaged";
+const DAMAGED = "journal_damaged";
 
 /** Whoever sees a session's rows. */
 export interface Viewer {
@@ -32,8 +33,17 @@ export class Transcript {
   /** How many records earlier processes wrote. Each process numbers its rows from 1. */
   #inherited = 0;
   #isClosed = false;
+  /** The notices that wait for the `session` row. Absent once it is shown, and where none will be. */
+  #held: { text: string; show(): void }[] | undefined;
+  readonly #warnOnce = onceEach((text, code: string) => this.warn(code, text));
 
-  constructor(readonly sessionId: string, readonly journal: Journal, readonly viewer: Viewer) {
+  constructor(
+    readonly sessionId: string,
+    readonly journal: Journal,
+    readonly viewer: Viewer,
+    { opensWithSessionRow = false } = {},
+  ) {
+    if (opensWithSessionRow) this.#held = [];
     let hasNewDamage = false;
     const skip = () => {
       this.skipped++;
@@ -61,6 +71,7 @@ export class Transcript {
 
   /** Shows the user a row that no other entry implies, and records it. The model never reads it. */
   showUser(row: RowBody, parentCallId?: string): void {
+    if (this.#holds(row, () => this.showUser(row, parentCallId))) return;
     this.record({ type: "row", row, parentCallId });
     if (row.type === "notice") this.notices.push({ level: row.level, text: row.text });
   }
@@ -70,8 +81,29 @@ export class Transcript {
     this.showUser({ type: "notice", level: "warning", code, text });
   }
 
+  /** As `warn`, but says nothing of a text that it has shown before. */
+  warnOnce(code: string, text: string): void {
+    this.#warnOnce(text, code);
+  }
+
+  /** Shows the `session` row, which goes ahead of every other, and then the notices that waited for it. Only once. */
+  announce(sessionRow: () => BodyOf<"session">): void {
+    const held = this.#held;
+    if (!held) return;
+    this.#held = undefined;
+    this.showUser(sessionRow());
+    if (this.skipped > 0) this.warn(DAMAGED, `Skipped ${this.skipped} damaged line(s) in "${this.journal.file}"`);
+    for (const notice of held) notice.show();
+  }
+
+  /** The texts of the notices that still wait, for a session that ends before its first row. */
+  takeHeldNotices(): string[] {
+    return this.#held?.splice(0).map(({ text }) => text) ?? [];
+  }
+
   /** Shows a row that is worth nothing later, such as a delta or progress, without recording it. */
   showUnsaved(row: RowBody, parentCallId?: string): void {
+    if (this.#holds(row, () => this.showUnsaved(row, parentCallId))) return;
     this.#show(this.#stamp({ type: "row", row, parentCallId }));
   }
 
@@ -101,6 +133,12 @@ export class Transcript {
     }
     this.#isClosed = true;
     this.journal.close();
+  }
+
+  #holds(row: RowBody, show: () => void): boolean {
+    if (!this.#held || row.type !== "notice") return false;
+    this.#held.push({ text: row.text, show });
+    return true;
   }
 
   #rowsAfter(afterSeq: number): Row[] | undefined {

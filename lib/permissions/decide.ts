@@ -1,7 +1,7 @@
 // The permission decision: a pure function of what a call would do and of the policy.
 import type { Mode } from "../protocol/modes.ts";
 import { hostOf } from "./addresses.ts";
-import type { CommandEffect, Effect } from "./effects.ts";
+import { type CommandEffect, type Effect, isReadOnly } from "./effects.ts";
 import { type Act, actOf, type Need, needOf, unfiltered } from "./needs.ts";
 import { type PathPattern, touches, touchesAny } from "./paths/pattern.ts";
 import type { Policy } from "./policy.ts";
@@ -18,11 +18,25 @@ const FREE_REASONS: Partial<Record<Mode, string>> = {
   sovereign: "Sovereign mode runs this without asking.",
 };
 
+const READ_ONLY: Verdict = {
+  decision: "deny",
+  by: "mode",
+  reason: "This agent is read-only, and the call could change something.",
+};
+
 /** Whether a call's paths come from a shell line, where wildcards expand. */
 export const isFromShell = (effects: readonly Effect[]): boolean => effects.some(({ part }) => part !== undefined);
 
 /** Judges each effect apart, and the strictest verdict stands. Deny beats ask beats allow, and no mode lifts a deny. */
 export function decide(tool: string, effects: readonly Effect[], policy: Policy): Verdict {
+  const verdict = byModeAndRules(tool, effects, policy);
+  return policy.readOnly && verdict.decision !== "deny" && !effects.every(changesNothing) ? READ_ONLY : verdict;
+}
+
+const changesNothing = (effect: Effect) =>
+  isReadOnly([effect]) || effect.kind === "use" || (effect.kind === "write" && effect.path === "/dev/null");
+
+function byModeAndRules(tool: string, effects: readonly Effect[], policy: Policy): Verdict {
   const verdicts = decideEach(tool, effects, policy);
   const strictest = verdicts.reduce((one, other) => (severity(other) > severity(one) ? other : one));
   if (strictest.decision !== "ask") return strictest;

@@ -49,19 +49,19 @@ export interface CommandEffect extends Sourced {
 }
 
 /** Something that Flow asks about, with the sentence that names it. What cannot be known is `outside`. */
-export interface HazardEffect extends Sourced {
+interface HazardEffect extends Sourced {
   kind: "hazard";
   hazard: Hazard;
   reason: string;
 }
 
 /** A read whose path cannot be known. Free in Flow, like every read. */
-export interface UnknownReadEffect extends Sourced {
+interface UnknownReadEffect extends Sourced {
   kind: "unknown-read";
 }
 
 /** A catastrophe, refused in every mode. */
-export interface ForbiddenEffect extends Sourced {
+interface ForbiddenEffect extends Sourced {
   kind: "forbidden";
   reason: string;
 }
@@ -72,7 +72,7 @@ export interface FetchEffect extends Sourced {
 }
 
 /** Use of a tool that we cannot see inside, such as an MCP tool. `subject` is what `Tool(subject)` rules match. */
-export interface UseEffect extends Sourced {
+interface UseEffect extends Sourced {
   kind: "use";
   subject?: string;
   /** Whether it runs without asking in the modes that ask first. */
@@ -80,7 +80,7 @@ export interface UseEffect extends Sourced {
 }
 
 /** A question for the user: it asks in every mode but dontAsk, and no allow rule answers it. */
-export interface QuestionEffect extends Sourced {
+interface QuestionEffect extends Sourced {
   kind: "question";
   text: string;
 }

@@ -21,10 +21,7 @@ import { type Behavior, compileRule, namesTool, type Rule, type RuleEntry } from
 import { suggestRules } from "./suggest.ts";
 import type { Verdict } from "./verdict.ts";
 
-export { nextMode, type Posture } from "./modes.ts";
-export { splitRules } from "./rules/syntax.ts";
-
-export interface GuardOptions extends ModeChoices {
+interface GuardOptions extends ModeChoices {
   place: Place;
   settings: Settings;
   /** The session's folder for throw-away files. */
@@ -36,6 +33,7 @@ export interface GuardOptions extends ModeChoices {
   addDirs?: string[];
   /** Folders of ours, such as that of spilled output, which the agent reads freely. */
   readable?: string[];
+  readOnly?: boolean;
 }
 
 /** Throws a UsageError for a rule that cannot be read, a missing folder, or a mode that is not available. */
@@ -136,14 +134,18 @@ export class Guard {
     }
   }
 
-  /** The same live rules and mode for an agent that starts elsewhere. Only a worktree becomes its own to work in. */
-  within(folder: string): Guard {
+  /**
+   * The same live rules and mode for an agent that starts elsewhere. Only a worktree becomes its own to work in.
+   * It is read-only if this one is.
+   */
+  within(folder: string, { readOnly = false } = {}): Guard {
     const { place } = this.options;
     const real = (path: string) => locate(realPath(path, place.platform), place.platform);
     const [, ...worktrees] = checkoutsOf(place);
     const isOwn = isWithinAny(real(folder), worktrees.map(real));
     const workspace = isOwn ? [folder, ...this.workspace] : this.workspace;
-    return new Guard(this.options, this.modes, this.book, workspace, [folder, ...this.starts]);
+    const options = { ...this.options, readOnly: readOnly || this.options.readOnly };
+    return new Guard(options, this.modes, this.book, workspace, [folder, ...this.starts]);
   }
 
   #policy(): Policy {
@@ -152,7 +154,7 @@ export class Guard {
       const rules = entries.map((entry) => compileRule(entry, this.#anchors(entry)));
       this.#built = { from: entries, policy: { rules, territory: this.#territory() } };
     }
-    return { mode: this.mode, ...this.#built.policy };
+    return { mode: this.mode, readOnly: this.options.readOnly, ...this.#built.policy };
   }
 
   #territory() {

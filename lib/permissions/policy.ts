@@ -5,6 +5,8 @@ import type { Rule } from "./rules/rule.ts";
 /** Everything that a decision depends on, beside the call itself. */
 export interface Policy {
   mode: Mode;
+  /** Refuses every change, whatever the mode and rules allow. */
+  readOnly?: boolean;
   rules: readonly Rule[];
   territory: Territory;
 }

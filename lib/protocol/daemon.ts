@@ -1,6 +1,7 @@
 // What a window and the daemon say to each other. A window has one connection for these messages, and one more for
 // each session that it shows, which opens with `session/join` and then speaks the runner's protocol.
 import * as v from "valibot";
+import { LAUNCH_OPTIONS, type LaunchOptions } from "./launch-options.ts";
 import type { Mode } from "./modes.ts";
 
 /** Set in a hosted session's environment, to its id. */
@@ -18,8 +19,9 @@ export type Address = v.InferOutput<typeof AddressSchema>;
 
 export const JoinSchema = v.object({ key: text, id: text });
 
-const launch = v.object({ cwd: text, options: v.record(text, v.unknown()) });
-/** A session's folder and its `LaunchOptions`. */
+/** Options that this daemon does not know are passed on, since the runner may be of a later build. */
+const options: v.GenericSchema<LaunchOptions> = v.looseObject(LAUNCH_OPTIONS);
+const launch = v.object({ cwd: text, options });
 export type SessionLaunch = v.InferOutput<typeof launch>;
 
 export const DAEMON_PARAMS = {

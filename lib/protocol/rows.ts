@@ -182,7 +182,7 @@ export const RowBodySchema = v.variant("type", [
     status: v.optional(v.picklist(["completed", "failed", "stopped"])),
     usage: v.optional(v.object({ tokens: v.number(), tool_uses: v.number(), duration_ms: v.number() })),
   }),
-  row("notice", { level, text, code: maybeText }),
+  row("notice", { level, text, code: maybeText, input_id: maybeText }),
   row("command_output", { command: maybeText, text, exit_code: maybeNumber }),
   row("heartbeat", {}),
   row("block_start", {

@@ -9,8 +9,6 @@ import { SCREEN_METHODS } from "./methods/screen.ts";
 import { EFFORTS, MODES } from "./modes.ts";
 import type { IncomingRequest } from "./peer.ts";
 
-export type { CheckpointFacts, Facts } from "./facts.ts";
-
 export const PROTOCOL = 1;
 
 const text = v.string();

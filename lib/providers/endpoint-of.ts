@@ -34,7 +34,11 @@ function mergeTraits(...sources: (Traits | undefined)[]): Traits {
 }
 
 /** A model's traits: the family's guess, then its provider's list, then what its server `measured`, then settings. */
-export function traitsOf({ id, account, listed }: Chosen, { settings }: ProviderContext, measured?: Traits): Traits {
+export function modelTraitsOf(
+  { id, account, listed }: Chosen,
+  { settings }: ProviderContext,
+  measured?: Traits,
+): Traits {
   const { contextWindow, maxOutputTokens, efforts, images, reasoning } = settings.values.models?.[id] ?? {};
   const guessed = account.family.traits?.(listed.id);
   // A list states the most that a reply may have, where we want a cap only if the wire requires one.

@@ -15,7 +15,7 @@ export interface ModelRequest {
   signal: AbortSignal;
 }
 
-export type PartialRow = BodyOf<"block_start" | "text_delta" | "reasoning_delta" | "tool_input_delta" | "retracted">;
+type PartialRow = BodyOf<"block_start" | "text_delta" | "reasoning_delta" | "tool_input_delta" | "retracted">;
 
 /** Hears a reply while it is on its way. */
 export interface ReplyListener {

@@ -2,7 +2,7 @@ import { refusals } from "./accounts/records.ts";
 import type { Chosen } from "./catalogue/model-lists.ts";
 import { priceOf } from "./catalogue/price-of.ts";
 import { chooseModel } from "./choose-model.ts";
-import { contextWindowOf, endpointOf, type Prepared, traitsOf } from "./endpoint-of.ts";
+import { contextWindowOf, endpointOf, modelTraitsOf, type Prepared } from "./endpoint-of.ts";
 import type { ProviderContext } from "./family.ts";
 import type { Model, ModelFacts } from "./model.ts";
 import { connect } from "./wires/connect.ts";
@@ -13,7 +13,7 @@ const ASSUMED_WINDOW = 128_000;
 async function prepare(chosen: Chosen, context: ProviderContext): Promise<Prepared> {
   const { family } = chosen.account;
   if (family.server) return (await import("./local/prepare-server.ts")).prepareServer(chosen, family.server, context);
-  const traits = { ...traitsOf(chosen, context), contextWindow: await contextWindowOf(chosen, context) };
+  const traits = { ...modelTraitsOf(chosen, context), contextWindow: await contextWindowOf(chosen, context) };
   return { traits, endpoint: endpointOf(chosen, traits, context), overflowsSilently: family.overflowsSilently };
 }
 

@@ -10,13 +10,13 @@ import { ServiceError } from "./ask-service.ts";
 import { fetchModels } from "./catalogue/fetch-models.ts";
 import { type ListedModel, newestFirst, savedList } from "./catalogue/model-lists.ts";
 import { usableModel } from "./choose-model.ts";
-import { contextWindowOf, traitsOf } from "./endpoint-of.ts";
+import { contextWindowOf, modelTraitsOf } from "./endpoint-of.ts";
 import { FAMILIES } from "./families.ts";
 import type { Family, ProviderContext } from "./family.ts";
 import { discoverServers, rootOf } from "./local/discover.ts";
 import { isOnRoster, spelledId } from "./model-id.ts";
 
-export interface ReachableModel {
+interface ReachableModel {
   id: string;
   displayName: string;
   current?: true;
@@ -35,7 +35,7 @@ export interface ProviderModels {
   models: ReachableModel[];
 }
 
-export interface ReachableModels {
+interface ReachableModels {
   readAt: string;
   providers: ProviderModels[];
   notSignedIn: string[];
@@ -72,7 +72,7 @@ async function describe({ account, list, models }: Reading, currentId: string | 
   const { family, credential, baseUrl } = account;
   const describeModel = async (listed: ListedModel): Promise<ReachableModel> => {
     const chosen = { id: spelledId(family, listed.id), account, listed };
-    const { efforts } = traitsOf(chosen, context);
+    const { efforts } = modelTraitsOf(chosen, context);
     return {
       id: chosen.id,
       displayName: listed.displayName ?? listed.id,

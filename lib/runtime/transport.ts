@@ -2,7 +2,7 @@
 import { runtime } from "#runtime";
 
 /** How to reach one origin. */
-export interface Route {
+interface Route {
   url: URL;
   /** Absent for a direct connection, whatever the process's own environment says. */
   proxy?: string;

@@ -1,7 +1,7 @@
 import type { Place } from "../workspace/place.ts";
 import { RecordFile } from "./record-file.ts";
 
-export interface StoredKey {
+interface StoredKey {
   kind: "key";
   key: string;
 }

@@ -2,7 +2,7 @@
 import { MercuryError, messageOf } from "../protocol/errors.ts";
 import { isJsonObject, type JsonObject } from "../protocol/messages.ts";
 
-export interface FrontMatter {
+interface FrontMatter {
   /** Empty when the text has no front matter. A key without a value is left out. */
   fields: JsonObject;
   body: string;

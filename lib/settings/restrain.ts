@@ -1,5 +1,6 @@
 // A command that the model ran can write a settings file. What appears on disk may tighten a session, never loosen it.
-import type { Safeguards, SettingsValues } from "./schema.ts";
+import type { Safeguards } from "./keys.ts";
+import type { SettingsValues } from "./schema.ts";
 import { SETTINGS_SHAPE, type Shape } from "./shape.ts";
 import { isSame, joinLists, keysOf, valueAt } from "./tree.ts";
 

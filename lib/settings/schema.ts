@@ -13,8 +13,6 @@ import { view } from "./groups/view.ts";
 import { web } from "./groups/web.ts";
 import { address, byName, count, key, NOT_PROJECT, OUTSIDE_FOLDER, text, texts } from "./keys.ts";
 
-export type { Safeguards, Source } from "./keys.ts";
-
 const price = () => v.optional(v.pipe(v.number(), v.minValue(0)));
 const rules = () =>
   v.array(v.pipe(

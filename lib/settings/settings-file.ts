@@ -5,8 +5,9 @@ import type { Place } from "../workspace/place.ts";
 import { readText } from "../workspace/read-text.ts";
 import { isTracked } from "./is-tracked.ts";
 import { lineOf, parseJsonc } from "./jsonc.ts";
+import type { Source } from "./keys.ts";
 import { type Held, restrain } from "./restrain.ts";
-import type { SettingsValues, Source } from "./schema.ts";
+import type { SettingsValues } from "./schema.ts";
 import { sift, type Sifted } from "./sift.ts";
 import { isSame, type Tree } from "./tree.ts";
 

@@ -1,6 +1,7 @@
 // The schema as a tree that can be walked beside a file's values.
 import * as v from "valibot";
-import { GROUPS, type Safeguards } from "./schema.ts";
+import type { Safeguards } from "./keys.ts";
+import { GROUPS } from "./schema.ts";
 
 /** A place in the schema, with the safeguards that it has or inherits. */
 export interface Shape {

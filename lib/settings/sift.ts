@@ -1,9 +1,10 @@
 // Separates what a settings file may say from what it may not.
 import * as v from "valibot";
 import { isJsonObject } from "../protocol/messages.ts";
-import type { SettingsValues, Source } from "./schema.ts";
+import type { Source } from "./keys.ts";
+import type { SettingsValues } from "./schema.ts";
 import { SETTINGS_SHAPE, type Shape } from "./shape.ts";
-import { type Tree } from "./tree.ts";
+import type { Tree } from "./tree.ts";
 
 type Path = (string | number)[];
 

@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import { defineTool, fail, ok } from "./tool.ts";
+import { TRAITS } from "./traits.ts";
 
 const option = v.object({ label: v.string(), description: v.optional(v.string()), preview: v.optional(v.string()) });
 
@@ -18,7 +19,7 @@ export type Question = v.InferOutput<typeof question>;
 
 /** A question is an ask, and the user's yes carries the answers. The model's own input never can. */
 export const askUser = defineTool({
-  name: "AskUserQuestion",
+  ...TRAITS.AskUserQuestion,
   description: "Ask the user to choose, when only they can decide. They can always answer in their own words.",
   input,
   effects: ({ questions }) => questions.map(({ question }) => ({ kind: "question", text: question })),

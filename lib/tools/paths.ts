@@ -1,7 +1,5 @@
 import { pathsOf, type Place } from "../workspace/place.ts";
 
-export { absolutePath } from "../workspace/absolute-path.ts";
-
 /** A path as results show it: relative when it is inside the starting folder. */
 export function shownPath(path: string, place: Place): string {
   const { sep } = pathsOf(place.platform);

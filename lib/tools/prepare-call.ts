@@ -1,17 +1,15 @@
 import * as v from "valibot";
 import { messageOf } from "../protocol/errors.ts";
 import type { JsonObject, ToolCall } from "../protocol/messages.ts";
-import type { ReadyCall } from "./call-watcher.ts";
-import type { Judge } from "./judge-call.ts";
-import { refusal, type Settled, trimmed } from "./settled.ts";
+import { type Caller, type ReadyCall, refusal, type Settled, trimmed } from "./call.ts";
 import type { ToolEnv } from "./tool-env.ts";
 import { fail, type Tool } from "./tool.ts";
-import { specOf, type Toolbox, unwrap } from "./toolbox.ts";
+import { specOf, unwrap } from "./toolbox.ts";
 
 /** Finds a call's tool, parses its input and works out its effects; or gives the result that says what is wrong. */
 export async function prepareCall(
   written: ToolCall,
-  caller: Judge & { toolbox: Toolbox },
+  caller: Caller,
 ): Promise<ReadyCall | Settled> {
   const { id, name, input, malformed } = unwrap(written);
   if (malformed !== undefined) {

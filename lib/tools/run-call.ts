@@ -3,42 +3,23 @@ import { isReadOnly } from "../permissions/effects.ts";
 import { messageOf } from "../protocol/errors.ts";
 import { textPart, type ToolCall } from "../protocol/messages.ts";
 import type { BodyOf } from "../protocol/rows.ts";
-import type { CallHooks, HookVerdict, ReadyCall } from "./call-watcher.ts";
-import { judgeCall } from "./judge-call.ts";
-import { permitCall, type Permitted, type Permitter, watcherOf } from "./permit-call.ts";
+import {
+  aborted,
+  type Caller,
+  endsTurn,
+  type HookVerdict,
+  NOT_STARTED,
+  type ReadyCall,
+  type Settled,
+  trimmed,
+} from "./call.ts";
+import { judgeCall, permitCall, type Permitted } from "./permit-call.ts";
 import { prepareCall } from "./prepare-call.ts";
 import { maskInput } from "./secrets.ts";
-import { aborted, endsTurn, NOT_STARTED, type Settled, trimmed } from "./settled.ts";
-import { type CallContext, fail, type StartInBackground, type ToolResult } from "./tool.ts";
-import type { Toolbox } from "./toolbox.ts";
-
-export type { ReadyCall } from "./call-watcher.ts";
-export { prepareCall } from "./prepare-call.ts";
-export type { Asking } from "./settle-ask.ts";
-export { aborted, type Settled } from "./settled.ts";
+import { type CallContext, fail, type ToolResult } from "./tool.ts";
 
 /** How long an interrupted tool has to hand in what it did. */
 const WIND_DOWN_MS = 3000;
-
-/** Wraps the running of an allowed call. `signal` is the call's interrupt. */
-export type AroundCall = (call: ReadyCall, run: () => Promise<ToolResult>, signal: AbortSignal) => Promise<ToolResult>;
-
-/** What a feature can add to the running of calls. */
-export interface CallFeature {
-  /** Wraps each call. The first feature's is outermost. */
-  aroundCall?: AroundCall;
-  /** Only the first feature that has one is heard. */
-  callWatcher?: CallHooks;
-  /** Real paths of folders that the agent reads without asking. */
-  readable?: string[];
-  startInBackground?: StartInBackground;
-}
-
-/** What the wrapper needs of the agent that calls. */
-export interface Caller extends Permitter {
-  toolbox: Toolbox;
-  features: CallFeature[];
-}
 
 export interface Running {
   signal: AbortSignal;
@@ -52,7 +33,7 @@ type Within = Pick<Settled, "deniedWithin" | "stop" | "hookStop">;
 export function mayOverlap(call: ReadyCall, caller: Caller): boolean {
   const { tool, effects } = call;
   // A hook may change anything, the call included.
-  const harmless = tool.concurrent || (effects.length > 0 && isReadOnly(effects) && !watcherOf(caller)?.sees(call));
+  const harmless = tool.concurrent || (effects.length > 0 && isReadOnly(effects) && !caller.hooks?.sees(call));
   return harmless && judgeCall(call, caller).decision === "allow";
 }
 
@@ -68,7 +49,7 @@ export async function runCall(call: ReadyCall, caller: Caller, running: Running)
     const within: Within = {};
     const result = await execute(outcome, caller, running, within).catch((error) => failure(error, caller, running));
     const wallMs = Math.round(performance.now() - start);
-    const after = await watcherOf(caller)?.after(outcome.call, result, wallMs, signal) ?? {};
+    const after = await caller.hooks?.after(outcome.call, result, wallMs, signal) ?? {};
     return withContext({ ...reviewed(result, after), ...within, hookStop: within.hookStop ?? after.stop }, said, after);
   } catch (error) {
     return failure(error, caller, running);
@@ -101,7 +82,7 @@ async function execute({ call, approved }: Permitted, caller: Caller, running: R
     signal,
     approved,
     progress: (update) => running.update({ type: "tool_update", call_id: id, tick: ++tick, ...update }),
-    startInBackground: features.find((feature) => feature.startInBackground)?.startInBackground,
+    startInBackground: caller.startInBackground,
     ...nesting(call, caller, signal, within),
   };
   const run = async () => await tool.run(input, context);

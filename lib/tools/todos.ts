@@ -1,9 +1,10 @@
 import * as v from "valibot";
 import { defineTool, ok } from "./tool.ts";
+import { TRAITS } from "./traits.ts";
 
 /** The list lives in the results' details, so the journal keeps it and a screen can draw it. */
 export const todoWrite = defineTool({
-  name: "TodoWrite",
+  ...TRAITS.TodoWrite,
   description: "Replace the todo list that the user sees. Use it for work of three or more steps, and keep it current.",
   input: v.object({
     todos: v.array(v.object({ content: v.string(), status: v.picklist(["pending", "in_progress", "completed"]) })),

@@ -35,6 +35,10 @@ export interface ToolEnvOptions {
 
 /** What the tools of one agent share. */
 export interface ToolEnv extends ToolEnvOptions {
+  /** Variables that hooks have set for commands. All of a session's agents share them. */
+  variables: Record<string, string>;
+  /** Real paths of folders that a session's agents read without asking. Features add to it. */
+  readable: string[];
   /** Where the next shell command starts. */
   shellFolder: string;
   /** What the agent has read, which decides what it may replace. */
@@ -47,10 +51,14 @@ export interface ToolEnv extends ToolEnvOptions {
   close(): Promise<void>;
 }
 
-export function openToolEnv(options: ToolEnvOptions): ToolEnv {
+export function openToolEnv(options: ToolEnvOptions & Partial<Pick<ToolEnv, "variables" | "readable">>): ToolEnv {
+  const { variables = {}, readable = [] } = options;
   let children: Child[] = [];
   return {
     ...options,
+    variables,
+    readable,
+    childEnv: () => ({ ...options.childEnv(), ...variables }),
     shellFolder: options.place.cwd,
     seen: new SeenFiles(),
     mask: (text) => mask(text, options.secrets),

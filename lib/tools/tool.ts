@@ -1,9 +1,11 @@
 import type * as v from "valibot";
 import type { Effect } from "../permissions/effects.ts";
+import type { Answer } from "../protocol/asks.ts";
 import { type JsonObject, type Part, textPart, type ToolCall } from "../protocol/messages.ts";
 import type { BodyOf, Details } from "../protocol/rows.ts";
 import type { Command } from "./shell/command.ts";
 import type { ToolEnv } from "./tool-env.ts";
+import type { ToolTraits } from "./traits.ts";
 
 export type Progress = Omit<BodyOf<"tool_update">, "type" | "call_id" | "tick">;
 
@@ -33,8 +35,7 @@ export interface ToolResult {
   details?: Details;
 }
 
-export interface Tool<Input = JsonObject> {
-  name: string;
+export interface Tool<Input = JsonObject> extends ToolTraits {
   description: string;
   /** Yields the input's type, its validation and the JSON Schema that the model reads. */
   input: v.GenericSchema<unknown, Input>;
@@ -51,6 +52,8 @@ export interface Tool<Input = JsonObject> {
   effects(input: Input, toolEnv: ToolEnv): Effect[] | Promise<Effect[]>;
   /** The unified diff that the call would make, for the person who is asked to allow it. */
   preview?(input: Input, toolEnv: ToolEnv): Promise<string | undefined>;
+  /** Hears how the user answered a call's ask: nothing, when they did not. */
+  answered?(answer: Answer | undefined): void;
   /** Whatever it throws becomes an error result with the error's message. */
   run(input: Input, context: CallContext): ToolResult | Promise<ToolResult>;
 }

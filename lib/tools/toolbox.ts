@@ -3,6 +3,7 @@ import * as v from "valibot";
 import type { Guard } from "../permissions/guard.ts";
 import type { JsonObject, ToolCall, ToolSpec } from "../protocol/messages.ts";
 import { defineTool, fail, ok, type Tool } from "./tool.ts";
+import { TRAITS } from "./traits.ts";
 
 const MATCHES_SHOWN = 5;
 const specs = new WeakMap<Tool, ToolSpec>();
@@ -57,7 +58,7 @@ function search(tools: Tool[], query: string): Tool[] {
     .map(({ tool }) => tool);
 }
 
-export interface ToolboxOptions {
+interface ToolboxOptions {
   guard: Pick<Guard, "withholds">;
   /** The names of the only tools to offer. */
   only?: string[];
@@ -68,7 +69,7 @@ export interface ToolboxOptions {
 /** An agent's tools. Deferred ones come and go behind two fixed tools, so the list in a request never changes. */
 export class Toolbox {
   readonly #search = defineTool({
-    name: "ToolSearch",
+    ...TRAITS.ToolSearch,
     description: "Get the schemas of tools that are not listed, by keywords or by \"select:Name,Other\".",
     input: v.object({ query: v.string() }),
     effects: () => [],

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import process from "node:process";
 
-export interface ProcessRow {
+interface ProcessRow {
   pid: number;
   parent: number;
   group: number;

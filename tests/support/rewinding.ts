@@ -3,7 +3,6 @@ import assert from "node:assert/strict";
 import { lstatSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
 import { assemble } from "../../lib/doors/assemble.ts";
-import { checkpoints } from "../../lib/features/rewind/rewind.ts";
 import { calls, says, scriptedModel } from "../../lib/testing/scripted-model.ts";
 
 export const bash = (command) => calls("Bash", { command });
@@ -45,9 +44,11 @@ export async function rewinding(world, { capture = true, cwd = world.project, ..
   const rows = [];
   const viewer = { show: (row) => rows.push(row), echo: true, partial: false };
   const place = { ...world.place(model.env), cwd };
-  const session = await assemble(place, { sovereign: true, ...options }, { viewer, warn() {}, attended: true });
-  const feature = checkpoints(session.agent, { capture, source: capture ? "initialize" : "headless" });
-  session.agent.features.push(feature);
+  const checkpoints = { capture, source: capture ? "initialize" : "headless" };
+  const frontend = { viewer, warn() {}, attended: true, checkpoints };
+  const session = await assemble(place, { sovereign: true, ...options }, frontend);
+  const feature = session.agent.features.find(({ methods }) => methods?.["session/rewind"]);
+  const { "session/rewind": rewind, "session/file_restore": restoreFile } = feature.methods;
 
   return {
     model,
@@ -62,10 +63,9 @@ export async function rewinding(world, { capture = true, cwd = world.project, ..
       assert.deepEqual(rows.filter((row) => row.type === "tool_result" && row.status !== "ok"), []);
       assert.equal(rows.at(-1).status, "completed");
     },
-    rewind: (id, more) => feature.rewind({ user_message_id: id, mode: "code", ...more }),
-    restore: (id, file_path, more) =>
-      feature.restoreFile({ action: "restore", user_message_id: id, file_path, ...more }),
-    undo: (more) => feature.restoreFile({ action: "undo", user_message_id: "", ...more }),
+    rewind: (id, more) => rewind({ user_message_id: id, mode: "code", ...more }),
+    restore: (id, file_path, more) => restoreFile({ action: "restore", user_message_id: id, file_path, ...more }),
+    undo: (more) => restoreFile({ action: "undo", user_message_id: "", ...more }),
     async [Symbol.asyncDispose]() {
       await session.close();
       await model[Symbol.asyncDispose]();

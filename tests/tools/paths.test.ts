@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { absolutePath, shownPath } from "../../lib/tools/paths.ts";
+import { shownPath } from "../../lib/tools/paths.ts";
 import { bashCandidates } from "../../lib/tools/shell/find-bash.ts";
+import { absolutePath } from "../../lib/workspace/absolute-path.ts";
 import { placeOf } from "../../lib/workspace/place.ts";
 
 test("paths are understood as Windows and Git Bash spell them", () => {

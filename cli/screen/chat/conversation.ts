@@ -1,5 +1,5 @@
+import type { Facts } from "../../../lib/protocol/facts.ts";
 import type { Row, RowOf, Status, Todo } from "../../../lib/protocol/rows.ts";
-import type { Facts } from "../../../lib/protocol/runner.ts";
 import { counted } from "../../../lib/protocol/words.ts";
 import type { Place } from "../../../lib/workspace/place.ts";
 import { asideBlock, diffBlock, headerBlock, noteBlock, outputBlock, reportBlock, userBlock } from "./log/blocks.ts";

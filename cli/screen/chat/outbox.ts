@@ -1,7 +1,7 @@
 import type { MercurySession } from "../../../lib/client/session.ts";
+import type { Facts } from "../../../lib/protocol/facts.ts";
 import type { Priority } from "../../../lib/protocol/inputs.ts";
 import { type Part, textPart } from "../../../lib/protocol/messages.ts";
-import type { Facts } from "../../../lib/protocol/runner.ts";
 
 /** Something that the user has sent, and the session has not yet taken up. */
 export interface Outgoing {

@@ -1,7 +1,7 @@
 // The lines around the editor: the todo list, tasks, waiting inputs, the status line and the list of keys.
+import type { Facts } from "../../../lib/protocol/facts.ts";
 import type { Mode } from "../../../lib/protocol/modes.ts";
 import type { RowOf, Todo } from "../../../lib/protocol/rows.ts";
-import type { Facts } from "../../../lib/protocol/runner.ts";
 import { counted } from "../../../lib/protocol/words.ts";
 import { type Style, theme } from "../theme.ts";
 import { fit, oneLine, pad, spread } from "../widgets/layout.ts";

@@ -1,8 +1,8 @@
 import type { Callbacks, MercurySession } from "../../../lib/client/session.ts";
 import { deferred } from "../../../lib/protocol/deferred.ts";
+import type { Facts } from "../../../lib/protocol/facts.ts";
 import type { Mode } from "../../../lib/protocol/modes.ts";
 import type { Row, RowOf } from "../../../lib/protocol/rows.ts";
-import type { Facts } from "../../../lib/protocol/runner.ts";
 import type { Place } from "../../../lib/workspace/place.ts";
 import { Activity } from "./activity.ts";
 import { Conversation } from "./conversation.ts";

@@ -17,7 +17,7 @@ export interface Switch {
 }
 
 /** Rows are made afresh after each change. */
-export type Switches = () => (Switch | undefined)[] | Promise<(Switch | undefined)[]>;
+type Switches = () => (Switch | undefined)[] | Promise<(Switch | undefined)[]>;
 
 function valueOf({ value }: Switch): string {
   if (typeof value === "string") return oneLine(value);

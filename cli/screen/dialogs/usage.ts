@@ -1,5 +1,5 @@
 import { readUsage } from "../../../lib/programs/usage/read-usage.ts";
-import type { Facts } from "../../../lib/protocol/runner.ts";
+import type { Facts } from "../../../lib/protocol/facts.ts";
 import { type ChatContext, providersOf } from "./dialog-context.ts";
 import { whileWaiting } from "./while-waiting.ts";
 

@@ -21,7 +21,7 @@ export interface HomeContent {
   next: string;
 }
 
-export interface HomeOptions {
+interface HomeOptions {
   screen: Screen;
   notes: Notes;
   content(): HomeContent;

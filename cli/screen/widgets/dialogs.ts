@@ -2,7 +2,7 @@ import type { Component } from "@earendil-works/pi-tui";
 import { ChoiceList, type ChoiceOptions } from "./choice-list.ts";
 import { TextField, type TextOptions } from "./text-field.ts";
 
-export interface ConfirmOptions extends Pick<ChoiceOptions<boolean>, "title" | "text" | "warning"> {
+interface ConfirmOptions extends Pick<ChoiceOptions<boolean>, "title" | "text" | "warning"> {
   yes?: string;
   no?: string;
   /** The answer that Enter gives at first: no, unless this says otherwise. */

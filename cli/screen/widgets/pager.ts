@@ -3,7 +3,7 @@ import { theme } from "../theme.ts";
 import { isCancel } from "./choice-list.ts";
 import { fit, spread } from "./layout.ts";
 
-export interface PagerOptions {
+interface PagerOptions {
   title: string;
   /** The text in pieces, last piece first. Only as many are made as the user scrolls to. */
   pieces(width: number): Iterable<string[]>;

@@ -6,13 +6,13 @@ import { MercuryRefusal, MercuryUsageError } from "../../client/errors.ts";
 import { listSessions } from "../../features/sessions/list-sessions.ts";
 import { sessionWithId } from "../../journal/store.ts";
 import { messageOf } from "../../protocol/errors.ts";
+import type { LaunchOptions } from "../../protocol/launch-options.ts";
 import { MAX_INPUT_BYTES } from "../../protocol/limits.ts";
 import { VERSION } from "../../protocol/version.ts";
 import { providerContext } from "../../providers/provider-context.ts";
 import { openSettings } from "../../settings/settings.ts";
 import { isFolder } from "../../workspace/path-kind.ts";
 import type { Place } from "../../workspace/place.ts";
-import type { LaunchOptions } from "../launch-options.ts";
 import { EditorSession } from "./editor-session.ts";
 import { Editor } from "./editor.ts";
 import { badRequest, failure, signedOut } from "./errors.ts";
@@ -22,9 +22,9 @@ const PAGE = 100;
 const SIGN_IN = "Run `mercury acp --login` in a terminal";
 
 /** `model`, `effort` and `mode` are for new sessions. One that is loaded keeps its own. */
-export type AcpOptions = Pick<LaunchOptions, "model" | "effort" | "mode" | "trust" | "config">;
+type AcpOptions = Pick<LaunchOptions, "model" | "effort" | "mode" | "trust" | "config">;
 
-export interface AcpConnection {
+interface AcpConnection {
   input: ReadableStream<Uint8Array>;
   output: WritableStream<Uint8Array>;
   warn(text: string): void;

@@ -1,12 +1,12 @@
 // The runner's end of its pipe from the daemon. The first line is the launch options, which so stay out of every
 // command line; the runner's protocol follows.
 import { Buffer } from "node:buffer";
-import type { LaunchOptions } from "../launch-options.ts";
+import type { LaunchOptions } from "../../protocol/launch-options.ts";
 
 /** Asks the runner to end in good order, as a signal cannot on Windows. JSON never holds this character bare. */
 export const PARK = "\x04";
 
-export interface HostedInput {
+interface HostedInput {
   options: LaunchOptions;
   input: AsyncIterable<Uint8Array>;
   parked: AbortSignal;

@@ -1,12 +1,13 @@
 // One runner child, and the relay between it and the window that shows it.
 import { errorOfExit } from "../../client/errors.ts";
-import { type MercuryProcess } from "../../client/start-mercury.ts";
+import type { MercuryProcess } from "../../client/start-mercury.ts";
 import type { Ask } from "../../protocol/asks.ts";
 import { type DaemonParams, HOSTED_VARIABLE, type SessionLaunch } from "../../protocol/daemon.ts";
+import type { Facts } from "../../protocol/facts.ts";
 import type { Elicitation } from "../../protocol/methods/mcp.ts";
 import { type IncomingRequest, Peer } from "../../protocol/peer.ts";
 import type { Row } from "../../protocol/rows.ts";
-import { type Applied, type Facts, type ParamsOf, PROTOCOL, type ResultOf } from "../../protocol/runner.ts";
+import { type Applied, type ParamsOf, PROTOCOL, type ResultOf } from "../../protocol/runner.ts";
 import { VERSION } from "../../protocol/version.ts";
 import { forever } from "../../protocol/waiting.ts";
 import { startHosted } from "../start-hosted.ts";

@@ -6,7 +6,7 @@ import type { Place } from "../../workspace/place.ts";
 import { Daemon, type DaemonSelf } from "./daemon.ts";
 import { listen } from "./listen.ts";
 
-export interface DaemonRun extends DaemonSelf {
+interface DaemonRun extends DaemonSelf {
   /** Stops it as `daemon stop` does. */
   signal: AbortSignal;
   onListening(): void;

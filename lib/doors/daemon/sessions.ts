@@ -3,11 +3,11 @@ import { lockOf } from "../../journal/journal.ts";
 import { readLabel } from "../../journal/label.ts";
 import { sessionWithId } from "../../journal/store.ts";
 import type { BoardRow, DaemonParams } from "../../protocol/daemon.ts";
+import type { LaunchOptions } from "../../protocol/launch-options.ts";
 import { sleep } from "../../protocol/waiting.ts";
 import { lockHolder } from "../../workspace/lock.ts";
 import type { Place } from "../../workspace/place.ts";
 import { projectRoot } from "../../workspace/project.ts";
-import type { LaunchOptions } from "../launch-options.ts";
 import { chooseSession } from "../open-transcript.ts";
 import type { Connection } from "./connection.ts";
 import { HostedSession, type SessionEvents } from "./hosted-session.ts";
@@ -17,14 +17,35 @@ import { restoreToBoard } from "./parked.ts";
 const ORPHAN_PATIENCE_MS = 5000;
 
 /** The options that the journal has overtaken by the time that a session returns. */
-const OVERTAKEN = ["continue", "fork", "sessionId", "worktree", "title", "model", "effort", "mode", "sovereign"];
+const OVERTAKEN: string[] = [
+  "continue",
+  "fork",
+  "sessionId",
+  "worktree",
+  "title",
+  "model",
+  "effort",
+  "mode",
+  "sovereign",
+] satisfies (keyof LaunchOptions)[];
 
 /** The options that a launch should not believe to hold, when it only takes a live session over. */
-const WEIGHTY = ["model", "effort", "mode", "sovereign", "allow", "deny", "toolset", "sandbox", "config", "budgetUsd"];
+const WEIGHTY: (keyof LaunchOptions)[] = [
+  "model",
+  "effort",
+  "mode",
+  "sovereign",
+  "allow",
+  "deny",
+  "toolset",
+  "sandbox",
+  "config",
+  "budgetUsd",
+];
 
 type Opening = DaemonParams<"session/open">;
 
-export interface HostEvents extends SessionEvents {
+interface HostEvents extends SessionEvents {
   ended(session: HostedSession, reason: Error): void;
 }
 
@@ -102,7 +123,7 @@ export class Sessions {
   }
 
   /** The options that bring a session back as it was: from its journal, or anew under its id if it has none. */
-  async #returning(place: Place, id: string, { options }: Opening): Promise<Opening["options"]> {
+  async #returning(place: Place, id: string, { options }: Opening): Promise<LaunchOptions> {
     const saved = sessionWithId(place, id);
     if (!saved) return options;
     const deadline = performance.now() + ORPHAN_PATIENCE_MS;

@@ -13,7 +13,7 @@ import { serverFor, type Service } from "./tools.ts";
 
 const MAX_FORM_BYTES = 16 * 1024;
 
-export interface Listening {
+interface Listening {
   /** A loopback address. */
   bind: string;
   port: number;

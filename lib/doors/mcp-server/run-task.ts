@@ -4,9 +4,9 @@ import type { Outcome } from "../../client/schemas.ts";
 import type { MercurySession } from "../../client/session.ts";
 import type { Answer } from "../../protocol/asks.ts";
 import { deferred } from "../../protocol/deferred.ts";
+import type { LaunchOptions } from "../../protocol/launch-options.ts";
 import { VERSION } from "../../protocol/version.ts";
 import type { Place } from "../../workspace/place.ts";
-import type { LaunchOptions } from "../launch-options.ts";
 import { openRunner } from "../open-runner.ts";
 
 /** The modes that a client can be given, from the one that lets least run. */

@@ -25,7 +25,7 @@ interface Attempt {
   code?: string;
 }
 
-export interface SignInHost {
+interface SignInHost {
   /** The address that a request came to. */
   originOf(context: Context): string;
   /** Shows a line in the server's terminal. */

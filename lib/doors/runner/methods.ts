@@ -15,7 +15,7 @@ export function sessionMethods(session: Session, peer: Peer): Handlers {
   const { transcript } = agent;
 
   function choose(choices: Omit<Choices, "type">, change: () => void, applied: Applied) {
-    return session.betweenTurns((at) => {
+    return agent.turnGate.betweenTurns((at) => {
       change();
       try {
         transcript.record({ type: "choices", ...choices });
@@ -50,7 +50,7 @@ export function sessionMethods(session: Session, peer: Peer): Handlers {
       );
       peer.notify("session/replaying", { whole, seq });
       for (const row of rows) peer.notify("row", row);
-      session.asks?.putAgain();
+      session.agent.asks?.putAgain();
       return { seq, whole };
     },
 

@@ -5,6 +5,7 @@ import type { Session } from "../../agent/session.ts";
 import { type Answer, AnswerSchema, type Ask } from "../../protocol/asks.ts";
 import { MercuryError, messageOf } from "../../protocol/errors.ts";
 import { checked } from "../../protocol/issues.ts";
+import type { LaunchOptions } from "../../protocol/launch-options.ts";
 import { MAX_INPUT_BYTES } from "../../protocol/limits.ts";
 import { FileTextSchema, type OpenFiles } from "../../protocol/methods/files.ts";
 import { ElicitationAnswerSchema, type Elicitor } from "../../protocol/methods/mcp.ts";
@@ -12,10 +13,8 @@ import { CODES, type IncomingRequest, Peer, RpcError, type Transport } from "../
 import { type Handlers, type Method, METHODS, type ParamsOf, PROTOCOL, type ResultOf } from "../../protocol/runner.ts";
 import { VERSION } from "../../protocol/version.ts";
 import { untilAborted } from "../../protocol/waiting.ts";
-import { Buffers } from "../../tools/files/buffers.ts";
 import type { Place } from "../../workspace/place.ts";
 import { assemble } from "../assemble.ts";
-import type { LaunchOptions } from "../launch-options.ts";
 import { sessionMethods } from "./methods.ts";
 import { refusal, refusing } from "./refusal.ts";
 
@@ -78,7 +77,7 @@ class Runner {
     await Promise.allSettled(this.#requests);
     const session = this.#session;
     if (!session) return;
-    session.asks?.abandon();
+    session.agent.asks?.abandon();
     // Only a write can tell a host that has closed its input from one that has gone.
     const heartbeat = setInterval(() => session.agent.transcript.showUnsaved({ type: "heartbeat" }), HEARTBEAT_MS);
     await session.idle().finally(() => clearInterval(heartbeat));
@@ -122,14 +121,14 @@ class Runner {
       host: { put: (ask, signal) => this.#put(ask, signal), holdsAsks: capabilities.holds_asks },
       notify: (method, params) => this.#peer.notify(method, params),
       elicitor: capabilities.elicitation ? this.#elicitor() : undefined,
+      openFiles: capabilities.fs_read_text_file ? this.#openFiles(capabilities.fs_write_text_file) : undefined,
       checkpoints: checkpointsFor(params),
     };
     const session = this.#session = await refusing(
       ({ kind }) => (kind === "auth" || kind === "model" ? "model" : "claim"),
       () => assemble(this.place, { ...this.options, schema }, frontend),
     );
-    const { toolEnv, features, transcript } = session.agent;
-    if (capabilities.fs_read_text_file) toolEnv.buffers = new Buffers(this.#openFiles(capabilities.fs_write_text_file));
+    const { features, transcript } = session.agent;
     Object.assign(this.#handlers, sessionMethods(session, this.#peer), ...features.map(({ methods }) => methods));
     return {
       protocol: PROTOCOL,
@@ -185,7 +184,7 @@ class Runner {
     const { agent } = session;
     try {
       const opened = await agent.openModel(agent.model.id);
-      session.betweenTurns(() => {
+      agent.turnGate.betweenTurns(() => {
         if (opened.id === agent.model.id) agent.model = opened;
       });
     } catch (error) {

@@ -18,7 +18,7 @@ export function screenMethods(session: Session): Handlers {
   return {
     async "session/update_permissions"({ updates }) {
       await guard.apply(updates);
-      session.followGuard();
+      session.agent.followMode();
       return {};
     },
     "settings/held": () => ({ held: heldNow() }),
@@ -26,7 +26,7 @@ export function screenMethods(session: Session): Handlers {
       // A command may write the file again while the user reads the dialog.
       const accepted = JSON.stringify(held) === JSON.stringify(heldNow());
       if (accepted) settings.acceptHeld();
-      session.followGuard();
+      session.agent.followMode();
       return { accepted };
     },
   };

@@ -1,8 +1,7 @@
 // A second model that reads the work now and then. It runs beside the turn, which never waits for it.
-import type { Agent } from "../../agent/agent.ts";
-import type { Feature } from "../../agent/feature.ts";
-import { indented } from "../../agent/indented.ts";
+import type { Agent, Feature } from "../../agent/agent.ts";
 import { MercuryError, messageOf } from "../../protocol/errors.ts";
+import { indented } from "../../protocol/markup.ts";
 import type { Message } from "../../protocol/messages.ts";
 
 const DEFAULT_INTERVAL_MINUTES = 10;
@@ -95,11 +94,10 @@ class Advisor {
 
 export async function advisor(
   agent: Agent,
-  options: { advise?: boolean },
-  frontend: { warn(text: string): void; host?: unknown },
 ): Promise<Feature> {
+  const { launch, frontend } = agent;
   const advising = new Advisor(agent);
-  const obstacle = options.advise && await advising.turnOn();
+  const obstacle = launch.advise && await advising.turnOn();
   if (obstacle) frontend.warn(`--advise has no effect: ${obstacle}`);
 
   async function run(args: string) {

@@ -1,12 +1,7 @@
-import type { Agent } from "../../agent/agent.ts";
-import type { Feature } from "../../agent/feature.ts";
+import type { Agent, Feature } from "../../agent/agent.ts";
 
 /** Apollo Mode. Where nobody can be interviewed, a saved `apollo` is the mode that it is outwardly: default. */
-export async function apollo(
-  agent: Agent,
-  { lean = false }: { lean?: boolean },
-  { host }: { host?: unknown },
-): Promise<Feature | undefined> {
-  if (host) return (await import("./interview.ts")).interview(agent, lean);
+export async function apollo(agent: Agent): Promise<Feature | undefined> {
+  if (agent.frontend.host) return (await import("./interview.ts")).interview(agent);
   if (agent.guard.mode === "apollo") agent.guard.setMode("default");
 }

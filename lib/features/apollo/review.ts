@@ -3,8 +3,7 @@ import type { Guard } from "../../permissions/guard.ts";
 import { MercuryError } from "../../protocol/errors.ts";
 import type { Mode } from "../../protocol/modes.ts";
 import { defineTool, fail, ok, type Tool, type ToolResult } from "../../tools/tool.ts";
-
-export const REVIEW_TOOL = "ApolloReview";
+import { TRAITS } from "./traits.ts";
 
 const described = <Schema extends v.GenericSchema>(schema: Schema, text: string) => v.pipe(schema, v.description(text));
 
@@ -38,7 +37,7 @@ function carryOut({ decision, refineNote }: v.InferOutput<typeof answered>, guar
 /** The review is a question, and the user's yes carries the decision. The model's own input never can. */
 export function reviewTool(guard: Guard, awaitsWord: () => boolean): Tool {
   return defineTool({
-    name: REVIEW_TOOL,
+    ...TRAITS.ApolloReview,
     description: "Present the specification for the user's review. With no blockers, they choose whether to build it.",
     input,
     essential: true,

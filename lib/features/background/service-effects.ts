@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import type { Effect } from "../../permissions/effects.ts";
 import { MercuryError } from "../../protocol/errors.ts";
-import { absolutePath } from "../../tools/paths.ts";
 import { BASH } from "../../tools/shell/bash.ts";
 import { commandEffects, folderOf } from "../../tools/shell/shell-tool.ts";
 import type { ToolEnv } from "../../tools/tool-env.ts";
+import { absolutePath } from "../../workspace/absolute-path.ts";
 import type { Place } from "../../workspace/place.ts";
 import { projectStore } from "../../workspace/project.ts";
 import { shellQuote } from "../../workspace/shell-quote.ts";

@@ -1,6 +1,6 @@
 // The tools as the model is told of them. The code that does their work loads on first use.
 import * as v from "valibot";
-import type { Surroundings } from "../../agent/feature.ts";
+import type { Agent } from "../../agent/agent.ts";
 import type { TaskList } from "../../agent/task-list.ts";
 import { BASH } from "../../tools/shell/bash.ts";
 import { commandEffects } from "../../tools/shell/shell-tool.ts";
@@ -8,6 +8,7 @@ import type { ToolEnv } from "../../tools/tool-env.ts";
 import { defineTool, fail, ok, type Tool } from "../../tools/tool.ts";
 import { serviceInput } from "./service-input.ts";
 import type { Services } from "./services.ts";
+import { TRAITS } from "./traits.ts";
 
 const DEFAULT_WATCH_MS = 300_000;
 
@@ -24,7 +25,7 @@ export const monitorEffects = ({ command }: { command: string }, toolEnv: ToolEn
 export function monitorTool(tasks: TaskList): Tool {
   const judgedIn = new WeakMap<object, string>();
   return defineTool({
-    name: "Monitor",
+    ...TRAITS.Monitor,
     description: "Watch a bash command in the background. Each line of its stdout reaches you in a report, so print "
       + "only what matters (grep --line-buffered); a flood ends the watch. It ends after timeout_ms, or with the "
       + "session if persistent. TaskStop ends it sooner.",
@@ -48,7 +49,7 @@ export function serviceTool(tasks: TaskList): Tool {
   let opened: Promise<Services> | undefined;
   const services = () => (opened ??= import("./services.ts").then(({ Services }) => new Services(tasks)));
   return defineTool({
-    name: "Service",
+    ...TRAITS.Service,
     description: "Run and manage a named long-lived process, such as a server. start takes a program and args (no "
       + "shell) and waits up to timeoutMs for its readiness checks. It ends with the session, unless lifecycle is "
       + "\"project\": that one stays up after you finish, and later sessions can manage it. logs gives the last "
@@ -60,9 +61,9 @@ export function serviceTool(tasks: TaskList): Tool {
   });
 }
 
-export function taskStopTool({ tasks, crewmate }: Surroundings): Tool {
+export function taskStopTool({ tasks, crewmate }: Agent): Tool {
   return defineTool({
-    name: "TaskStop",
+    ...TRAITS.TaskStop,
     description: "Stop a background command, watch, service or crewmate, by its id or name.",
     deferred: true,
     input: v.object({ task_id: v.string() }),

@@ -1,5 +1,4 @@
-import type { Agent } from "../../agent/agent.ts";
-import type { Feature } from "../../agent/feature.ts";
+import type { Agent, Feature } from "../../agent/agent.ts";
 import type { Mode } from "../../protocol/modes.ts";
 import { branchReader } from "../../workspace/git-branch.ts";
 import { gitRoot } from "../../workspace/project.ts";

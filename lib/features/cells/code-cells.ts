@@ -1,16 +1,17 @@
-import type { Feature, Surroundings } from "../../agent/feature.ts";
+import type { Agent, Feature } from "../../agent/agent.ts";
 import { refuseMasks } from "../../tools/secrets.ts";
 import { defineTool } from "../../tools/tool.ts";
 import { cellEffects, cellInput, interpreterFor } from "./cell.ts";
 import type { Notebook } from "./notebook.ts";
+import { TRAITS } from "./traits.ts";
 
 /** Eval: Python and JavaScript cells whose state lasts, on the user's own interpreters. */
-export function codeCells(agent: Surroundings): Feature | undefined {
+export function codeCells(agent: Agent): Feature | undefined {
   const { place } = agent;
   if (place.env.MERCURY_EVAL === "0" || !(interpreterFor("js", place) ?? interpreterFor("py", place))) return undefined;
   let notebook: Promise<Notebook> | undefined;
   const tools = [defineTool({
-    name: "Eval",
+    ...TRAITS.Eval,
     description: "Run a Python or JavaScript cell. Variables last from cell to cell, top-level await works, and you "
       + "get what it prints and its last expression. Call your tools from it: tool.Read(file_path=\"a\") in Python, "
       + "await tool.Read({file_path: \"a\"}) in JavaScript; each returns text or throws. reset starts afresh, and so "

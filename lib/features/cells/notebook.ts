@@ -1,4 +1,4 @@
-import type { Surroundings } from "../../agent/feature.ts";
+import type { Agent } from "../../agent/agent.ts";
 import { MercuryError } from "../../protocol/errors.ts";
 import { type JsonObject, textOf } from "../../protocol/messages.ts";
 import { Excerpt } from "../../tools/excerpt.ts";
@@ -17,7 +17,7 @@ export class Notebook {
   readonly #kernels = new Map<Language, Kernel>();
   #callCount = 0;
 
-  constructor(private readonly agent: Surroundings) {}
+  constructor(private readonly agent: Agent) {}
 
   async run(cell: Cell, context: CallContext): Promise<ToolResult> {
     const { toolEnv, signal } = context;

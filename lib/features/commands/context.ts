@@ -1,7 +1,6 @@
-import type { Agent } from "../../agent/agent.ts";
+import type { Agent, CommandResult } from "../../agent/agent.ts";
 import { freezePrefix } from "../../agent/call-model.ts";
 import { compactionPoint, contextSize } from "../../agent/context-size.ts";
-import type { CommandResult } from "../../agent/feature.ts";
 import type { Message } from "../../protocol/messages.ts";
 import { tokensIn, tokensInText } from "../../providers/token-estimate.ts";
 

@@ -1,7 +1,6 @@
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
-import type { Agent } from "../../agent/agent.ts";
-import type { CommandResult } from "../../agent/feature.ts";
+import type { Agent, CommandResult } from "../../agent/agent.ts";
 import { MercuryError } from "../../protocol/errors.ts";
 import { git, type GitOptions, type GitPlace, tryGit } from "../../workspace/git.ts";
 import { gitRoot } from "../../workspace/project.ts";

@@ -1,7 +1,6 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import type { Agent } from "../../agent/agent.ts";
-import type { CommandResult } from "../../agent/feature.ts";
+import type { Agent, CommandResult } from "../../agent/agent.ts";
 import { replay } from "../../journal/rows-of.ts";
 import { toMarkdown } from "../../journal/to-markdown.ts";
 import { codeOf, MercuryError, messageOf } from "../../protocol/errors.ts";

@@ -1,5 +1,4 @@
-import type { Agent } from "../../agent/agent.ts";
-import type { Command, CommandResult } from "../../agent/feature.ts";
+import type { Agent, Command, CommandResult } from "../../agent/agent.ts";
 import { SCREEN_COMMANDS } from "../../protocol/screen-commands.ts";
 
 type Entry = Pick<Command, "name" | "summary">;

@@ -1,7 +1,6 @@
 // The commands that are a task for the model. It reads and writes through its tools, so permissions hold as ever.
 import { join } from "node:path";
-import type { Agent } from "../../agent/agent.ts";
-import type { CommandResult } from "../../agent/feature.ts";
+import type { Agent, CommandResult } from "../../agent/agent.ts";
 import { textPart } from "../../protocol/messages.ts";
 import { gitRoot } from "../../workspace/project.ts";
 

@@ -1,5 +1,4 @@
-import type { Agent } from "../../agent/agent.ts";
-import type { CommandResult } from "../../agent/feature.ts";
+import type { Agent, CommandResult } from "../../agent/agent.ts";
 import { opening } from "../../journal/label.ts";
 
 const MAX_LENGTH = 200;

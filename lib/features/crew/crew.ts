@@ -1,37 +1,33 @@
 // The crew as a feature. Only the definitions are read at launch: the rest loads with the first crewmate.
-import type { Agent } from "../../agent/agent.ts";
-import type { Check, Command, Feature } from "../../agent/feature.ts";
+import type { Agent, Command, Feature, Services } from "../../agent/agent.ts";
 import { MercuryError } from "../../protocol/errors.ts";
-import type { Applied, Handlers } from "../../protocol/runner.ts";
+import type { SpawnSwitch } from "../../protocol/methods/crew.ts";
+import type { Handlers } from "../../protocol/runner.ts";
 import { ok } from "../../tools/tool.ts";
-import type { Inherited } from "./open-crew-agent.ts";
-import { loadRoster, type Roster, type RosterOptions } from "./roster.ts";
-import { CrewSwitch } from "./spawn-switch.ts";
+import { loadRoster, type Roster } from "./roster.ts";
 import type { Team } from "./team.ts";
 import { crewmateTool, resumeCrewmateTool, sendMessageTool, useOf } from "./tools.ts";
 
 const DESCRIPTION_LENGTH = 400;
 
-interface Frontend {
-  warn(text: string): void;
-  notify?(method: "session/applied", params: Applied): void;
-}
-
 interface Crew {
   agent: Agent;
   roster: Roster;
-  crewSwitch: CrewSwitch;
+  /** Whether the model may start crewmates. */
+  crewSwitch: SpawnSwitch;
   team(): Promise<Team>;
 }
 
-export async function crew(agent: Agent, options: RosterOptions & Inherited, frontend: Frontend): Promise<Feature> {
-  const roster = await loadRoster(agent.place, agent.settings, options);
+export async function crew(agent: Agent): Promise<Feature> {
+  const { frontend } = agent;
+  const roster = await loadRoster(agent.place, agent.settings, agent.launch);
   for (const { where, problem } of roster.invalid) frontend.warn(`Skipped the agent definition "${where}": ${problem}`);
-  const crewSwitch = new CrewSwitch(agent);
+  const enabled = agent.settings.values.crew?.enabled;
+  const crewSwitch: SpawnSwitch = { on: enabled ?? true, source: enabled === undefined ? "default" : "boot-menu" };
   let loaded: Team | undefined;
   async function team(): Promise<Team> {
     const { Team } = await import("./team.ts");
-    return loaded ??= new Team(agent, roster, { toolset: options.toolset, briefAdd: options.briefAdd });
+    return loaded ??= new Team(agent, roster);
   }
 
   const parts = { agent, roster, crewSwitch, team };
@@ -48,24 +44,32 @@ export async function crew(agent: Agent, options: RosterOptions & Inherited, fro
 
   return {
     // Crewmates that were running when the switch went off can still be reached.
-    tools: () => (crewSwitch.state.on ? [launch, send, resume] : [send]),
+    tools: () => (crewSwitch.on ? [launch, send, resume] : [send]),
     commands: () => commands,
-    methods: methodsOf(parts, frontend),
+    methods: methodsOf(parts),
     describe: () => ({ agents: [...roster.active.keys()] }),
-    facts: () => ({ spawn_switches: { subagents: crewSwitch.state, workflows: { on: false, source: "default" } } }),
+    facts: () => ({ spawn_switches: { subagents: crewSwitch, workflows: { on: false, source: "default" } } }),
     beforeStep: () => tellOfTypes(parts),
-    afterTurn: () => crewSwitch.afterTurn(),
-    takeNote: (to, text) => loaded?.deliver(to, text) ?? false,
-    runChecker: checkerFor(agent),
     forCrewmate(crewmate) {
       const tools = [messaging(crewmate.crewmate?.id)];
-      return { tools: () => tools, runChecker: checkerFor(crewmate as Agent) };
+      return { tools: () => tools };
     },
     close: () => loaded?.close(),
   };
 }
 
-const checkerFor = (agent: Agent) => async (check: Check) => (await import("./checker.ts")).runChecker(agent, check);
+/** What a hook of the kind `crewmate` calls. */
+export const runChecker: Services["runChecker"] = async (agent, check) =>
+  (await import("./checker.ts")).runChecker(agent, check);
+
+/** The switch changes the tool list, so it never moves while a turn runs. `applied` hears of a change that waited. */
+function setSwitch({ agent, crewSwitch }: Crew, on: boolean, applied?: () => void): "now" | "turn_end" {
+  return agent.turnGate.betweenTurns((at) => {
+    crewSwitch.on = on;
+    crewSwitch.source = "in-session";
+    if (at === "turn_end") applied?.();
+  });
+}
 
 const shortened = (text: string) => text.replace(/\s+/g, " ").slice(0, DESCRIPTION_LENGTH).toWellFormed();
 
@@ -79,7 +83,8 @@ function tellOfTypes({ agent: { toolbox, guard, transcript }, roster }: Crew): v
   if (lines.length > 0) transcript.tellModel(["More values of crewmate_type:", ...lines].join("\n"), "crewmate-types");
 }
 
-function commandsOf({ roster, crewSwitch, team }: Crew): Command[] {
+function commandsOf(crew: Crew): Command[] {
+  const { roster, crewSwitch, team } = crew;
   return [{
     name: "agents",
     summary: "list the agent definitions",
@@ -90,19 +95,20 @@ function commandsOf({ roster, crewSwitch, team }: Crew): Command[] {
     async run(choice) {
       if (!choice) {
         return {
-          output: [`Crewmates are ${crewSwitch.state.on ? "on" : "off"}.`, ...(await team()).describe()].join("\n"),
+          output: [`Crewmates are ${crewSwitch.on ? "on" : "off"}.`, ...(await team()).describe()].join("\n"),
         };
       }
       if (choice !== "on" && choice !== "off") {
         throw new MercuryError(`Cannot use /crewmates ${choice}: give on, off or nothing`);
       }
-      crewSwitch.set(choice === "on");
+      setSwitch(crew, choice === "on");
       return { output: `Crewmates are ${choice} for this session.` };
     },
   }];
 }
 
-function methodsOf({ agent, crewSwitch, team }: Crew, frontend: Frontend): Handlers {
+function methodsOf(crew: Crew): Handlers {
+  const { agent, agent: { frontend }, crewSwitch, team } = crew;
   const served = () => import("./methods.ts");
   const refuse = async (why: string): Promise<never> => {
     throw (await served()).refusal("spawn-switch", why);
@@ -114,11 +120,11 @@ function methodsOf({ agent, crewSwitch, team }: Crew, frontend: Frontend): Handl
       }
       const applied = () =>
         frontend.notify?.("session/applied", { request_id: id, verb: "set_spawn_switch", ...choice });
-      return { ...choice, at: crewSwitch.set(choice.on, applied) };
+      return { ...choice, at: setSwitch(crew, choice.on, applied) };
     },
     "agent/stop": async (params) => (await served()).stopAgent(agent, params),
     async "agent/resume"(params, { signal }) {
-      if (!crewSwitch.state.on) return refuse("Cannot resume a crewmate while they are off; switch \"subagents\" on");
+      if (!crewSwitch.on) return refuse("Cannot resume a crewmate while they are off; switch \"subagents\" on");
       return (await served()).resumeAgent(await team(), params, signal);
     },
   };

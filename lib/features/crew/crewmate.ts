@@ -1,8 +1,8 @@
 import type { Agent, Ending } from "../../agent/agent.ts";
-import { AnswerFormat, structuredAnswer } from "../../agent/answer-format.ts";
-import { bracketTurn, type Outcome } from "../../agent/drive-turn.ts";
+import { structuredAnswer } from "../../agent/answer-format.ts";
+import { driveTurn, type Outcome } from "../../agent/drive-turn.ts";
 import { recordInput } from "../../agent/inputs.ts";
-import { ending, tellNews, Turn } from "../../agent/turn.ts";
+import { ending } from "../../agent/turn.ts";
 import { messageOf } from "../../protocol/errors.ts";
 import { textPart } from "../../protocol/messages.ts";
 import type { Task } from "../../tools/task.ts";
@@ -13,7 +13,8 @@ import type { Workplace } from "./workplace.ts";
 
 const SUMMARY_LENGTH = 200;
 
-export interface CrewmateRun {
+/** One stretch of a crewmate's work: from a launch or a resume to its report. */
+interface CrewmateRun {
   lead: Agent;
   agent: Agent;
   record: CrewmateRecord;
@@ -72,10 +73,7 @@ export class Crewmate implements Task {
       { status: "failed", answer: relay.lastWords, reason: messageOf(error) }
     ));
     this.#run = undefined;
-    await Promise.allSettled([
-      agent.toolEnv.close(),
-      ...agent.features.map(async (feature) => await feature.close?.()),
-    ]);
+    await agent.close();
     agent.transcript.close();
     report.worktree = await workplace.leave();
     await tellEnded(run, report);
@@ -95,8 +93,6 @@ export class Crewmate implements Task {
 
   async #work(run: CrewmateRun): Promise<Report> {
     const { lead, agent, relay, prompt } = run;
-    const format = new AnswerFormat(agent.transcript);
-    agent.features.push(format);
     this.send(prompt);
     lead.transcript.showUser(relay.taskRow({ state: "started", prompt, output_file: this.file }));
     const context = await startingContext(run, this.#stopping.signal);
@@ -104,7 +100,7 @@ export class Crewmate implements Task {
 
     let outcome: Outcome;
     // A message may arrive just as a turn ends.
-    do outcome = await this.#takeTurn(run, format); while (
+    do outcome = await this.#takeTurn(run); while (
       outcome.status === "completed" && agent.queue.waiting.length > 0
     );
     this.#run = undefined;
@@ -114,21 +110,19 @@ export class Crewmate implements Task {
     return reportOf(outcome, run);
   }
 
-  async #takeTurn({ lead, agent, record }: CrewmateRun, format: AnswerFormat): Promise<Outcome> {
+  async #takeTurn({ lead, agent, record }: CrewmateRun): Promise<Outcome> {
     const { signal } = this.#stopping;
     const structured = record.answer && await structuredAnswer(record.answer.schema);
-    format.demand(structured);
-    const turn = new Turn(agent, {
+    return await driveTurn(agent, {
       signal,
       structured,
-      maxSteps: agent.definition?.maxTurns,
       steer: () => Promise.resolve(takeMessages(agent)),
       onDenial: (denial) => lead.denials.list.push(denial),
-    });
-    return await bracketTurn(agent, { turnId: crypto.randomUUID(), inputIds: [], turn, signal }, async () => {
-      await tellNews(agent);
-      takeMessages(agent);
-      return await turn.run();
+      async work(turn) {
+        await agent.tellNews();
+        takeMessages(agent);
+        return await turn.run();
+      },
     });
   }
 }
@@ -151,8 +145,7 @@ const identityOf = ({ id, type, name }: CrewmateRecord) => ({ crewmate_id: id, c
 
 async function startingContext({ lead, agent, record, prompt }: CrewmateRun, signal: AbortSignal): Promise<string> {
   const start = { ...identityOf(record), prompt, model: agent.model.id, directory: agent.place.cwd };
-  const said = await Promise.all(lead.features.map(async (feature) => await feature.crewmateStarting?.(start, signal)));
-  return said.filter(Boolean).join("\n\n");
+  return await lead.hooks?.crewmateStarting(start, signal) ?? "";
 }
 
 async function tellEnded(
@@ -168,5 +161,5 @@ async function tellEnded(
     crewmate_transcript_path: agent.transcript.journal.file,
     usage: agent.transcript.history.totals.usage,
   };
-  await Promise.allSettled(lead.features.map(async (feature) => await feature.crewmateEnded?.(end)));
+  await lead.hooks?.crewmateEnded(end);
 }

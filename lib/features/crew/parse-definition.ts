@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import * as v from "valibot";
 import type { Definition } from "../../agent/definition.ts";
-import { splitRules } from "../../permissions/guard.ts";
+import { splitRules } from "../../permissions/rules/syntax.ts";
 import { checked } from "../../protocol/issues.ts";
 import { EFFORTS } from "../../protocol/modes.ts";
 import { parseFrontMatter } from "../../settings/front-matter.ts";

@@ -19,7 +19,7 @@ export interface Roster {
   invalid: { where: string; problem: string }[];
 }
 
-export interface RosterOptions {
+interface RosterOptions {
   /** `--agent-defs`: JSON, or a file that holds it. */
   agentDefs?: string;
   /** `--config-layers`. */

@@ -1,11 +1,12 @@
 import type { Agent } from "../../agent/agent.ts";
 import { structuredAnswer } from "../../agent/answer-format.ts";
 import { GENERAL } from "../../agent/definition.ts";
+import { announce } from "../../agent/drive-turn.ts";
 import { MercuryError } from "../../protocol/errors.ts";
-import { absolutePath } from "../../tools/paths.ts";
 import { fail, ok, type ToolResult } from "../../tools/tool.ts";
+import { absolutePath } from "../../workspace/absolute-path.ts";
 import { Crewmate } from "./crewmate.ts";
-import { type Inherited, openCrewAgent } from "./open-crew-agent.ts";
+import { openCrewAgent } from "./open-crew-agent.ts";
 import { type CrewmateRecord, CrewRecords } from "./records.ts";
 import { Relay } from "./relay.ts";
 import { labelOf, reportText } from "./report.ts";
@@ -29,7 +30,7 @@ export class Team {
   readonly #starting = new Map<string, Promise<unknown>>();
   readonly #closing = new AbortController();
 
-  constructor(private readonly lead: Agent, private readonly roster: Roster, private readonly inherited: Inherited) {
+  constructor(private readonly lead: Agent, private readonly roster: Roster) {
     this.#records = new CrewRecords(lead.transcript, lead.settings.warn);
   }
 
@@ -51,7 +52,7 @@ export class Team {
   }
 
   /** Says whether a running crewmate of that id or name took the message. */
-  deliver(to: string, text: string, sender?: string): boolean {
+  #deliver(to: string, text: string, sender?: string): boolean {
     const record = this.#records.find(to);
     return (record && this.#latest(record)?.send(text, sender)) ?? false;
   }
@@ -60,7 +61,7 @@ export class Team {
   send(to: string, text: string, from?: string): ToolResult {
     const sender = from && this.recordOf(from).name;
     if (to === MAIN && sender) this.lead.queue.report(sender, text);
-    else if (!this.deliver(to, text, sender)) {
+    else if (!this.#deliver(to, text, sender)) {
       return fail(`Cannot message ${labelOf(this.recordOf(to))}: it has ended${from ? "" : "; use ResumeCrewmate"}`);
     }
     return ok(`Sent. ${to} reads it at its next tool boundary.`);
@@ -151,26 +152,36 @@ export class Team {
   }
 
   async #open(record: CrewmateRecord, { signal, ...start }: Start): Promise<Crewmate> {
-    const { lead, inherited } = this;
+    const { lead } = this;
     const { id, effort, answer } = record;
     const definition = definitionNamed(this.roster, record.type);
     const model = await lead.openModel(record.model);
     if (answer) await structuredAnswer(answer.schema);
     const relay = new Relay(lead.transcript, record);
     const journal = this.#records.openJournal(id);
-    let workplace;
+    let workplace, agent;
     try {
       workplace = await openWorkplace(lead, record, signal);
-      const options = { ...inherited, id, definition, model, effort, cwd: workplace.cwd, journal, show: relay.show };
-      const agent = openCrewAgent(lead, options);
+      agent = await openCrewAgent(lead, {
+        id,
+        definition,
+        model,
+        effort,
+        cwd: workplace.cwd,
+        journal,
+        show: relay.show,
+        launch: lead.launch,
+        plugs: lead.features.flatMap((feature) => feature.forCrewmate ?? []),
+        hooks: lead.hooks?.forCrewmate,
+      });
       signal.throwIfAborted();
       this.#records.save(record);
-      agent.features.push(...lead.features.flatMap((feature) => feature.forCrewmate?.(agent) ?? []));
-      lead.announce();
+      announce(lead);
       const crewmate = new Crewmate({ lead, agent, record, relay, workplace, ...start });
       lead.tasks.set(id, crewmate);
       return crewmate;
     } catch (error) {
+      await agent?.close();
       journal.close();
       await workplace?.leave();
       throw error;

@@ -4,9 +4,10 @@ import { GENERAL, SCOUT } from "../../agent/definition.ts";
 import type { Effect } from "../../permissions/effects.ts";
 import { JsonObjectSchema } from "../../protocol/inputs.ts";
 import { EFFORTS } from "../../protocol/modes.ts";
-import { absolutePath } from "../../tools/paths.ts";
 import type { ToolEnv } from "../../tools/tool-env.ts";
 import { defineTool, type Tool } from "../../tools/tool.ts";
+import { absolutePath } from "../../workspace/absolute-path.ts";
+import { TRAITS } from "./traits.ts";
 
 /** What crewmates call their lead. */
 export const MAIN = "main";
@@ -52,7 +53,7 @@ export function crewmateEffects({ crewmate_type, cwd }: Assignment, { place }: T
 
 export const crewmateTool = (run: Tool<Assignment>["run"]) =>
   defineTool({
-    name: "Crewmate",
+    ...TRAITS.Crewmate,
     description: "Hand a large or parallel task to another agent, and get its report. It sees only your prompt. "
       + "Calls in one reply run at once; give those that edit a worktree each.",
     input: assignment,
@@ -63,7 +64,7 @@ export const crewmateTool = (run: Tool<Assignment>["run"]) =>
 
 export const sendMessageTool = (run: Tool<v.InferOutput<typeof message>>["run"]) =>
   defineTool({
-    name: "SendMessage",
+    ...TRAITS.SendMessage,
     description:
       `Send words to a running crewmate, or from a crewmate to "${MAIN}". They are read at the next tool boundary.`,
     input: message,
@@ -74,7 +75,7 @@ export const sendMessageTool = (run: Tool<v.InferOutput<typeof message>>["run"])
 
 export const resumeCrewmateTool = (run: Tool<Resumption>["run"]) =>
   defineTool({
-    name: "ResumeCrewmate",
+    ...TRAITS.ResumeCrewmate,
     description: "Have a crewmate that ended go on in the background, with all that it knew and a new message. "
       + "interrupt first stops one that is running.",
     input: resumption,

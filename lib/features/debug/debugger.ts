@@ -2,8 +2,8 @@
 import { MercuryError, messageOf } from "../../protocol/errors.ts";
 import { counted } from "../../protocol/words.ts";
 import { findFile, missing } from "../../tools/files/find-file.ts";
-import { absolutePath } from "../../tools/paths.ts";
 import type { ToolEnv } from "../../tools/tool-env.ts";
+import { absolutePath } from "../../workspace/absolute-path.ts";
 import { openChannel } from "../lsp/channel.ts";
 import { adaptersFor, installedAdapter } from "./adapters.ts";
 import { type Breakpoints, Debuggee } from "./debuggee.ts";

@@ -1,13 +1,15 @@
-import type { Feature, Surroundings } from "../../agent/feature.ts";
+import type { Agent, Feature } from "../../agent/agent.ts";
 import type { Effect } from "../../permissions/effects.ts";
 import { MercuryError } from "../../protocol/errors.ts";
-import { absolutePath, shownPath } from "../../tools/paths.ts";
+import { shownPath } from "../../tools/paths.ts";
 import type { ToolEnv } from "../../tools/tool-env.ts";
 import { defineTool, ok } from "../../tools/tool.ts";
+import { absolutePath } from "../../workspace/absolute-path.ts";
 import { shellQuote } from "../../workspace/shell-quote.ts";
 import { adaptersFor } from "./adapters.ts";
 import type { Debugger } from "./debugger.ts";
 import { type DebugInput, debugInput } from "./input.ts";
+import { TRAITS } from "./traits.ts";
 
 const DESCRIPTION = "Run a .py or .go file, or a compiled program, under a debugger. "
   + "launch: program, args, cwd, breakpoints. breakpoints: replaces them all. "
@@ -16,10 +18,10 @@ const DESCRIPTION = "Run a .py or .go file, or a compiled program, under a debug
   + "stop ends it.";
 
 /** The Debug tool. No adapter is sought until a launch. */
-export function debugging({ toolEnv, settings }: Surroundings): Feature {
+export function debugging({ toolEnv, settings }: Agent): Feature {
   let opened: Promise<Debugger> | undefined;
   const tool = defineTool({
-    name: "Debug",
+    ...TRAITS.Debug,
     description: DESCRIPTION,
     input: debugInput,
     deferred: true,

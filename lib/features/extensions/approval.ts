@@ -14,7 +14,7 @@ import type { Manifest } from "./manifest.ts";
 const SETTLING_MS = 100;
 const SMALL_BYTES = 1024 * 1024;
 
-export interface Approval {
+interface Approval {
   /** Of `contributes`, `needs` and every file but the manifest. */
   digest: string;
   /** Of the files' sizes and times when they last had that digest. No edit can keep a file's change time. */

@@ -5,8 +5,6 @@ import type { Place } from "../../workspace/place.ts";
 import type { Contribution } from "./contribution.ts";
 import { installedRecords, projectExtensionFolders } from "./layout.ts";
 
-export type { Contribution };
-
 const loaded = new WeakMap<Settings, Promise<Contribution[]>>();
 
 /** Worked out once for a session. Empty at next to no cost when no extension is installed. */

@@ -1,9 +1,9 @@
-import type { Command, Feature, Surroundings } from "../../agent/feature.ts";
+import type { Agent, Command, Feature } from "../../agent/agent.ts";
 import { secretsIn } from "../../tools/secrets.ts";
 import { contributionsOf } from "./contributions.ts";
 
 /** Names the session's extensions. What they add is loaded by the feature that it belongs to. */
-export async function extensions({ place, settings, toolEnv }: Surroundings): Promise<Feature> {
+export async function extensions({ place, settings, toolEnv }: Agent): Promise<Feature> {
   const loaded = await contributionsOf(place, settings);
   for (const { id, secrets } of loaded) {
     const named = secretsIn(Object.fromEntries(secrets), secrets.keys());

@@ -10,7 +10,7 @@ import { CATALOGUE, readCatalogue } from "./catalogue.ts";
 import { MANIFEST } from "./layout.ts";
 import { idleParts, innerFolder, type Manifest, readManifest, unknownParts } from "./manifest.ts";
 
-export interface Inspection {
+interface Inspection {
   path: string;
   ok: boolean;
   errors: string[];

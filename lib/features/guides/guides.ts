@@ -1,11 +1,11 @@
-import type { Feature, Surroundings } from "../../agent/feature.ts";
+import type { Agent, Feature } from "../../agent/agent.ts";
 import { type Instruction, loadInstructions, nestedInstructions } from "./instructions.ts";
 
 const quoted = ({ path, text }: Instruction) =>
   `<instructions from=${JSON.stringify(path)}>\n${text.trim()}\n</instructions>`;
 
 /** The instruction files: those above the starting folder in the system prompt, nested ones once they matter. */
-export function guides({ place, settings, transcript }: Surroundings): Feature {
+export function guides({ place, settings, transcript }: Agent): Feature {
   const standing = loadInstructions(place, settings);
   const loaded = () => [...standing.map(({ path }) => path), ...transcript.history.context.topics.keys()];
   const touched = new Set<string>();

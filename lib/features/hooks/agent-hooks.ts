@@ -1,23 +1,23 @@
 // The events that every agent has: its calls, its compactions and its crewmates.
-import type { Feature } from "../../agent/feature.ts";
+import type { Hooks } from "../../agent/hooks.ts";
 import type { Ask } from "../../protocol/asks.ts";
 import { textOf } from "../../protocol/messages.ts";
-import type { CallHooks, ReadyCall } from "../../tools/call-watcher.ts";
-import type { Dispatcher } from "./dispatcher.ts";
+import type { ReadyCall } from "../../tools/call.ts";
+import { Dispatcher, type HookSession } from "./dispatcher.ts";
 
 const CALL_EVENTS = ["tool.before", "tool.after", "permission.decided"] as const;
 
 const fieldsOf = ({ tool, input, id }: ReadyCall) => ({ tool: tool.name, input, call_id: id });
 
 /** What the session does around the calls of any of its agents. */
-export interface SessionMoments {
+export interface SessionMoments extends HookSession {
   /** Resolves once the hooks that set variables for commands have run. */
   ready(signal: AbortSignal): Promise<void>;
   asked(ask: Ask, settled: AbortSignal): void;
 }
 
-export function agentHooks(dispatcher: Dispatcher, session: SessionMoments): Feature {
-  const callWatcher: CallHooks = {
+export function agentHooks(dispatcher: Dispatcher, session: SessionMoments): Hooks {
+  return {
     sees: (call) => CALL_EVENTS.some((event) => dispatcher.matching(event, fieldsOf(call), call).length > 0),
     async before(call, signal) {
       await session.ready(signal);
@@ -34,9 +34,6 @@ export function agentHooks(dispatcher: Dispatcher, session: SessionMoments): Fea
       const fields = { output, ok, error: ok ? undefined : output, cut: status === "aborted", wall_ms };
       return dispatcher.fire("tool.after", { ...fieldsOf(call), ...fields }, { call, signal });
     },
-  };
-  return {
-    callWatcher,
     beforeStep: () => dispatcher.tellNews(),
     beforeCompaction: async (start, signal) =>
       (await dispatcher.fire("compaction.before", start, { signal })).instructions,
@@ -46,5 +43,6 @@ export function agentHooks(dispatcher: Dispatcher, session: SessionMoments): Fea
     },
     crewmateStarting: async (start, signal) => (await dispatcher.fire("crewmate.start", start, { signal })).context,
     crewmateEnded: async (end) => void await dispatcher.fire("crewmate.end", end),
+    forCrewmate: (crewmate) => agentHooks(new Dispatcher(crewmate, session), session),
   };
 }

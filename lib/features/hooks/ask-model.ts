@@ -1,5 +1,4 @@
 // Runs a hook that a model answers: a question, or a task for a read-only checker.
-import { consult } from "../../agent/side-call.ts";
 import { substitute } from "../extensions/substitute.ts";
 import { type AnswerKey, EVENTS, type HookAnswer, parseAnswer } from "./answer.ts";
 import type { HookJob } from "./run-command.ts";
@@ -33,13 +32,9 @@ export async function askModel(job: HookJob): Promise<HookAnswer> {
   const prompt = text.includes("$EVENT") ? text.split("$EVENT").join(payload) : `${text}\n\nThe event: ${payload}`;
   const system = briefFor(job);
 
-  let words: string;
-  if (kind === "question") words = await consult(agent, { purpose: "hook", model, system, prompt, signal });
-  else {
-    const crew = agent.features.find((feature) => feature.runChecker);
-    if (!crew?.runChecker) throw new Error("no crewmate can be started here");
-    words = await crew.runChecker({ prompt: `${system}\n\n${prompt}`, model, signal });
-  }
+  const words = kind === "question"
+    ? await agent.consult({ purpose: "hook", model, system, prompt, signal })
+    : await agent.runChecker({ prompt: `${system}\n\n${prompt}`, model, signal });
   // Models wrap their JSON in a fence or a sentence.
   const object = /\{\s*(".*)?\}/s.exec(words)?.[0];
   if (object === undefined && !EVENTS[event].takesText) throw new Error("the model did not answer with a JSON object");

@@ -1,6 +1,6 @@
-import type { Surroundings } from "../../agent/feature.ts";
+import type { Agent } from "../../agent/agent.ts";
 import { HOOK_EVENTS } from "../../settings/groups/events.ts";
-import type { Contribution } from "../extensions/contributions.ts";
+import type { Contribution } from "../extensions/contribution.ts";
 import { type Hook, listHooks, restrictionOf } from "./list-hooks.ts";
 
 const FLAGS = ["background", "wake", "once", "failClosed"] as const;
@@ -11,7 +11,7 @@ function linesOf({ entry, kind, text, file }: Hook): string {
 }
 
 /** What /hooks prints. */
-export function describeHooks({ settings, toolEnv }: Surroundings, extensions: Contribution[]): string {
+export function describeHooks({ settings, toolEnv }: Agent, extensions: Contribution[]): string {
   settings.refresh();
   const notes: string[] = [];
   const hooks = listHooks(settings, extensions, (text) => notes.push(text));

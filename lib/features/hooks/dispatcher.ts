@@ -1,9 +1,9 @@
 // Runs the hooks of an event side by side, and puts their answers together.
-import type { Surroundings } from "../../agent/feature.ts";
+import type { HookHost } from "../../agent/hooks.ts";
 import { messageOf } from "../../protocol/errors.ts";
 import type { JsonObject } from "../../protocol/messages.ts";
 import type { HookEvent } from "../../settings/groups/events.ts";
-import type { ReadyCall } from "../../tools/call-watcher.ts";
+import type { ReadyCall } from "../../tools/call.ts";
 import { excerptOf } from "../../tools/excerpt.ts";
 import { combine, EVENTS, type HookAnswer } from "./answer.ts";
 import { askModel } from "./ask-model.ts";
@@ -28,7 +28,7 @@ export interface HookSession extends Pick<HookJob, "exportVariables"> {
   warn(code: string, text: string): void;
 }
 
-export interface Occasion {
+interface Occasion {
   signal?: AbortSignal;
   call?: ReadyCall;
   /** Narrows the hooks beyond their `match`. */
@@ -40,7 +40,7 @@ export class Dispatcher {
   /** What the model is told ahead of its next step. */
   readonly #news: string[] = [];
 
-  constructor(readonly agent: Surroundings, private readonly session: HookSession) {}
+  constructor(readonly agent: HookHost, private readonly session: HookSession) {}
 
   matching(event: HookEvent, fields: JsonObject, call?: ReadyCall): Hook[] {
     const value = String(fields[EVENTS[event].matched ?? ""]);
@@ -126,7 +126,7 @@ export class Dispatcher {
   /** The action has gone ahead by now, so all that a late answer can do is inform the model. */
   #deliverLate({ entry, label }: Hook, { block, context }: HookAnswer): void {
     const words = [block, context].filter(Boolean).join("\n");
-    if (entry.wake && words && !this.session.ended.aborted) this.agent.queue.report(`hook ${label}`, words);
+    if (entry.wake && words && !this.session.ended.aborted) this.agent.queue?.report(`hook ${label}`, words);
     else this.note(words);
   }
 }

@@ -1,27 +1,25 @@
-import type { Command, Feature, Surroundings } from "../../agent/feature.ts";
+import type { Agent, Command, Feature } from "../../agent/agent.ts";
+import type { HookHost, Hooks } from "../../agent/hooks.ts";
 import { contributionsOf } from "../extensions/contributions.ts";
 
-/** Only /hooks, until the session has a hook: at its start, or once the user has accepted a change of settings. */
-export async function hooks(agent: Surroundings, _options: unknown, frontend: { host?: unknown }): Promise<Feature> {
-  const { place, settings } = agent;
-  const contributions = await contributionsOf(place, settings);
-  const isConfigured = () =>
-    settings.values.events?.hooks !== undefined || contributions.some(({ hooks }) => Object.keys(hooks).length > 0);
-
+/** The command /hooks. The hooks themselves are a part of the agent, which `openHooks` makes. */
+export function hooksCommand(agent: Agent): Feature {
   const command: Command = {
     name: "hooks",
     summary: "list the hooks in force, and where each comes from",
-    run: async () => ({ output: (await import("./describe-hooks.ts")).describeHooks(agent, contributions) }),
-  };
-  const feature: Feature = {
-    commands: () => [command],
-    async beforeStep() {
-      if (isConfigured()) await (await activate()).beforeStep?.();
+    async run() {
+      const { describeHooks } = await import("./describe-hooks.ts");
+      return { output: describeHooks(agent, await contributionsOf(agent.place, agent.settings)) };
     },
   };
-  async function activate(): Promise<Feature> {
-    const { sessionHooks } = await import("./session-hooks.ts");
-    return Object.assign(feature, sessionHooks(agent, contributions, frontend.host !== undefined));
-  }
-  return isConfigured() ? await activate() : feature;
+  return { commands: () => [command] };
+}
+
+/** Nothing, and nothing loaded, when no hook is configured and nobody is there who could accept one in mid-session. */
+export async function openHooks(host: HookHost): Promise<Hooks | undefined> {
+  const { place, settings, attended } = host;
+  const contributions = await contributionsOf(place, settings);
+  const isConfigured = settings.values.events?.hooks !== undefined
+    || contributions.some(({ hooks }) => Object.keys(hooks).length > 0);
+  if (isConfigured || attended) return (await import("./session-hooks.ts")).sessionHooks(host, contributions);
 }

@@ -4,7 +4,7 @@ import { messageOf } from "../../protocol/errors.ts";
 import { checked } from "../../protocol/issues.ts";
 import { HOOK_KINDS, type HookEntry, hookEntry, type HookEvent, hookEvent } from "../../settings/groups/events.ts";
 import type { Settings } from "../../settings/settings.ts";
-import type { Contribution } from "../extensions/contributions.ts";
+import type { Contribution } from "../extensions/contribution.ts";
 import { MANIFEST } from "../extensions/layout.ts";
 import { type Matcher, matcherOf } from "./matcher.ts";
 

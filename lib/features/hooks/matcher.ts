@@ -8,7 +8,7 @@ import { type Behavior, compileRule } from "../../permissions/rules/rule.ts";
 import { parseRule, partsOf } from "../../permissions/rules/syntax.ts";
 import { attempt } from "../../protocol/errors.ts";
 import type { HookEvent } from "../../settings/groups/events.ts";
-import type { ReadyCall } from "../../tools/call-watcher.ts";
+import type { ReadyCall } from "../../tools/call.ts";
 import type { ToolEnv } from "../../tools/tool-env.ts";
 import { projectRoot } from "../../workspace/project.ts";
 import { realPath } from "../../workspace/real-path.ts";

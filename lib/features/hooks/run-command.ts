@@ -2,7 +2,7 @@
 import { Buffer } from "node:buffer";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { Surroundings } from "../../agent/feature.ts";
+import type { HookHost } from "../../agent/hooks.ts";
 import { findBash } from "../../tools/shell/find-bash.ts";
 import type { Env, Place } from "../../workspace/place.ts";
 import { startProcess } from "../../workspace/processes.ts";
@@ -22,7 +22,7 @@ const KEEP_EXIT_CODE = "if (-not $?) { if ($LASTEXITCODE) { exit $LASTEXITCODE }
 
 export interface HookJob {
   hook: Hook;
-  agent: Surroundings;
+  agent: HookHost;
   /** One line of JSON. */
   payload: string;
   signal: AbortSignal;

@@ -1,46 +1,43 @@
 // The hooks of a session: what its agents share, and the events that only the main agent has.
-import type { Feature, Intervention, Surroundings } from "../../agent/feature.ts";
+import type { HookHost, Hooks, Intervention } from "../../agent/hooks.ts";
 import type { Ask } from "../../protocol/asks.ts";
 import { textPart } from "../../protocol/messages.ts";
+import { onceEach } from "../../protocol/once-each.ts";
 import type { BodyOf } from "../../protocol/rows.ts";
 import { untilAborted } from "../../protocol/waiting.ts";
 import type { Settings } from "../../settings/settings.ts";
 import { secretsIn } from "../../tools/secrets.ts";
-import type { Contribution } from "../extensions/contributions.ts";
+import type { Contribution } from "../extensions/contribution.ts";
 import { agentHooks, type SessionMoments } from "./agent-hooks.ts";
-import { Dispatcher, type HookSession, PARTING_MS } from "./dispatcher.ts";
+import { Dispatcher, PARTING_MS } from "./dispatcher.ts";
 import { FileWatch } from "./file-watch.ts";
 import { type Hook, listHooks } from "./list-hooks.ts";
 import { type SessionState, stateAfter } from "./session-state.ts";
 
 const DETAIL_LENGTH = 200;
 
-/** `isHosted` says whether somebody holds the session, who answers asks and sees rows between turns. */
-export function sessionHooks(agent: Surroundings, extensions: Contribution[], isHosted: boolean): Feature {
-  return new SessionHooks(agent, extensions, isHosted).feature();
+export function sessionHooks(agent: HookHost, extensions: Contribution[]): Hooks {
+  return new SessionHooks(agent, extensions).forMainAgent();
 }
 
-class SessionHooks implements HookSession, SessionMoments {
+class SessionHooks implements SessionMoments {
   readonly spent = new Set<string>();
   readonly #end = new AbortController();
   readonly ended = this.#end.signal;
-  readonly #variables: Record<string, string> = {};
   readonly #background = new Set<Promise<unknown>>();
-  readonly #faults = new Set<string>();
+  readonly #warnOfFault = onceEach((text) => this.agent.settings.warn(`hooks: ${text}`));
   readonly #main: Dispatcher;
   readonly #files: FileWatch;
   #listed: { from: Settings["layers"]; hooks: Hook[] } | undefined;
   #started: Promise<void> | undefined;
-  /** The warnings that wait for the first turn, because the session's own row goes ahead of every other. */
-  #early: [code: string, text: string][] | undefined = [];
+  #hasTurnBegun = false;
   #turnId: string | undefined;
   #state: SessionState | "working" = "working";
   #linesEdited: number;
 
   constructor(
-    private readonly agent: Surroundings,
+    private readonly agent: HookHost,
     private readonly extensions: Contribution[],
-    private readonly isHosted: boolean,
   ) {
     this.#main = new Dispatcher(agent, this);
     this.#files = new FileWatch(this.#main, () => this.hooks());
@@ -48,10 +45,10 @@ class SessionHooks implements HookSession, SessionMoments {
     this.hooks();
   }
 
-  feature(): Feature {
+  forMainAgent(): Hooks {
     return {
-      ...this.#forAgent(this.#main),
-      opened: () => this.track(this.#started ??= this.#start()),
+      ...agentHooks(this.#main, this),
+      opened: () => this.track(this.#startOnce()),
       beforeStep: () => this.#beforeStep(),
       beforePrompt: async ({ turnId, text, signal }) => {
         this.#turnId = turnId;
@@ -68,18 +65,14 @@ class SessionHooks implements HookSession, SessionMoments {
 
   hooks(): Hook[] {
     const { settings } = this.agent;
-    const warnOnce = (text: string) => {
-      if (!this.#faults.has(text)) settings.warn(`hooks: ${text}`);
-      this.#faults.add(text);
-    };
     if (this.#listed?.from !== settings.layers) {
-      this.#listed = { from: settings.layers, hooks: listHooks(settings, this.extensions, warnOnce) };
+      this.#listed = { from: settings.layers, hooks: listHooks(settings, this.extensions, this.#warnOfFault) };
     }
     return this.#listed.hooks;
   }
 
   readonly exportVariables = (variables: Record<string, string>): void => {
-    Object.assign(this.#variables, variables);
+    Object.assign(this.agent.toolEnv.variables, variables);
     for (const [name, value] of secretsIn(variables, [])) this.agent.toolEnv.secrets.set(name, value);
   };
 
@@ -92,30 +85,23 @@ class SessionHooks implements HookSession, SessionMoments {
   warn(code: string, text: string): void {
     const { transcript, settings } = this.agent;
     if (this.ended.aborted) return;
-    if (!this.isHosted && transcript.turn === undefined) settings.warn(text);
-    else if (this.#early) this.#early.push([code, text]);
+    if (!this.agent.isHosted && transcript.turn === undefined) settings.warn(text);
     else transcript.warn(code, text);
   }
 
-  #forAgent(dispatcher: Dispatcher): Feature {
-    const { toolEnv } = dispatcher.agent;
-    const { childEnv } = toolEnv;
-    toolEnv.childEnv = () => ({ ...childEnv(), ...this.#variables });
-    return {
-      ...agentHooks(dispatcher, this),
-      forCrewmate: (crewmate) => this.#forAgent(new Dispatcher(crewmate, this)),
-    };
+  /** A session that gains its first hook in mid-session starts then. */
+  #startOnce(): Promise<void> {
+    return this.#started ?? (this.hooks().length > 0 ? this.#started = this.#start() : Promise.resolve());
   }
 
   async #start(): Promise<void> {
-    const { transcript, model, queue } = this.agent;
-    const fields = { reason: transcript.isNew ? "new" : "resumed", model: model.id };
+    const { transcript, queue } = this.agent;
+    const fields = { reason: transcript.isNew ? "new" : "resumed", model: transcript.history.choices.model };
     const { context, prompt, watch } = await this.#main.fire("session.start", fields);
     this.#files.add(watch);
     this.#main.note(context);
-    const hasTurnBegun = !this.#early;
-    if (!prompt || hasTurnBegun || this.ended.aborted) return this.#main.note(prompt);
-    queue.add({
+    if (!prompt || this.#hasTurnBegun || this.ended.aborted) return this.#main.note(prompt);
+    queue?.add({
       id: crypto.randomUUID(),
       kind: "prompt",
       content: [textPart(prompt)],
@@ -125,14 +111,13 @@ class SessionHooks implements HookSession, SessionMoments {
   }
 
   #beforeStep(): void {
-    for (const [code, text] of this.#early ?? []) this.agent.transcript.warn(code, text);
-    this.#early = undefined;
+    this.#hasTurnBegun = true;
     this.#state = "working";
     this.#main.tellNews();
   }
 
   ready(signal: AbortSignal): Promise<void> {
-    return untilAborted((this.#started ??= this.#start()).then(() => this.#files.catchUp()), signal);
+    return untilAborted(this.#startOnce().then(() => this.#files.catchUp()), signal);
   }
 
   async #intervene(event: "turn.start" | "turn.answer", fields: object, signal: AbortSignal): Promise<Intervention> {
@@ -160,17 +145,18 @@ class SessionHooks implements HookSession, SessionMoments {
   }
 
   asked({ tool_name, reason }: Ask, settled: AbortSignal): void {
-    if (!this.isHosted) return;
+    if (!this.agent.isHosted) return;
     this.track(this.#enter("needs-you", `${tool_name}: ${reason}`));
     settled.addEventListener("abort", () => (this.#state = "working"));
   }
 
   async #enter(state: SessionState, detail = "", signal?: AbortSignal): Promise<void> {
-    const { transcript, place, model } = this.agent;
+    const { transcript, place } = this.agent;
     const from = this.#state;
     if (state === from) return;
     this.#state = state;
-    const about = { title: transcript.history.choices.title, workspace: place.cwd, model: model.id };
+    const { title, model } = transcript.history.choices;
+    const about = { title, workspace: place.cwd, model };
     const fields = { state, from, detail: detail.slice(0, DETAIL_LENGTH).toWellFormed(), ...about };
     await this.#main.fire("session.state", fields, { signal });
   }
@@ -182,7 +168,6 @@ class SessionHooks implements HookSession, SessionMoments {
 
   async #close(): Promise<void> {
     this.#files.close();
-    for (const [, text] of this.#early?.splice(0) ?? []) this.agent.settings.warn(text);
     if (this.#started) this.track(this.#main.fire("session.end", { reason: this.agent.attended ? "quit" : "closed" }));
     const timer = setTimeout(() => {
       this.warn(

@@ -6,7 +6,8 @@ import { isHome } from "../../settings/trust.ts";
 import { findProgram } from "../../workspace/find-program.ts";
 import type { Place } from "../../workspace/place.ts";
 import { gitRoot } from "../../workspace/project.ts";
-import { type Contribution, contributionsOf } from "../extensions/contributions.ts";
+import type { Contribution } from "../extensions/contribution.ts";
+import { contributionsOf } from "../extensions/contributions.ts";
 import { CATALOGUE, remedyOf, remedyText, type ServerSpec } from "./catalogue.ts";
 
 const Entry = v.object({

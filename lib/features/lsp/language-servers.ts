@@ -1,4 +1,4 @@
-import type { Feature, Surroundings } from "../../agent/feature.ts";
+import type { Agent, Feature } from "../../agent/agent.ts";
 import { covers, inMainCheckout } from "../../settings/folders.ts";
 import { coveringGrant } from "../../settings/trust.ts";
 import type { Pool } from "./pool.ts";
@@ -7,7 +7,7 @@ import { lspRead, lspRename } from "./tools.ts";
 const COMMAND = { name: "lsp", summary: "show the language servers and their state" };
 
 /** Nothing is sought, loaded or started until a file is edited or a tool is called. */
-export function languageServers(agent: Surroundings): Feature {
+export function languageServers(agent: Agent): Feature {
   const reason = whyOff(agent);
   if (reason) {
     return { commands: () => [{ ...COMMAND, run: () => ({ output: `Language servers are off: ${reason}.` }) }] };
@@ -16,12 +16,12 @@ export function languageServers(agent: Surroundings): Feature {
 }
 
 /** Why no server may start here, if that is so. */
-export function whyOff({ place, settings }: Pick<Surroundings, "place" | "settings">): string | undefined {
+export function whyOff({ place, settings }: Pick<Agent, "place" | "settings">): string | undefined {
   if (place.env.MERCURY_LSP === "0") return "MERCURY_LSP is 0";
   if (!settings.trusted) return "they run a project's code, and this folder is not trusted; run mercury trust";
 }
 
-function withOwnServers(agent: Surroundings): Feature {
+function withOwnServers(agent: Agent): Feature {
   let opened: Promise<Pool> | undefined;
   const pool = () => opened ??= import("./pool.ts").then(({ Pool }) => Pool.open(agent));
   const feature = served(agent, pool);
@@ -35,16 +35,14 @@ function withOwnServers(agent: Surroundings): Feature {
   };
 }
 
-function served(agent: Surroundings, pool: () => Promise<Pool>): Feature {
+function served(agent: Agent, pool: () => Promise<Pool>): Feature {
   const { toolEnv, place, settings, transcript } = agent;
   const tools = [lspRead(pool), lspRename(pool)];
   const overdue: string[] = [];
-  const warned = new Set<string>();
   let isClosed = false;
 
   function warn(text: string): void {
-    if (!isClosed && !warned.has(text)) transcript.warn("lsp_failed", toolEnv.mask(text));
-    warned.add(text);
+    if (!isClosed) transcript.warnOnce("lsp_failed", toolEnv.mask(text));
   }
 
   return {

@@ -1,4 +1,4 @@
-import type { Surroundings } from "../../agent/feature.ts";
+import type { Agent } from "../../agent/agent.ts";
 import { MercuryError } from "../../protocol/errors.ts";
 import { covers } from "../../settings/folders.ts";
 import { shownPath } from "../../tools/paths.ts";
@@ -12,7 +12,7 @@ export class Pool {
   readonly root: string;
   readonly #servers = new Map<ServerSpec, Server>();
 
-  static async open({ place, settings, toolEnv }: Surroundings): Promise<Pool> {
+  static async open({ place, settings, toolEnv }: Agent): Promise<Pool> {
     return new Pool(await knownServers(place, settings), toolEnv);
   }
 

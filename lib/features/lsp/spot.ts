@@ -1,8 +1,8 @@
 import type * as lsp from "vscode-languageserver-protocol";
 import { MercuryError } from "../../protocol/errors.ts";
 import { cannot, findFile, missing } from "../../tools/files/find-file.ts";
-import { absolutePath } from "../../tools/paths.ts";
 import type { ToolEnv } from "../../tools/tool-env.ts";
+import { absolutePath } from "../../workspace/absolute-path.ts";
 import { realPath } from "../../workspace/real-path.ts";
 import { uriOf } from "./connection.ts";
 import { sourceOf } from "./server.ts";

@@ -1,11 +1,12 @@
 // LspRead and LspRename as the model sees them. What they do is loaded on the first call.
 import type { Effect } from "../../permissions/effects.ts";
 import { changesFiles, type Plan } from "../../tools/files/changes.ts";
-import { absolutePath } from "../../tools/paths.ts";
 import type { ToolEnv } from "../../tools/tool-env.ts";
 import { defineTool, fail, ok, type Tool } from "../../tools/tool.ts";
+import { absolutePath } from "../../workspace/absolute-path.ts";
 import { type ReadInput, readInput, type RenameInput, renameInput } from "./inputs.ts";
 import type { Pool } from "./pool.ts";
+import { TRAITS } from "./traits.ts";
 
 const reading = (name: string, { place }: ToolEnv): Effect => (
   { kind: "read", path: absolutePath(name, place), reach: "file" }
@@ -26,7 +27,7 @@ export function leastRenameEffects({ filePath, apply }: RenameInput, toolEnv: To
 
 export function lspRead(pool: () => Promise<Pool>): Tool {
   return defineTool({
-    name: "LspRead",
+    ...TRAITS.LspRead,
     description: "Ask a language server about code: a symbol's definition, references, type or callers, an outline, "
       + "or errors. Give filePath, and for a symbol line and character (from 1). workspaceSymbol takes query, and any "
       + "file of the language as filePath. diagnostics takes filePath or paths.",
@@ -45,7 +46,7 @@ export function lspRename(pool: () => Promise<Pool>): Tool {
   const writer = changesFiles((plan: Plan) => plan);
 
   return defineTool({
-    name: "LspRename",
+    ...TRAITS.LspRename,
     description: "Rename a symbol everywhere, through a language server. line and character count from 1. "
       + "It only shows the diff, until apply is true; then it changes every file or none.",
     input: renameInput,

@@ -1,5 +1,5 @@
 // What the user can do to a session's servers, through `/mcp` or the runner.
-import type { Command, Surroundings } from "../../agent/feature.ts";
+import type { Agent, Command } from "../../agent/agent.ts";
 import { MercuryError, messageOf } from "../../protocol/errors.ts";
 import { MCP_ACTIONS, type McpAction } from "../../protocol/methods/mcp.ts";
 import { openBrowser } from "../../workspace/open-browser.ts";
@@ -29,7 +29,7 @@ export class Controls {
     },
   };
 
-  constructor(private readonly servers: Server[], private readonly agent: Surroundings) {}
+  constructor(private readonly servers: Server[], private readonly agent: Agent) {}
 
   /** Gives words for the user, or throws a `MercuryError` that says why not. */
   async act(action: McpAction, name: string): Promise<string> {

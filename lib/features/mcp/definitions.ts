@@ -2,10 +2,10 @@ import { resolve } from "node:path";
 import { messageOf, UsageError } from "../../protocol/errors.ts";
 import { isJsonObject } from "../../protocol/messages.ts";
 import { parseJsonc } from "../../settings/jsonc.ts";
-import { type Tree } from "../../settings/tree.ts";
+import type { Tree } from "../../settings/tree.ts";
 import type { Place } from "../../workspace/place.ts";
 import { readText } from "../../workspace/read-text.ts";
-import type { Contribution } from "../extensions/contributions.ts";
+import type { Contribution } from "../extensions/contribution.ts";
 import { type Entry, entryOf } from "./entry.ts";
 import type { Scope, ServerFile } from "./scopes.ts";
 

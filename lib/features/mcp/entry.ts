@@ -34,7 +34,7 @@ const RemoteSchema = v.object({
 
 const EntrySchema = v.variant("type", [StdioSchema, RemoteSchema], "expected stdio, http or sse");
 
-export type StdioEntry = v.InferOutput<typeof StdioSchema>;
+type StdioEntry = v.InferOutput<typeof StdioSchema>;
 export type RemoteEntry = v.InferOutput<typeof RemoteSchema>;
 export type Entry = StdioEntry | RemoteEntry;
 

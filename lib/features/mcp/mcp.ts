@@ -1,8 +1,7 @@
 import { existsSync } from "node:fs";
-import type { Feature, Surroundings } from "../../agent/feature.ts";
+import type { Agent, Feature } from "../../agent/agent.ts";
 import { contributionsOf } from "../extensions/contributions.ts";
 import { serverFiles } from "./scopes.ts";
-import type { McpFrontend, McpOptions } from "./session-servers.ts";
 
 const NO_SERVERS = "No MCP servers are configured. Add one with mercury mcp add, or with mercury mcp import.";
 
@@ -15,12 +14,12 @@ const WITHOUT_SERVERS: Feature = {
 };
 
 /** Gives a session the tools, prompts and resources of its MCP servers. Nothing more loads unless it has one. */
-export async function mcp(agent: Surroundings, options: McpOptions, frontend: McpFrontend): Promise<Feature> {
-  const { place, settings } = agent;
+export async function mcp(agent: Agent): Promise<Feature> {
+  const { place, settings, launch: options } = agent;
   const files = serverFiles(place, settings, options.layers)
     .filter(({ scope, file }) => (scope !== "project" || settings.trusted) && existsSync(file));
   const extensions = (await contributionsOf(place, settings)).filter(({ servers }) => Object.keys(servers).length > 0);
   if (files.length === 0 && extensions.length === 0 && !options.mcp?.length) return WITHOUT_SERVERS;
   const { sessionServers } = await import("./session-servers.ts");
-  return await sessionServers(agent, { files, extensions, given: options.mcp, onlyGiven: options.onlyMcp }, frontend);
+  return await sessionServers(agent, { files, extensions, given: options.mcp, onlyGiven: options.onlyMcp });
 }

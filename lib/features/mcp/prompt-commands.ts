@@ -1,5 +1,5 @@
 import type { Prompt } from "@modelcontextprotocol/client";
-import type { Command } from "../../agent/feature.ts";
+import type { Command } from "../../agent/agent.ts";
 import { MercuryError } from "../../protocol/errors.ts";
 import type { ToolEnv } from "../../tools/tool-env.ts";
 import { partsOf } from "./content.ts";

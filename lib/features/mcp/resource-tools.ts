@@ -3,6 +3,7 @@ import { MercuryError, messageOf } from "../../protocol/errors.ts";
 import { defineTool, ok, type Tool } from "../../tools/tool.ts";
 import { partsOf } from "./content.ts";
 import type { Server } from "./server.ts";
+import { TRAITS } from "./traits.ts";
 
 async function resourcesOf(server: Server, signal: AbortSignal): Promise<string[]> {
   const found = await server.use(async (client) => {
@@ -26,7 +27,7 @@ export function resourceTools(offering: () => Server[]): Tool[] {
 
   return [
     defineTool({
-      name: "ListMcpResources",
+      ...TRAITS.ListMcpResources,
       description: "List the resources and URI templates of one MCP server, or of all.",
       input: v.object({ server: v.optional(v.string()) }),
       deferred: true,
@@ -39,7 +40,7 @@ export function resourceTools(offering: () => Server[]): Tool[] {
       },
     }),
     defineTool({
-      name: "ReadMcpResource",
+      ...TRAITS.ReadMcpResource,
       description: "Read a resource of an MCP server, by its URI.",
       input: v.object({ server: v.string(), uri: v.string() }),
       deferred: true,

@@ -19,7 +19,7 @@ import type { Challenge } from "./oauth.ts";
 
 const LONGEST_REASON = 700;
 
-export interface ServerContext {
+interface ServerContext {
   place: Place;
   settings: Settings;
   /** How long a server has to start. */

@@ -1,6 +1,6 @@
-import type { Feature, Surroundings } from "../../agent/feature.ts";
+import type { Agent, Feature } from "../../agent/agent.ts";
 import { messageOf } from "../../protocol/errors.ts";
-import type { Elicitor } from "../../protocol/methods/mcp.ts";
+import { onceEach } from "../../protocol/once-each.ts";
 import type { ResultOf } from "../../protocol/runner.ts";
 import { within } from "../../protocol/waiting.ts";
 import { chooseDefinitions } from "./admission.ts";
@@ -17,38 +17,18 @@ const PATIENCE_MS = 120_000;
 const RELIST_MS = 200;
 const MOST_TOOLS_SHOWN = 500;
 
-export interface McpOptions {
-  mcp?: string[];
-  onlyMcp?: boolean;
-  layers?: readonly string[];
-}
-
-export interface McpFrontend {
-  elicitor?: Elicitor;
-}
-
 async function settledWithin(milliseconds: number, servers: Server[]): Promise<void> {
   await within(milliseconds, Promise.all(servers.map((server) => server.settled)));
 }
 
-/** Tells the user of each trouble once. Those of the launch wait for the first turn, to follow the session's row. */
-function troubleNotices({ transcript }: Surroundings) {
-  const told = new Set<string>();
-  let held: (() => void)[] | undefined = [];
-  return {
-    tell({ name, state, reason, bar }: Server): void {
-      const text = `The MCP server "${name}" ${state === "failed" ? "failed" : "was not started"}: ${reason}`;
-      if (bar?.kind === "off" || told.has(text)) return;
-      told.add(text);
-      const code = bar?.kind === "unapproved" ? "mcp_unapproved" : "mcp_failed";
-      const show = () => transcript.showUnsaved({ type: "notice", level: "warning", code, text });
-      if (held) held.push(show);
-      else show();
-    },
-    release(): void {
-      for (const show of held ?? []) show();
-      held = undefined;
-    },
+/** Tells the user of each trouble once. It is not recorded, since the server may start the next time. */
+function troubleNotices({ transcript }: Agent): (server: Server) => void {
+  const show = onceEach((text, code: string) =>
+    transcript.showUnsaved({ type: "notice", level: "warning", code, text })
+  );
+  return ({ name, state, reason, bar }) => {
+    const text = `The MCP server "${name}" ${state === "failed" ? "failed" : "was not started"}: ${reason}`;
+    if (bar?.kind !== "off") show(text, bar?.kind === "unapproved" ? "mcp_unapproved" : "mcp_failed");
   };
 }
 
@@ -56,7 +36,7 @@ function toolsOf(
   name: string,
   servers: Server[],
   serverTools: ServerTools,
-  { toolbox }: Surroundings,
+  { toolbox }: Agent,
 ): ResultOf<"mcp/tools"> {
   const server = servers.find((each) => each.name === name);
   const offered = new Set(toolbox.all.map((tool) => tool.name));
@@ -74,13 +54,11 @@ function toolsOf(
 
 /** Starts a session's servers side by side. A screen opens at once; only the first request waits, and not for long. */
 export async function sessionServers(
-  agent: Surroundings,
+  agent: Agent,
   sources: Sources,
-  { elicitor }: McpFrontend,
 ): Promise<Feature> {
-  const { place, settings, transcript } = agent;
-  const notices = troubleNotices(agent);
-  const context = { place, settings, elicitor, patienceMs: PATIENCE_MS, onTrouble: notices.tell };
+  const { place, settings, transcript, frontend: { elicitor } } = agent;
+  const context = { place, settings, elicitor, patienceMs: PATIENCE_MS, onTrouble: troubleNotices(agent) };
   const servers = chooseDefinitions(readDefinitions(sources, place, settings.warn), settings)
     .map((definition) => new Server(definition, context));
   for (const server of servers) server.start();
@@ -90,13 +68,12 @@ export async function sessionServers(
   const grace = settledWithin(settings.values.kit?.graceMs ?? GRACE_MS, servers);
   if (!agent.attended) await grace.then(() => serverTools.settle());
 
-  const sharedWith = (reader: Surroundings): Feature => ({
+  const sharedWith = (reader: Agent): Feature => ({
     tools: () => serverTools.tools,
     async beforeStep() {
       await grace;
       await settledWithin(RELIST_MS, servers.filter((server) => server.state === "connected"));
       serverTools.settle();
-      notices.release();
       for (const server of servers) {
         const news = serverTools.newsOf(server);
         if (news) reader.transcript.tellModel(news, `mcp:${server.name}`);

@@ -1,6 +1,6 @@
 import type { Agent } from "../../agent/agent.ts";
-import { indented } from "../../agent/indented.ts";
 import { MercuryError, messageOf } from "../../protocol/errors.ts";
+import { indented } from "../../protocol/markup.ts";
 import { ensureConfigHome } from "../../workspace/project.ts";
 import { takeNotes } from "./ledger.ts";
 import { type Fact, isPinned, Library } from "./library.ts";
@@ -35,7 +35,6 @@ export class Keeper {
   readonly library: Library;
   /** The lines that the model has in its context. */
   readonly #told = new Set<string>();
-  readonly #warned = new Set<string>();
   #prompt: string | undefined;
 
   constructor(readonly agent: Agent, folder: string, private readonly options: KeeperOptions) {
@@ -118,7 +117,8 @@ export class Keeper {
     transcript.tellModel(`The user's pinned rules, which you always follow, are now:\n${lines || "(none)"}`, "rules");
     const { pinnedLimit } = this.#limits;
     if (rules.reduce((sum, { text }) => sum + text.length, 0) <= pinnedLimit) return;
-    this.#warnOnce(
+    this.agent.transcript.warnOnce(
+      "memory",
       `The pinned rules are over ${pinnedLimit} characters, and all are still sent; prune them in /memory`,
     );
   }
@@ -162,11 +162,6 @@ export class Keeper {
   }
 
   #complain(error: unknown): void {
-    this.#warnOnce(`Cannot read the memory in "${this.library.folder}": ${messageOf(error)}`);
-  }
-
-  #warnOnce(text: string): void {
-    if (!this.#warned.has(text)) this.agent.transcript.warn("memory", text);
-    this.#warned.add(text);
+    this.agent.transcript.warnOnce("memory", `Cannot read the memory in "${this.library.folder}": ${messageOf(error)}`);
   }
 }

@@ -1,6 +1,7 @@
 import { mkdirSync } from "node:fs";
 import type { Agent } from "../../agent/agent.ts";
-import { answerIn, requestOf } from "../../agent/call-model.ts";
+import { requestOf } from "../../agent/call-model.ts";
+import { callAside } from "../../agent/side-call.ts";
 import { Totals } from "../../journal/totals.ts";
 import { messageOf } from "../../protocol/errors.ts";
 import { textPart } from "../../protocol/messages.ts";
@@ -52,14 +53,11 @@ async function writeNote(agent: Agent, { folder, signal }: Leaving, cost: Totals
   try {
     const request = requestOf(agent, AbortSignal.any([signal, AbortSignal.timeout(PATIENCE_MS)]));
     const messages = [...request.messages, { role: "user" as const, content: [textPart(TASK)] }];
-    const start = performance.now();
-    const { message, usage, costUsd } = await model.reply({ ...request, messages, forbidTools: true }, {});
-    const spent = { usage, costUsd, apiMs: Math.round(performance.now() - start) };
-    transcript.record({ type: "spend", purpose: "handoff", model: model.id, ...spent });
-    cost.add(model.id, spent);
+    const reply = await callAside(agent, model, "handoff", { ...request, messages, forbidTools: true });
+    cost.add(model.id, reply.cost);
     request.signal.throwIfAborted();
 
-    const note = headOf(withoutSecrets(answerIn(message).trim(), agent.toolEnv), MAX_NOTE_CHARS);
+    const note = headOf(withoutSecrets(reply.text, agent.toolEnv), MAX_NOTE_CHARS);
     if (/^(nothing\.?)?$/i.test(note)) return undefined;
     ensureConfigHome(place);
     // A session looks for a note only where this folder exists, which spares every other run a look at the ledger.

@@ -1,4 +1,4 @@
-import { indented } from "../../agent/indented.ts";
+import { indented } from "../../protocol/markup.ts";
 import type { Fact } from "./library.ts";
 import type { Match } from "./search.ts";
 

@@ -1,13 +1,13 @@
 // Memory's place in a session. Until there is something to recall or to store, nothing more than this is loaded.
 import { existsSync } from "node:fs";
-import type { Agent } from "../../agent/agent.ts";
-import type { Feature } from "../../agent/feature.ts";
+import type { Agent, Feature } from "../../agent/agent.ts";
 import { memoryFolder } from "./folder.ts";
 import type { Keeper } from "./keeper.ts";
 import { memoryTools } from "./tools.ts";
 import { directiveIn, rulesIn } from "./user-words.ts";
 
-export function memory(agent: Agent, { ephemeral = false }: { ephemeral?: boolean }): Feature {
+export function memory(agent: Agent): Feature {
+  const { ephemeral = false } = agent.launch;
   const folder = memoryFolder(agent.place, agent.settings);
   const userRules: string[] = [];
   let keeper: Promise<Keeper> | undefined;

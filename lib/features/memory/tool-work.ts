@@ -1,7 +1,7 @@
 // What Retain, Recall and Correct do.
-import { indented } from "../../agent/indented.ts";
 import type { Effect } from "../../permissions/effects.ts";
 import { MercuryError, messageOf } from "../../protocol/errors.ts";
+import { indented } from "../../protocol/markup.ts";
 import { fail, ok, type ToolResult } from "../../tools/tool.ts";
 import type { CorrectInput, RecallInput, RetainItem } from "./inputs.ts";
 import type { Keeper } from "./keeper.ts";

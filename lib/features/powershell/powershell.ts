@@ -1,14 +1,15 @@
-import type { Feature, Surroundings } from "../../agent/feature.ts";
+import type { Agent, Feature } from "../../agent/agent.ts";
 import { type Shell, shellTool } from "../../tools/shell/shell-tool.ts";
 import { findPowerShell } from "./find-powershell.ts";
 import { scriptLaunch } from "./script-launch.ts";
 import type { SyntaxReader } from "./syntax-reader.ts";
+import { TRAITS } from "./traits.ts";
 
 /** PowerShell as a shell, with the one parser process that judges its commands. */
 export function openPowerShell(program: string): Shell & { close(): Promise<void> } {
   let reader: Promise<SyntaxReader> | undefined;
   return {
-    name: "PowerShell",
+    traits: TRAITS.PowerShell,
     description: "Run a PowerShell command, with no terminal, stdin or profile. Nothing carries to later calls.",
     source: "powershell",
     launch: ({ text }) => scriptLaunch(program, withExitCode(text)),
@@ -26,7 +27,7 @@ const withExitCode = (script: string) =>
   `${script}\n\nif (-not $?) { $global:mercuryExit = if ($LASTEXITCODE) { $LASTEXITCODE } else { 1 } }`;
 
 /** The PowerShell tool, where there is a PowerShell. */
-export function powershell({ place, toolEnv }: Surroundings): Feature | undefined {
+export function powershell({ place, toolEnv }: Agent): Feature | undefined {
   const program = findPowerShell(place);
   if (!program) return undefined;
   const shell = openPowerShell(program);

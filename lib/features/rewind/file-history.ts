@@ -3,9 +3,9 @@ import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Agent } from "../../agent/agent.ts";
 import type { FileRestoreParams, RewindParams, RewindResult } from "../../protocol/runner.ts";
+import type { ReadyCall } from "../../tools/call.ts";
 import { diffOf } from "../../tools/files/diff.ts";
-import { absolutePath } from "../../tools/paths.ts";
-import type { ReadyCall } from "../../tools/run-call.ts";
+import { absolutePath } from "../../workspace/absolute-path.ts";
 import { realPath } from "../../workspace/real-path.ts";
 import { applyChanges, backUp, reversed } from "./checkpoints/apply.ts";
 import { Backups } from "./checkpoints/backups.ts";
@@ -19,7 +19,7 @@ import type { Timeline } from "./timeline.ts";
 
 const MAX_BACKUP_BYTES = 512 * 1024 * 1024;
 
-export interface Restored {
+interface Restored {
   isNoop: boolean;
   code: NonNullable<RewindResult["code"]>;
 }
@@ -29,7 +29,6 @@ type Choices = Pick<RewindParams, "dry_run" | "skip_inferred" | "keep_files">;
 export class FileHistory {
   readonly #backups: Backups;
   readonly #recorder: Recorder;
-  readonly #warned = new Set<string>();
   #isWarm = false;
 
   constructor(private readonly agent: Agent, private readonly timeline: Timeline) {
@@ -40,7 +39,7 @@ export class FileHistory {
       ownFolders: [dirname(toolEnv.scratch), realPath(place.configHome, place.platform)],
       backups: this.#backups,
       record: (by, changes) => timeline.add(by, changes),
-      warn: (text) => this.#warn(text),
+      warn: (text) => agent.transcript.warnOnce("checkpoints_limited", text),
     });
   }
 
@@ -81,12 +80,6 @@ export class FileHistory {
 
   close(): Promise<void> {
     return this.#recorder.close();
-  }
-
-  #warn(text: string): void {
-    if (this.#warned.has(text)) return;
-    this.#warned.add(text);
-    this.agent.transcript.warn("checkpoints_limited", text);
   }
 
   #pathsOf(name: string): string[] {

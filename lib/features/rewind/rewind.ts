@@ -1,23 +1,18 @@
 // Takes a session back to before one of its inputs: the files, the conversation or both.
-import type { Agent } from "../../agent/agent.ts";
-import type { Feature } from "../../agent/feature.ts";
+import type { Agent, Feature } from "../../agent/agent.ts";
 import { messageOf } from "../../protocol/errors.ts";
-import type { CheckpointFacts, FileRestoreParams, RewindParams, RewindResult } from "../../protocol/runner.ts";
+import type { CheckpointFacts } from "../../protocol/facts.ts";
+import type { FileRestoreParams, RewindParams, RewindResult } from "../../protocol/runner.ts";
+import type { AroundCall } from "../../tools/call.ts";
 import type { FileHistory } from "./file-history.ts";
 import { Refusal } from "./refusal.ts";
 import { Timeline } from "./timeline.ts";
-
-export interface Checkpoints extends Feature {
-  rewind(params: RewindParams): Promise<RewindResult>;
-  restoreFile(params: FileRestoreParams): Promise<RewindResult>;
-  facts(): { file_checkpoints: CheckpointFacts };
-}
 
 type Capture = Pick<CheckpointFacts, "capture" | "source">;
 type Done = Pick<RewindResult, "code" | "conversation"> & { isNoop: boolean };
 
 /** Without `capture`, only the conversation can be rewound. */
-export function checkpoints(agent: Agent, { capture, source }: Capture): Checkpoints {
+export function checkpoints(agent: Agent, { capture, source }: Capture): Feature {
   const { transcript } = agent;
   const timeline = new Timeline(agent);
   let opened: Promise<FileHistory> | undefined;
@@ -46,18 +41,23 @@ export function checkpoints(agent: Agent, { capture, source }: Capture): Checkpo
     }
   }
 
+  const aroundCall: AroundCall = async (call, run) => (await files()).around(call, run);
   return {
     ...capture && {
       beforeStep: async () => (await files()).prepare(),
-      aroundCall: async (call, run) => (await files()).around(call, run),
+      aroundCall,
+      forCrewmate: () => ({ aroundCall }),
       async close() {
         await (await opened)?.close();
         timeline.close();
       },
     },
 
-    rewind: (params) => attempt(params, (history) => rewind(agent, history, params)),
-    restoreFile: (params) => attempt({ ...params, mode: "code" }, (history) => restoreFile(agent, history!, params)),
+    methods: {
+      "session/rewind": (params) => attempt(params, (history) => rewind(agent, history, params)),
+      "session/file_restore": (params) =>
+        attempt({ ...params, mode: "code" }, (history) => restoreFile(agent, history!, params)),
+    },
     facts: () => ({ file_checkpoints: { capture, source, restorable: [], ...capture && timeline.facts() } }),
   };
 }

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Agent } from "../../agent/agent.ts";
 import { sidecarOf } from "../../journal/store.ts";
-import type { CheckpointFacts } from "../../protocol/runner.ts";
+import type { CheckpointFacts } from "../../protocol/facts.ts";
 import { retentionMs } from "../../settings/retention.ts";
 import { type Batch, Ledger } from "./checkpoints/ledger.ts";
 import { isOfFile } from "./checkpoints/state.ts";

@@ -9,7 +9,7 @@ import { type ListedSession, type ListScope, listSessions } from "./list-session
 const BEFORE_MATCH = 40;
 const SNIPPET_LENGTH = 140;
 
-export interface FoundSession extends ListedSession {
+interface FoundSession extends ListedSession {
   /** The text around a match, on one line. */
   snippet: string;
 }

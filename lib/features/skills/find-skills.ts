@@ -5,7 +5,7 @@ import { attempt, MercuryError, messageOf } from "../../protocol/errors.ts";
 import { parseFrontMatter } from "../../settings/front-matter.ts";
 import { readText } from "../../workspace/read-text.ts";
 import { realPath } from "../../workspace/real-path.ts";
-import type { Contribution } from "../extensions/contributions.ts";
+import type { Contribution } from "../extensions/contribution.ts";
 import { substitute } from "../extensions/substitute.ts";
 
 const SKILL_FILE = "SKILL.md";

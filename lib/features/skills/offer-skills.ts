@@ -1,5 +1,5 @@
 // Offers what was found: to the model through one tool, and to the user as slash commands.
-import type { Command, Feature, Surroundings } from "../../agent/feature.ts";
+import type { Agent, Command, Feature } from "../../agent/agent.ts";
 import { textPart } from "../../protocol/messages.ts";
 import { SCREEN_COMMANDS } from "../../protocol/screen-commands.ts";
 import { expand } from "./expand.ts";
@@ -24,7 +24,7 @@ function commandOf(skill: Skill): Command {
   };
 }
 
-export async function offerSkills(agent: Surroundings, sources: SkillFolder[], hasGodot: boolean): Promise<Feature> {
+export async function offerSkills(agent: Agent, sources: SkillFolder[], hasGodot: boolean): Promise<Feature> {
   const faults: string[] = [];
   const all = await findSkills(sources, (text) => faults.push(text));
   for (const fault of faults) agent.settings.warn(`skills: ${fault}`);
@@ -33,9 +33,9 @@ export async function offerSkills(agent: Surroundings, sources: SkillFolder[], h
   const skills = all.filter(({ kind }) => kind === "skill");
   const offered = skills.filter(({ forModel }) => forModel);
   const tools = offered.length > 0 ? [skillTool(offered)] : [];
+  agent.toolEnv.readable.push(...skills.flatMap(({ folder }) => folder ?? []));
   const forAgent: Feature = {
     tools: () => tools,
-    readable: skills.flatMap(({ folder }) => folder ?? []),
     forCrewmate: () => forAgent,
   };
 

@@ -3,6 +3,7 @@ import * as v from "valibot";
 import { defineTool, fail, ok, type Tool } from "../../tools/tool.ts";
 import { expand } from "./expand.ts";
 import type { Skill } from "./find-skills.ts";
+import { TRAITS } from "./traits.ts";
 
 /** About 2,000 tokens of every request. */
 const LISTING_BYTES = 8000;
@@ -30,7 +31,7 @@ export function listingOf(skills: Listed[]): string {
 export function skillTool(skills: Skill[]): Tool {
   const named = (given: string) => given.replace(/^\//, "");
   return defineTool({
-    name: "Skill",
+    ...TRAITS.Skill,
     description: `Load a skill's instructions before a task that it fits, and follow them.\n${listingOf(skills)}`,
     input: v.object({ skill: v.string(), args: v.optional(v.string()) }),
     effects: ({ skill }) => [{ kind: "use", subject: named(skill), harmless: true }],

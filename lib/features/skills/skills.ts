@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { Feature, Surroundings } from "../../agent/feature.ts";
+import type { Agent, Feature } from "../../agent/agent.ts";
 import { FOREIGN_SKILLS } from "../../settings/left-out.ts";
 import { contributionsOf } from "../extensions/contributions.ts";
 import type { SkillFolder } from "./find-skills.ts";
@@ -9,7 +9,7 @@ import { isGodotProject } from "./godot-skill.ts";
 const NONE = "No skills or commands are installed. Put a skill at .mercury/skills/<name>/SKILL.md.";
 
 /** Skills, and slash commands written in Markdown. They are found once, because they are listed in the prompt. */
-export async function skills(agent: Surroundings): Promise<Feature> {
+export async function skills(agent: Agent): Promise<Feature> {
   const sources = await skillFolders(agent);
   const hasGodot = isGodotProject(agent.place.cwd);
   if (sources.length > 0 || hasGodot) {
@@ -21,7 +21,7 @@ export async function skills(agent: Surroundings): Promise<Feature> {
 
 /** Lowest priority first. */
 export async function skillFolders(
-  { place, settings }: Pick<Surroundings, "place" | "settings">,
+  { place, settings }: Pick<Agent, "place" | "settings">,
 ): Promise<SkillFolder[]> {
   const foreign = settings.values.briefs?.profile === "native" ? [] : FOREIGN_SKILLS;
   const under = (base: string, own: string) => [

@@ -2,7 +2,7 @@ import { hostOf, isPrivateHost } from "../../permissions/addresses.ts";
 import type { Guard } from "../../permissions/guard.ts";
 import { MercuryError } from "../../protocol/errors.ts";
 import { textOf } from "../../protocol/messages.ts";
-import { isForbidden } from "../../tools/judge-call.ts";
+import { isForbidden } from "../../tools/permit-call.ts";
 import type { CallContext } from "../../tools/tool.ts";
 import { fetchEffect } from "./addresses-in.ts";
 

@@ -1,5 +1,5 @@
 import { lookup } from "node:dns/promises";
-import type { Surroundings } from "../../agent/feature.ts";
+import type { Agent } from "../../agent/agent.ts";
 import { consult } from "../../agent/side-call.ts";
 import { MercuryError, messageOf } from "../../protocol/errors.ts";
 import { CHARS_PER_TOKEN } from "../../providers/token-estimate.ts";
@@ -26,11 +26,11 @@ interface Document {
 }
 
 /** Each agent's latest documents that have more pages, so that a later page is of the same text as the first. */
-const unfinished = new WeakMap<Surroundings, Map<string, Document>>();
+const unfinished = new WeakMap<Agent, Map<string, Document>>();
 
 const resolve = async (host: string) => (await lookup(host, { all: true })).map(({ address }) => address);
 
-export async function webFetch(agent: Surroundings, input: FetchInput, context: CallContext): Promise<ToolResult> {
+export async function webFetch(agent: Agent, input: FetchInput, context: CallContext): Promise<ToolResult> {
   const { signal } = context;
   const { from = 0, prompt } = input;
   const urls = addressesIn(input);
@@ -68,11 +68,11 @@ export async function webFetch(agent: Surroundings, input: FetchInput, context: 
 /** Node's `fetch` says only that it failed, and keeps the reason in the cause. */
 const describe = (error: unknown) => messageOf(error instanceof TypeError && error.cause ? error.cause : error);
 
-function roomToConsult({ model }: Surroundings): number {
+function roomToConsult({ model }: Agent): number {
   return Math.min(CONSULTED_CHARS, Math.floor(model.facts.contextWindow * CHARS_PER_TOKEN / 2));
 }
 
-async function fetchDocument(url: URL, journey: Journey, { toolEnv }: Surroundings): Promise<Document> {
+async function fetchDocument(url: URL, journey: Journey, { toolEnv }: Agent): Promise<Document> {
   const download = await downloadPage(url, journey);
   // Masked whole, since a page break through a secret would leave a part that no later masking finds.
   const text = toMarkdown(download, journey.signal).then(toolEnv.mask);

@@ -1,14 +1,15 @@
 // The web tools. Their work is loaded by the first call.
-import type { Feature, Surroundings } from "../../agent/feature.ts";
+import type { Agent, Feature } from "../../agent/agent.ts";
 import { defineTool } from "../../tools/tool.ts";
 import { addressesIn, fetchEffect } from "./addresses-in.ts";
 import { fetchInput, searchInput } from "./inputs.ts";
 import { searchServices } from "./search-services.ts";
+import { TRAITS } from "./traits.ts";
 
-export function web(agent: Surroundings): Feature {
+export function web(agent: Agent): Feature {
   const services = searchServices(agent.place.env, agent.settings.values.web);
   const fetch = defineTool({
-    name: "WebFetch",
+    ...TRAITS.WebFetch,
     description: "Read web pages or PDFs as Markdown. With prompt, get just the answer to it.",
     input: fetchInput,
     bounded: true,
@@ -16,7 +17,7 @@ export function web(agent: Surroundings): Feature {
     run: async (input, context) => (await import("./web-fetch.ts")).webFetch(agent, input, context),
   });
   const search = defineTool({
-    name: "WebSearch",
+    ...TRAITS.WebSearch,
     description: "Search the web.",
     input: searchInput,
     concurrent: true,

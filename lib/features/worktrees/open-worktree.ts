@@ -30,7 +30,7 @@ export interface WorktreeSetup {
   signal?: AbortSignal;
 }
 
-export interface WorktreeRequest extends WorktreeSetup {
+interface WorktreeRequest extends WorktreeSetup {
   /** A name, `#<n>` or a pull request's link. Without it, a name is made up. */
   name?: string;
   /** What to cut it from. The default is the place's current commit. */
@@ -38,7 +38,7 @@ export interface WorktreeRequest extends WorktreeSetup {
 }
 
 /** It cannot be removed until it is released. */
-export type OpenWorktree = Worktree & Lock;
+type OpenWorktree = Worktree & Lock;
 
 /**
  * Enters the worktree of a name, cutting it first if there is none. Any number of calls may run at once.

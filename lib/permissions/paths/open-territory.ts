@@ -13,7 +13,7 @@ import type { Territory } from "./territory.ts";
 /** What in a `.mercury` folder decides what the agent may do. An agent's file can shadow a read-only one. */
 const PROJECT_SETTINGS = ["settings.json", "settings.local.json", "mcp.json", "hooks", "extensions", "agents"];
 
-export interface TerritoryOptions {
+interface TerritoryOptions {
   place: Place;
   scratch: string;
   /** The starting folder, then each added one. */

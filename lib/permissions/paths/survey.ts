@@ -13,7 +13,7 @@ import { type PathPattern, touches, touchesAny } from "./pattern.ts";
 /** Past this many entries the search stops, and the call is judged by what it could reach. */
 const MAX_ENTRIES = 50_000;
 
-export interface SurveyOptions {
+interface SurveyOptions {
   platform: Platform;
   /** Whether the path comes from a shell, where wildcards expand. */
   wild: boolean;

@@ -25,7 +25,7 @@ export interface Territory {
 }
 
 /** Where a path lies, nearest first. */
-export type Zone = "scratch" | "workspace" | "project" | "temp" | "outside";
+type Zone = "scratch" | "workspace" | "project" | "temp" | "outside";
 
 export function zoneOf(location: Location, territory: Territory): Zone {
   if (isWithin(location, territory.scratch)) return "scratch";

@@ -16,7 +16,7 @@ export const PLAIN_METHODS = "tostring trim trimstart trimend split substring to
   + "getattribute where waitforexit";
 
 /** What a static member of another type does with its first argument. */
-export type StaticUse = "nothing" | "names" | "file" | "change" | "delete";
+type StaticUse = "nothing" | "names" | "file" | "change" | "delete";
 
 const STATIC_MEMBERS: [type: string, members: string, use: StaticUse][] = [
   ["environment", "osversion newline machinename username processorcount is64bitoperatingsystem version", "nothing"],

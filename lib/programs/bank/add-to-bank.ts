@@ -8,7 +8,7 @@ import { type BankEntry, bankFolder, registerModel, rememberBank, subfolderOf } 
 import { formatSums, type Sums, SUMS_FILE } from "./sums.ts";
 import { readSums } from "./verify.ts";
 
-export interface Deposit {
+interface Deposit {
   /** Such as `my-model` or `owner/name`. A model with one GGUF file is served by `mercury host start <key>`. */
   key: string;
   /** The Bank, when it is not the usual one. */

@@ -14,7 +14,7 @@ import type { JobRecord } from "./records.ts";
 const TIMEOUT_MS = 60_000;
 const MAX_LINES = 10_000;
 
-export interface CheckOptions extends JobOptions {
+interface CheckOptions extends JobOptions {
   all?: boolean;
   shaders: boolean;
   /** The most files to compile at once. */

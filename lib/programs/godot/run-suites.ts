@@ -10,7 +10,7 @@ import { type Project, projectPath } from "./project.ts";
 import type { Frame, JobRecord } from "./records.ts";
 import { type EngineRun, ranWell } from "./run-engine.ts";
 
-export interface SuiteOptions extends JobOptions {
+interface SuiteOptions extends JobOptions {
   /** With a window and the real renderer. */
   native?: boolean;
   /** Collect the PNGs that suites save in `MERCURY_CAPTURE_DIR`. */

@@ -19,7 +19,7 @@ const PROFILE_SAMPLE_FRAMES = 120;
 /** Game time then passes evenly, whatever the machine, and the engine never sleeps between frames. */
 const STEADY_CLOCK = ["--fixed-fps", "60"];
 
-export interface TourOptions extends JobOptions {
+interface TourOptions extends JobOptions {
   /** A file whose steps and frame counts replace the tour's. */
   request?: string;
   display?: boolean;

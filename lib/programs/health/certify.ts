@@ -21,7 +21,7 @@ export interface CheckRow
   fix?: Fix;
 }
 
-export interface ReadinessRow extends Readiness {
+interface ReadinessRow extends Readiness {
   id: string;
   /** The id of the check that it comes from. */
   source: string;

@@ -1,5 +1,4 @@
-import type { Agent } from "../../agent/agent.ts";
-import type { CommandResult } from "../../agent/feature.ts";
+import type { Agent, CommandResult } from "../../agent/agent.ts";
 import { certify } from "./certify.ts";
 import type { LiveSession } from "./context.ts";
 import { describeCertificate } from "./describe.ts";

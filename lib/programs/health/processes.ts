@@ -8,7 +8,7 @@ import { type ProcessKind, type Registration, registrations } from "../../worksp
 const CLASSES = ["running", "stale", "cannot-end", "not-ours"] as const;
 export type Classification = (typeof CLASSES)[number];
 
-export interface Judgement {
+interface Judgement {
   classification: Classification;
   reason: string;
 }
@@ -21,7 +21,7 @@ export interface ProcessEntry extends Judgement {
   heartbeatAt: string;
 }
 
-export interface ProcessListing {
+interface ProcessListing {
   readAt: string;
   /** False when the registry could not be read. */
   complete: boolean;

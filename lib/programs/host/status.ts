@@ -4,7 +4,7 @@ import type { Activity } from "./engines/engine.ts";
 import { Hosting, isBeingChanged } from "./hosting.ts";
 import { UnreachableBox } from "./machine.ts";
 
-export interface HostStatus extends Activity {
+interface HostStatus extends Activity {
   box: string;
   state: Serving["state"];
   engine?: string;

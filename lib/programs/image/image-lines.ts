@@ -7,7 +7,7 @@ import type { ImageProtocol } from "./protocol.ts";
 import { sixel } from "./sixel.ts";
 
 /** Where a picture is to be shown. */
-export interface Surface {
+interface Surface {
   protocol: ImageProtocol;
   /** The most cells that it may take across, and down. */
   columns: number;

@@ -16,7 +16,7 @@ import { pathFolders } from "./provenance.ts";
 import { addToPath, removeFromPath } from "./user-path.ts";
 import { defaultVersionsPath, type Pruning, removeTree, VersionsFolder } from "./versions-folder.ts";
 
-export interface InstallOptions {
+interface InstallOptions {
   dryRun: boolean;
   force: boolean;
   allowUnsigned: boolean;

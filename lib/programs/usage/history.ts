@@ -13,7 +13,7 @@ const DAY_MS = 24 * 3600_000;
 const CHARACTERS_PER_TOKEN = 4;
 const TITLE_LENGTH = 60;
 
-export interface HistoryScope {
+interface HistoryScope {
   /** Today counts as one. */
   days?: number;
   /** Only the project that the place is in. */

@@ -15,7 +15,7 @@ import { isCodingPlan, type Money, READERS, type Stated } from "./readers.ts";
 const NOT_REPORTED = "credits: not reported by the provider";
 
 /** A session's model, and its totals so far. */
-export interface SessionSpend {
+interface SessionSpend {
   model: string;
   models: Models;
 }

@@ -10,7 +10,7 @@ export interface Money {
   currency: string;
 }
 
-export interface QuotaWindow {
+interface QuotaWindow {
   key: string;
   label: string;
   usedPct: number;

@@ -4,7 +4,7 @@ import type { ModelPrice } from "@pydantic/genai-prices";
 import type { Family } from "../family.ts";
 import type { Rates } from "./rates.ts";
 
-export interface CatalogueEntry {
+interface CatalogueEntry {
   /** The catalogue's name for the model, of which the id that was asked for may be a variant. */
   id: string;
   contextWindow?: number;

@@ -1,7 +1,7 @@
 import type { Usage } from "../../protocol/rows.ts";
 
 /** US dollars for a million tokens. With tiers, all of a reply is charged at the last one whose start its prompt passes. */
-export type Rate = number | { base: number; tiers: { start: number; price: number }[] };
+type Rate = number | { base: number; tiers: { start: number; price: number }[] };
 
 export type Rates = Partial<Record<"input" | "output" | "cacheRead" | "cacheWrite", Rate>>;
 

@@ -15,7 +15,7 @@ import { SERVER_KINDS } from "./server-kinds.ts";
 const PROBE_TIMEOUT_MS = 900;
 const KINDS = Object.keys(SERVER_KINDS) as ServerKindName[];
 
-export interface LocalServer {
+interface LocalServer {
   account: Account;
   models: ServedModel[];
 }

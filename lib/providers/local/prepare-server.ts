@@ -1,7 +1,7 @@
 import { totalmem } from "node:os";
 import { ServiceError } from "../ask-service.ts";
 import type { Chosen } from "../catalogue/model-lists.ts";
-import { endpointOf, type Prepared, traitsOf } from "../endpoint-of.ts";
+import { endpointOf, modelTraitsOf, type Prepared } from "../endpoint-of.ts";
 import type { ProviderContext, ServerKindName } from "../family.ts";
 import { ProviderError } from "../provider-error.ts";
 import { askerOf, rootOf } from "./discover.ts";
@@ -30,7 +30,7 @@ export async function prepareServer(
     throw new ProviderError(message, "model", "unreachable", error.status);
   });
 
-  const traits = traitsOf(chosen, context, measured);
+  const traits = modelTraitsOf(chosen, context, measured);
   const endpoint = {
     ...endpointOf(chosen, traits, context),
     baseUrl: traits.wire === "ollama" ? root : account.baseUrl,

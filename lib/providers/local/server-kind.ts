@@ -10,7 +10,7 @@ export interface ServedModel extends ListedModel {
 }
 
 /** What `measure` may take into account. */
-export interface Wishes {
+interface Wishes {
   /** From settings. */
   contextWindow?: number;
   /** In bytes. Known only when the server is on this machine. */

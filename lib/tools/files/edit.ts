@@ -1,7 +1,9 @@
 import * as v from "valibot";
-import { absolutePath, shownPath } from "../paths.ts";
+import { absolutePath } from "../../workspace/absolute-path.ts";
+import { shownPath } from "../paths.ts";
 import type { ToolEnv } from "../tool-env.ts";
 import { defineTool } from "../tool.ts";
+import { TRAITS } from "../traits.ts";
 import { toByteText } from "./byte-text.ts";
 import { changesFiles, contentOf, type Plan, type Unsaved } from "./changes.ts";
 import { cannot, missing } from "./find-file.ts";
@@ -18,7 +20,7 @@ const input = v.object({
 });
 
 export const edit = defineTool({
-  name: "Edit",
+  ...TRAITS.Edit,
   description: "Replace exact text in a file. old_string must match once, unless replace_all is set. "
     + "Copy its whitespace exactly, without Read's line numbers.",
   input,

@@ -1,9 +1,11 @@
 import { statSync } from "node:fs";
 import * as v from "valibot";
 import type { Effect } from "../../permissions/effects.ts";
-import { absolutePath, shownPath } from "../paths.ts";
+import { absolutePath } from "../../workspace/absolute-path.ts";
+import { shownPath } from "../paths.ts";
 import type { ToolEnv } from "../tool-env.ts";
 import { defineTool } from "../tool.ts";
+import { TRAITS } from "../traits.ts";
 import { applyHunks } from "./apply-hunks.ts";
 import { toByteText } from "./byte-text.ts";
 import { type Change, changesFiles, contentOf, modeOf, type Plan, type Unsaved } from "./changes.ts";
@@ -13,7 +15,7 @@ import { type FilePatch, parsePatch } from "./parse-patch.ts";
 import { styledLike } from "./write.ts";
 
 export const applyPatch = defineTool({
-  name: "ApplyPatch",
+  ...TRAITS.ApplyPatch,
   description: `Change several files at once: all of them or none. Give hunks in file order, with 3 lines of context.
 *** Begin Patch
 *** Add File: path

@@ -2,14 +2,15 @@ import { Buffer } from "node:buffer";
 import { closeSync, openSync, readFileSync, readSync } from "node:fs";
 import * as v from "valibot";
 import { counted } from "../../protocol/words.ts";
+import { absolutePath } from "../../workspace/absolute-path.ts";
 import { imageFormatOf } from "../../workspace/images/formats.ts";
 import { decodeText } from "../../workspace/read-text.ts";
 import { excerptOf } from "../excerpt.ts";
-import { absolutePath } from "../paths.ts";
 import { Masker } from "../secrets.ts";
 import { cutLine } from "../text.ts";
 import type { ToolEnv } from "../tool-env.ts";
 import { type CallContext, defineTool, fail, ok, type ToolResult } from "../tool.ts";
+import { TRAITS } from "../traits.ts";
 import { bytesOf, isUtf16 } from "./byte-text.ts";
 import { cannot, findFile, missing } from "./find-file.ts";
 import { type ByteSource, skipLines, takeLines } from "./lines.ts";
@@ -33,7 +34,7 @@ type Input = v.InferOutput<typeof input>;
 const isAddress = (path: string) => path.startsWith("mercury://");
 
 export const read = defineTool({
-  name: "Read",
+  ...TRAITS.Read,
   description: "Read a text file as numbered lines (up to 2000), or view an image. "
     + "offset is the first line; a negative one counts from the end. A PDF takes pages, such as \"1-5,8\".",
   input,

@@ -6,7 +6,7 @@ import { bytesOf } from "./byte-text.ts";
 const MAX_HASHED_BYTES = 2 * 1024 * 1024;
 
 /** The first and last of a run of lines. The last is `Infinity` at the end of the file. */
-export type LineRange = readonly [first: number, last: number];
+type LineRange = readonly [first: number, last: number];
 
 export const WHOLE_FILE: LineRange = [1, Infinity];
 

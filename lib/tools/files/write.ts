@@ -1,14 +1,16 @@
 import * as v from "valibot";
-import { absolutePath, shownPath } from "../paths.ts";
+import { absolutePath } from "../../workspace/absolute-path.ts";
+import { shownPath } from "../paths.ts";
 import type { ToolEnv } from "../tool-env.ts";
 import { defineTool } from "../tool.ts";
+import { TRAITS } from "../traits.ts";
 import { BOM, toByteText } from "./byte-text.ts";
 import { changesFiles, contentOf, type Plan, type Unsaved } from "./changes.ts";
 
 const input = v.object({ file_path: v.string(), content: v.string() });
 
 export const write = defineTool({
-  name: "Write",
+  ...TRAITS.Write,
   description: "Create a file and its folders, or replace a file that you have read whole. Prefer Edit for changes.",
   input,
   effects: ({ file_path }, { place }) => [{ kind: "write", path: absolutePath(file_path, place), how: "change" }],

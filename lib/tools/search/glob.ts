@@ -1,10 +1,12 @@
 import { existsSync } from "node:fs";
 import * as v from "valibot";
+import { absolutePath } from "../../workspace/absolute-path.ts";
 import { statsOf } from "../../workspace/path-kind.ts";
 import { missing } from "../files/find-file.ts";
-import { absolutePath, shownPath } from "../paths.ts";
+import { shownPath } from "../paths.ts";
 import type { ToolEnv } from "../tool-env.ts";
 import { defineTool, ok } from "../tool.ts";
+import { TRAITS } from "../traits.ts";
 import { firstReadable } from "./first-readable.ts";
 
 const MAX_RESULTS = 100;
@@ -12,7 +14,7 @@ const MAX_RESULTS = 100;
 const input = v.object({ pattern: v.pipe(v.string(), v.nonEmpty()), path: v.optional(v.string()) });
 
 export const glob = defineTool({
-  name: "Glob",
+  ...TRAITS.Glob,
   description: "Find files by pattern, such as src/**/*.{ts,tsx}, newest first. "
     + "A pattern with no slash matches names at any depth. Skips what git ignores.",
   input,

@@ -1,9 +1,10 @@
-import { absolutePath } from "../paths.ts";
+import { absolutePath } from "../../workspace/absolute-path.ts";
 import { defineTool } from "../tool.ts";
+import { TRAITS } from "../traits.ts";
 import { GrepInputSchema } from "./grep-input.ts";
 
 export const grep = defineTool({
-  name: "Grep",
+  ...TRAITS.Grep,
   description: "Search file contents with a ripgrep regex. Lists matching files; output_mode content shows numbered "
     + "lines. glob (*.ts) and type (py) filter files. head_limit is 250 lines; 0 lifts it. Skips what git ignores.",
   input: GrepInputSchema,

@@ -2,9 +2,10 @@
 // be shown, in a fixed order, so that `offset` pages through the same results.
 import { existsSync } from "node:fs";
 import { counted } from "../../protocol/words.ts";
+import { absolutePath } from "../../workspace/absolute-path.ts";
 import { Excerpt } from "../excerpt.ts";
 import { missing } from "../files/find-file.ts";
-import { absolutePath, shownPath } from "../paths.ts";
+import { shownPath } from "../paths.ts";
 import { cutLine } from "../text.ts";
 import { type CallContext, ok, type ToolResult } from "../tool.ts";
 import { fileFilter } from "./file-filter.ts";

@@ -1,10 +1,11 @@
 import type { Tool } from "../tool.ts";
+import { TRAITS } from "../traits.ts";
 import { bashScript, mayMove, mayStartJobs } from "./bash-script.ts";
 import { findBash } from "./find-bash.ts";
 import { type Abilities, type Shell, shellTool } from "./shell-tool.ts";
 
 export const BASH: Shell = {
-  name: "Bash",
+  traits: TRAITS.Bash,
   description: "Run a bash command, with no terminal or stdin. A cd carries to later calls; variables do not. "
     + "Jobs end with the session.",
   source: "shell",

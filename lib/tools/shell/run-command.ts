@@ -1,8 +1,8 @@
 import { Buffer } from "node:buffer";
 import { plain } from "../../protocol/plain.ts";
+import { absolutePath } from "../../workspace/absolute-path.ts";
 import { type Child, type Exit, type ProcessOptions, startProcess } from "../../workspace/processes.ts";
 import { Excerpt, type Excerpted } from "../excerpt.ts";
-import { absolutePath } from "../paths.ts";
 import type { ToolEnv } from "../tool-env.ts";
 import type { CallContext, Progress } from "../tool.ts";
 import { shellEnv } from "./bash-script.ts";

@@ -5,12 +5,13 @@ import * as v from "valibot";
 import type { Effect } from "../../permissions/effects.ts";
 import { MercuryError } from "../../protocol/errors.ts";
 import { MAX_COMMAND_BYTES } from "../../protocol/limits.ts";
+import { absolutePath } from "../../workspace/absolute-path.ts";
 import type { Place } from "../../workspace/place.ts";
 import { MAX_OUTPUT_CHARS } from "../excerpt.ts";
-import { absolutePath } from "../paths.ts";
 import { refuseMasks } from "../secrets.ts";
 import type { ToolEnv } from "../tool-env.ts";
 import { type CallContext, defineTool, fail, ok, type Tool, type ToolResult } from "../tool.ts";
+import type { ToolTraits } from "../traits.ts";
 import { shellEnv } from "./bash-script.ts";
 import type { Command, Dialect } from "./command.ts";
 import { endingOf, type Outcome, runCommand } from "./run-command.ts";
@@ -34,7 +35,7 @@ type Input = v.InferOutput<v.ObjectSchema<typeof fields, undefined>> & {
 };
 
 export interface Shell extends Dialect {
-  name: string;
+  traits: ToolTraits;
   description: string;
   /** What a command would do if it started in this place. */
   effects(command: string, place: Place): Promise<Effect[]>;
@@ -61,7 +62,7 @@ export function shellTool(shell: Shell, { sandboxed, background }: Abilities): T
   ];
   const extras = { ...(background && { run_in_background: flag }), ...(sandboxed && { unconfined: flag }) };
   return defineTool<Input>({
-    name: shell.name,
+    ...shell.traits,
     description: description.filter(Boolean).join(" "),
     input: v.object({ ...fields, ...extras } as typeof fields),
     bounded: true,

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { test } from "node:test";
-import { askClock } from "../../../lib/agent/ask-clock.ts";
+import { askClock } from "../../../lib/agent/asks.ts";
 import { calls, says, scriptedModel } from "../../../lib/testing/scripted-model.ts";
 import { HELLO, openHost } from "../../support/host.ts";
 import { tempWorld } from "../../support/world.ts";

@@ -276,9 +276,9 @@ test("a checker reads, cannot write, shows no rows and is paid for", async () =>
   const rows = [];
   const viewer = { show: (row) => rows.push(row), echo: true, partial: false };
   const session = await assemble(world.place(model.env), { sovereign: true }, { viewer, warn() {}, attended: false });
-  const { features, transcript } = session.agent;
+  const { services, transcript } = session.agent;
   const check = { prompt: "Check", signal: new AbortController().signal };
-  const answer = await features.find((feature) => feature.runChecker).runChecker(check).finally(() => session.close());
+  const answer = await services.runChecker(session.agent, check).finally(() => session.close());
   assert.deepEqual([answer, rows, transcript.history.totals.usage.input_tokens], ["Fine", [], 200]);
   assert.match(model.lastToolResult(), /read-only/);
 });

@@ -2,7 +2,7 @@ import { CURSOR_MARKER, Editor, matchesKey } from "@earendil-works/pi-tui";
 import { existsSync } from "node:fs";
 import type { Part } from "../../../../lib/protocol/messages.ts";
 import { plain } from "../../../../lib/protocol/plain.ts";
-import { absolutePath } from "../../../../lib/tools/paths.ts";
+import { absolutePath } from "../../../../lib/workspace/absolute-path.ts";
 import type { Place } from "../../../../lib/workspace/place.ts";
 import type { Screen } from "../../terminal.ts";
 import { theme } from "../../theme.ts";

@@ -1,13 +1,14 @@
 import type { JsonObject } from "../../../../lib/protocol/messages.ts";
 import type { RowOf } from "../../../../lib/protocol/rows.ts";
 import { counted } from "../../../../lib/protocol/words.ts";
+import type { ShownResult } from "../../../../lib/tools/traits.ts";
 import type { Place } from "../../../../lib/workspace/place.ts";
 import { theme } from "../../theme.ts";
 import { beside, clean, fit, hang, oneLine, wrap } from "../../widgets/layout.ts";
 import { branch, BRANCH_WIDTH, folded, moreLines } from "./blocks.ts";
 import { diffLines } from "./diff-lines.ts";
 import type { Block } from "./log.ts";
-import { describeCall, type Result, stringsIn, summaryOf } from "./tool-looks.ts";
+import { describeCall, stringsIn, summaryOf } from "./tool-looks.ts";
 
 const MARKS = { ok: theme.success, error: theme.error, refused: theme.warning, aborted: theme.warning };
 const OUTPUT_LINES = 4;
@@ -15,7 +16,7 @@ const DIFF_LINES = 30;
 
 /** A call, with its progress while it runs and its result after. */
 export class ToolBlock implements Block {
-  result: Result | undefined;
+  result: ShownResult | undefined;
   /** What the call's sub-agent has called. */
   readonly steps: string[] = [];
   #progress: string[] = [];
@@ -48,7 +49,7 @@ export class ToolBlock implements Block {
     return [...earlier, ...this.steps.slice(-3), ...this.#progress].map((line) => theme.muted(fit(line, width)));
   }
 
-  #outcome(result: Result, width: number, isUnfolded: boolean): string[] {
+  #outcome(result: ShownResult, width: number, isUnfolded: boolean): string[] {
     const { status, output, details } = result;
     if (this.tool === "ApolloReview" && stringsIn(this.input.blockers).length > 0) return this.#blockers(width);
     if (status !== "ok") return folded(output, OUTPUT_LINES, width, isUnfolded, MARKS[status]);
@@ -75,7 +76,7 @@ export function progressOf({ line, progress, total }: RowOf<"tool_update">): str
   return oneLine(`${share} ${line ?? ""}`);
 }
 
-function changeLines(details: NonNullable<Result["details"]>, width: number, isUnfolded: boolean): string[] {
+function changeLines(details: NonNullable<ShownResult["details"]>, width: number, isUnfolded: boolean): string[] {
   const { diff = "", lines_added = 0, lines_removed = 0 } = details;
   const lines = diffLines(diff, width);
   const isWhole = isUnfolded || lines.length <= DIFF_LINES + 1;

@@ -38,7 +38,7 @@ export interface Difference {
   after?: Sighting;
 }
 
-export interface MirrorOptions {
+interface MirrorOptions {
   root: string;
   index: GitIndex | undefined;
   copies: PendingCopies;

@@ -30,7 +30,7 @@ export interface Reach {
 /** What to look at besides a scan. The trees are listed again after the call, for what it added to them. */
 type Named = Pick<Reach, "paths" | "trees">;
 
-export interface RecorderOptions {
+interface RecorderOptions {
   place: Place;
   /** Mercury's own folders, whose files are no part of the project. The first takes temporary copies. */
   ownFolders: [string, ...string[]];

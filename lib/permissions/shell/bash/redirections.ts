@@ -5,7 +5,7 @@ import { UNKNOWN } from "../values.ts";
 import { type Expansion, PIPE_PATH } from "./expansion.ts";
 
 /** What a command's redirections leave it with. */
-export interface Streams {
+interface Streams {
   input: Input;
   /** Whether its standard output no longer reaches whoever reads it. */
   diverted: boolean;

@@ -8,7 +8,7 @@ export interface Box {
 }
 
 /** A patch of changed pixels that touch, if only at a corner. */
-export type Region = Box & { pixels: number };
+type Region = Box & { pixels: number };
 
 /**
  * Compares two pictures of one size. A pixel has changed when any channel differs by more than `threshold`.

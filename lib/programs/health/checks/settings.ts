@@ -1,7 +1,7 @@
 // The config home, and all that shapes what a session may do.
 import { chmodSync, renameSync, statSync } from "node:fs";
 import { join } from "node:path";
-import type { Posture } from "../../../permissions/guard.ts";
+import type { Posture } from "../../../permissions/modes.ts";
 import { parseRule } from "../../../permissions/rules/syntax.ts";
 import { HOSTED_VARIABLE } from "../../../protocol/daemon.ts";
 import { attempt, messageOf } from "../../../protocol/errors.ts";

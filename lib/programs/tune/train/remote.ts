@@ -14,7 +14,7 @@ export const WITH_UV = `PATH="$HOME/.local/bin:/opt/homebrew/bin:/usr/local/bin:
 
 export const TRAIN_COMMAND = `${PYTHON.map((word) => `"${word}"`).join(" ")} train.py`;
 
-export interface Remote {
+interface Remote {
   /** `ssh`, up to and including the host. */
   ssh: string[];
   /** The run's folder over there, as a shell reads it. */

@@ -4,7 +4,7 @@ import { sleep } from "../../../protocol/waiting.ts";
 
 const NO_TEXT = "[No text: this page may be blank or a scan.]";
 
-export interface Pdf {
+interface Pdf {
   pageCount: number;
   /** One page's text under a line with its number, which counts from 1. */
   page(number: number): Promise<string>;

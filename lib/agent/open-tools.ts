@@ -1,0 +1,89 @@
+// The one place where a guard, a tool environment and hooks are wired together.
+import { join } from "node:path";
+import { Transcript } from "../journal/transcript.ts";
+import { type Guard, openGuard } from "../permissions/guard.ts";
+import type { LaunchOptions } from "../protocol/launch-options.ts";
+import type { OpenFiles } from "../protocol/methods/files.ts";
+import type { Mode } from "../protocol/modes.ts";
+import { KEY_VARIABLES } from "../providers/families.ts";
+import { memoryDirectory } from "../settings/memory-directory.ts";
+import { Settings } from "../settings/settings.ts";
+import { childEnv } from "../tools/child-env.ts";
+import { secretsIn } from "../tools/secrets.ts";
+import { openToolEnv, type ToolEnv, type ToolEnvOptions } from "../tools/tool-env.ts";
+import type { Place } from "../workspace/place.ts";
+import { projectStore, scratchFolder } from "../workspace/project.ts";
+import type { Hooks } from "./hooks.ts";
+
+/** What every tool call needs, whether or not a model makes it. */
+export interface Tools {
+  guard: Guard;
+  toolEnv: ToolEnv;
+  hooks?: Hooks;
+}
+
+interface ToolsOptions {
+  place: Place;
+  settings: Settings;
+  transcript: Transcript;
+  launch: LaunchOptions;
+  attended: boolean;
+  readOnly?: boolean;
+  /** The mode that a resumed session was in. */
+  savedMode?: Mode;
+  /** For an editor that holds the session. */
+  openFiles?: OpenFiles;
+  /** Calls will be judged and never run, so no sandbox is needed. */
+  onlyJudges?: boolean;
+  openHooks?(guard: Guard, toolEnv: ToolEnv): Hooks | undefined | Promise<Hooks | undefined>;
+}
+
+/** Under a `parent`, they share its rules, mode, secrets and sandbox, and are never allowed more than it is. */
+export async function openTools(options: ToolsOptions, parent?: Tools): Promise<Tools> {
+  const { place, settings, launch, attended, readOnly, savedMode } = options;
+  const shared = parent?.toolEnv ?? await sessionEnv(options);
+  const { scratch, spillFolder } = shared;
+  const guard = parent?.guard.within(place.cwd, { readOnly })
+    ?? openGuard({
+      ...launch,
+      place,
+      settings,
+      scratch,
+      readable: [spillFolder],
+      interactive: attended,
+      readOnly,
+      savedMode,
+    });
+  const toolEnv = openToolEnv({
+    ...shared,
+    place,
+    mayRead: (path) => guard.mayRead(path),
+    mayQuote: (path) => guard.mayQuote(path),
+  });
+  return { guard, toolEnv, hooks: await options.openHooks?.(guard, toolEnv) };
+}
+
+/** The folders, environment and confinement that all of a session's agents share. */
+async function sessionEnv(options: ToolsOptions): Promise<Omit<ToolEnvOptions, "mayRead" | "mayQuote">> {
+  const { place, settings, transcript, launch, attended, openFiles } = options;
+  const scratch = scratchFolder(place, transcript.sessionId);
+  const isConfined = !options.onlyJudges && (launch.sandbox || settings.values.guardrails?.sandbox);
+  const sandboxing = isConfined ? await import("../permissions/sandbox/sandbox.ts") : undefined;
+  const modelFacts = async () => (await import("../providers/reachable-models.ts")).reachableModelsText(options);
+  return {
+    place,
+    scratch,
+    spillFolder: join(transcript.journal.file ? projectStore(place) : scratch, "output"),
+    retentionDays: settings.values.records?.retentionDays,
+    childEnv: () => childEnv(place.env, settings.values, attended),
+    secrets: secretsIn(place.env, KEY_VARIABLES),
+    references: new Map([["mercury://models", modelFacts]]),
+    buffers: openFiles && new (await import("../tools/files/buffers.ts")).Buffers(openFiles),
+    sandbox: sandboxing?.openSandbox({
+      place,
+      scratch,
+      addDirs: launch.addDirs,
+      memory: memoryDirectory(place, settings),
+    }),
+  };
+}

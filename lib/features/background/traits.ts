@@ -1,0 +1,7 @@
+import type { ToolTraits } from "../../tools/traits.ts";
+
+export const TRAITS = {
+  Monitor: { name: "Monitor", argument: { field: "command", others: { description: "" } } },
+  Service: { name: "Service", argument: { field: "command", others: { op: "start", name: "service" } } },
+  TaskStop: { name: "TaskStop", harmless: true },
+} satisfies Record<string, ToolTraits>;
