@@ -5,6 +5,7 @@ import type { Mode } from "../protocol/modes.ts";
 import { LONGEST_TIMER_MS } from "../protocol/waiting.ts";
 import { idleTimeoutIn } from "../providers/endpoint-of.ts";
 import type { Asking } from "../tools/call.ts";
+import { isForbidden } from "../tools/permit-call.ts";
 import type { Env } from "../workspace/place.ts";
 
 /** Puts an ask to the host. The signal withdraws it, with the reason in words. Resolves to nothing for no answer. */
@@ -70,12 +71,13 @@ export class Asks {
     if (!signal.aborted) waiting.settle(answer);
   }
 
-  /** Says whether it still waits. */
+  /** Says whether it still waits. A new deny rule refuses an ask, and a change of mode can only release it. */
   #review(waiting: Waiting): boolean {
-    const { decision, reason } = waiting.rejudge();
-    if (decision === "ask") this.#wind(waiting);
-    else waiting.settle(decision === "allow" ? { outcome: "allow" } : { outcome: "deny", message: reason }, "settled");
-    return decision === "ask";
+    const ruling = waiting.rejudge();
+    if (ruling.decision === "allow") waiting.settle({ outcome: "allow" }, "settled");
+    else if (isForbidden(ruling)) waiting.settle({ outcome: "deny" }, "settled");
+    else this.#wind(waiting);
+    return this.#waiting.has(waiting);
   }
 
   /** A mode with another clock starts that clock afresh. */

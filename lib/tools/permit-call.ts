@@ -106,6 +106,8 @@ async function permitByAsking(
   }
   const { by, answer } = settlement;
   if (by === "operator" && answer.outcome === "deny") {
+    const now = rejudge();
+    if (isForbidden(now)) return { ...refusal(now), stop: answer.stop };
     const words = answer.message ? `: ${answer.message}` : ". Do not try it another way; ask how to go on.";
     return { ...refusal(verdict, `The user declined this call${words}`), stop: answer.stop, by };
   }
@@ -117,7 +119,8 @@ async function permitByAsking(
   const approved = await changed(call, input, caller);
   if ("status" in approved) return approved;
   const latest = judgeCall(approved, caller);
-  if (latest.decision === "deny") return refusal(latest);
+  // A yes to the call as it was shown outlasts a change of mode.
+  if (input ? latest.decision === "deny" : isForbidden(latest)) return refusal(latest);
   return { call: approved, approved: input, decided: { by, reason: verdict.reason } };
 }
 

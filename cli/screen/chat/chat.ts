@@ -1,8 +1,8 @@
 import { type KeyId, matchesKey } from "@earendil-works/pi-tui";
 import type { MercurySession } from "../../../lib/client/session.ts";
-import { nextMode } from "../../../lib/permissions/modes.ts";
 import { messageOf } from "../../../lib/protocol/errors.ts";
 import type { Priority } from "../../../lib/protocol/inputs.ts";
+import type { Mode } from "../../../lib/protocol/modes.ts";
 import type { Place } from "../../../lib/workspace/place.ts";
 import type { Screen, View } from "../terminal.ts";
 import { Pager } from "../widgets/pager.ts";
@@ -12,6 +12,7 @@ import { Cards } from "./cards/cards.ts";
 import { Composer, type Draft } from "./composer/composer.ts";
 import type { History } from "./composer/history.ts";
 import { type Level, noteBlock, userBlock } from "./log/blocks.ts";
+import { ModeDial } from "./mode-dial.ts";
 import { ownCommands } from "./own-commands.ts";
 import { keyLines, statusLine, taskLines, todoLines, waitingLines } from "./panels.ts";
 import type { ScreenCommand } from "./screen-command.ts";
@@ -38,6 +39,7 @@ export class Chat implements View {
   readonly #composer: Composer;
   readonly #cards: Cards;
   readonly #commands: readonly ScreenCommand[];
+  readonly #dial = new ModeDial((mode) => this.#attempt(() => this.#setMode(mode)));
   #spin: ReturnType<typeof setTimeout> | undefined;
   /** What the last key asked to be shown, until the next. */
   #passing: keyof typeof HINTS | undefined;
@@ -86,6 +88,7 @@ export class Chat implements View {
   /** Does what Enter does with this text. A prompt waits for the connection. */
   submit(text: string, priority: Priority = this.#follower.activity.isRunning ? "now" : "next"): void {
     if (text === "") return;
+    this.#dial.rest();
     const [, name, argument = ""] = /^\/(\S+)\s*(.*)$/s.exec(text) ?? [];
     const command = this.#commands.find((each) => each.name === name);
     if (command) return void this.#attempt(() => this.#run(command, argument));
@@ -106,6 +109,7 @@ export class Chat implements View {
 
   /** Stops listening. Closing the session is up to whoever opened it. */
   dispose(): void {
+    this.#dial.stop();
     this.#follower.disconnect();
   }
 
@@ -114,8 +118,8 @@ export class Chat implements View {
     const card = this.#cards.current;
     const is = (key: KeyId) => matchesKey(data, key);
     this.#passing = undefined;
-    if (is("shift+tab")) this.#attempt(() => this.#cycleMode());
-    else if (is("shift+left") || is("shift+right")) this.options.onLeave(is("shift+left") ? "left" : "right");
+    if (is("shift+tab")) this.#attempt(() => this.#turnDial());
+    else if (is("shift+left") || is("shift+right")) this.#stepAside(is("shift+left") ? "left" : "right");
     else if (is("ctrl+o")) this.#showInFull();
     else if (is("ctrl+l")) this.#repaint();
     else if (card) card.handleInput(data);
@@ -185,16 +189,19 @@ export class Chat implements View {
     if (text) this.#composer.restore(text);
   }
 
-  async #cycleMode(): Promise<void> {
+  async #turnDial(): Promise<void> {
+    if (!this.#follower.facts) await this.#follower.connected;
+    if (this.#follower.facts) this.#dial.turn(this.#follower.facts);
+  }
+
+  async #setMode(mode: Mode): Promise<void> {
     const session = await this.#follower.connected;
-    const facts = this.#follower.facts;
-    if (!facts) return;
-    // Set at once, so that quick presses each take a step.
-    facts.permission_mode = nextMode(facts.permission_mode, facts.available_modes);
-    await session.setMode(facts.permission_mode).catch(async (error) => {
-      await this.#follower.refresh();
-      throw error;
-    });
+    await session.setMode(mode).finally(() => this.#follower.refresh());
+  }
+
+  #stepAside(way: "left" | "right"): void {
+    this.#dial.rest();
+    this.options.onLeave(way);
   }
 
   async #run(command: ScreenCommand, argument: string): Promise<void> {
@@ -227,7 +234,7 @@ export class Chat implements View {
 
   #statusLine(width: number): string {
     const more = this.#cards.count > 1 ? `${this.#cards.count - 1} more waiting` : undefined;
-    return statusLine(this.#follower.facts, (this.#passing && HINTS[this.#passing]) ?? more, width);
+    return statusLine(this.#dial.over(this.#follower.facts), (this.#passing && HINTS[this.#passing]) ?? more, width);
   }
 
   /** Each frame asks for the next, so nothing ticks once the turn is over or the chat is out of view. */

@@ -14,6 +14,8 @@ export interface Words {
 export interface Card {
   handleInput(data: string): void;
   render(width: number, height: number): string[];
+  /** It is going away, so a key that still waits for its pause is text. */
+  withdraw(): void;
 }
 
 /** The character that a key types, in any of the keyboard protocols. */

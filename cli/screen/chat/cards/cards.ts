@@ -28,7 +28,7 @@ export class Cards {
   /** `asker` names the crewmate that asks, if one does. */
   put(ask: Ask, asker: string | undefined, signal: AbortSignal): Promise<Answer> {
     if (ask.tool_name === "AskUserQuestion") {
-      return this.#show((done) => new QuestionCard(ask, this.words, done), signal);
+      return this.#show((done) => new QuestionCard(ask, this.words, done, this.redraw), signal);
     }
     const isReview = ask.tool_name === "ApolloReview";
     return this.offer(isReview ? reviewOffer(ask, this.place) : permissionOffer(ask, asker, this.place), signal);
@@ -43,6 +43,7 @@ export class Cards {
     if (this.count === 0) this.screen.ring();
     return new Promise((resolve) => {
       const remove = () => {
+        card.withdraw();
         this.#waiting = this.#waiting.filter((other) => other !== card);
         this.redraw();
       };
@@ -58,6 +59,7 @@ export class Cards {
 
   /** Takes the cards away unanswered, for the next screen to find. */
   clear(): void {
+    for (const card of this.#waiting) card.withdraw();
     this.#waiting = [];
   }
 }

@@ -4,6 +4,7 @@ import { type Style, theme } from "../../theme.ts";
 import { isCancel, movedPointer } from "../../widgets/choice-list.ts";
 import { beside, box, hang, hints, oneLine, wrap, wrapExactly } from "../../widgets/layout.ts";
 import { type Card, characterOf, Scroller, type Words } from "./card.ts";
+import { LoneKey, PAUSE_MS } from "./lone-key.ts";
 
 export interface Offer<Reply = Answer> {
   title: string;
@@ -18,10 +19,16 @@ export interface Offer<Reply = Answer> {
   escape: Reply;
 }
 
-/** A card with numbered answers. While typed words wait, only `1` and the last row's digit answer it. */
+/**
+ * A card with numbered answers. A digit answers only as a key of its own, and while typed words wait only `1` and the
+ * last row's do.
+ */
 export class ChoiceCard<Reply> implements Card {
   readonly #body: Scroller;
+  readonly #digit = new LoneKey();
   #index = 0;
+  /** The card may have opened between two keys. */
+  #lastKeyAt = performance.now();
 
   constructor(
     private readonly offer: Offer<Reply>,
@@ -36,22 +43,37 @@ export class ChoiceCard<Reply> implements Card {
   }
 
   handleInput(data: string): void {
-    if (isCancel(data)) return this.answer(this.offer.escape);
+    const followsPause = performance.now() - this.#lastKeyAt >= PAUSE_MS;
+    this.#lastKeyAt = performance.now();
+    if (matchesKey(data, "enter") && this.words.text === "") {
+      return this.#digit.key ? this.#digit.confirm() : this.#pick(this.#index);
+    }
+    if (isCancel(data)) {
+      this.#digit.release();
+      return this.answer(this.offer.escape);
+    }
+    this.withdraw();
     if (this.#body.handleInput(data)) return;
-    const hasWords = this.words.text !== "";
-    const digit = "123456789".indexOf(characterOf(data) ?? "none");
-    const isAnswer = hasWords ? digit === 0 || digit === this.#count - 1 : digit >= 0 && digit < this.#count;
-    if (isAnswer) return this.#pick(digit);
-    if (!hasWords && matchesKey(data, "enter")) return this.#pick(this.#index);
+    const key = characterOf(data) ?? "";
+    const row = /^[1-9]$/.test(key) ? Number(key) : Infinity;
+    const mayAnswer = this.words.text === "" ? row <= this.#count : followsPause && (row === 1 || row === this.#count);
+    if (mayAnswer) return this.#digit.hold(key, () => this.#pick(row - 1));
     this.#index = movedPointer(data, this.#index, this.#count) ?? this.#index;
     this.words.edit(data);
+  }
+
+  withdraw(): void {
+    const digit = this.#digit.release();
+    if (digit) this.words.edit(digit);
   }
 
   render(width: number, height: number): string[] {
     const { title, edge, question, yeses, no } = this.offer;
     const inner = width - 4;
     const rows = [...yeses, no].flatMap(({ label }, index) => {
-      const isPointedAt = index === this.#index && this.words.text === "";
+      const isPointedAt = this.#digit.key
+        ? this.#digit.key === `${index + 1}`
+        : index === this.#index && !this.words.text;
       const style = isPointedAt ? (text: string) => theme.accent(theme.bold(text)) : String;
       return beside(style(`${isPointedAt ? "❯" : " "} ${index + 1}. `), style(label), inner);
     });

@@ -5,6 +5,7 @@ import { theme } from "../../theme.ts";
 import { isCancel, movedPointer } from "../../widgets/choice-list.ts";
 import { beside, box, clean, hang, hints, oneLine, pad, wrap, wrapExactly } from "../../widgets/layout.ts";
 import { type Card, characterOf, pointed, type Words } from "./card.ts";
+import { LoneKey } from "./lone-key.ts";
 
 const LETTERS = ["A", "B", "C", "D"];
 const OWN_WORDS = "E";
@@ -14,9 +15,15 @@ export class QuestionCard implements Card {
   readonly #questions: Question[];
   readonly #answers: string[] = [];
   readonly #ticked = new Set<number>();
+  readonly #letter = new LoneKey();
   #index = 0;
 
-  constructor(private readonly ask: Ask, private readonly words: Words, private readonly answer: (a: Answer) => void) {
+  constructor(
+    private readonly ask: Ask,
+    private readonly words: Words,
+    private readonly answer: (a: Answer) => void,
+    private readonly redraw: () => void,
+  ) {
     this.#questions = ask.input.questions as Question[];
     // Someone who was typing goes on typing, and picks nothing by accident.
     if (words.text) this.#index = this.#question.options.length;
@@ -31,6 +38,8 @@ export class QuestionCard implements Card {
   }
 
   handleInput(data: string): void {
+    if (this.#letter.key && matchesKey(data, "enter")) return this.#letter.confirm();
+    this.withdraw();
     const { options, multiSelect } = this.#question;
     const moved = movedPointer(data, this.#index, options.length + 1);
     const letter = characterOf(data)?.toUpperCase();
@@ -40,9 +49,15 @@ export class QuestionCard implements Card {
     else if (matchesKey(data, "left")) this.#turnTo(this.#answers.length - 1);
     else if (moved !== undefined) this.#index = moved;
     else if (this.#isWriting) this.words.edit(data);
-    else if (option >= 0) this.#pick(option);
-    else if (letter === " " && multiSelect) this.#pick(this.#index);
-    else if (letter || data.startsWith("\x1b[200~")) this.#startWriting(letter === OWN_WORDS ? "" : data);
+    else if (multiSelect && (option >= 0 || letter === " ")) this.#pick(option >= 0 ? option : this.#index);
+    else if (option >= 0) this.#hold(data, () => this.#pick(option));
+    else if (letter === OWN_WORDS) this.#hold(data, () => this.#startWriting(""));
+    else if (letter || data.startsWith("\x1b[200~")) this.#startWriting(data);
+  }
+
+  withdraw(): void {
+    const letter = this.#letter.release();
+    if (letter) this.#startWriting(letter);
   }
 
   render(width: number, height: number): string[] {
@@ -85,6 +100,14 @@ export class QuestionCard implements Card {
     const rows = typed ? wrapExactly(typed, width - 6).slice(-4) : [caret + theme.muted("Answer in your own words")];
     if (typed) rows[rows.length - 1] += caret;
     return hang(pointed(this.#isWriting, `${OWN_WORDS}. `), rows);
+  }
+
+  /** The first letter of "actually" is not option A. */
+  #hold(key: string, choose: () => void): void {
+    this.#letter.hold(key, () => {
+      choose();
+      this.redraw();
+    });
   }
 
   #startWriting(data: string): void {

@@ -1,8 +1,11 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import { PAUSE_MS } from "../../../../cli/screen/chat/cards/lone-key.ts";
 import { calls, says } from "../../../../lib/testing/scripted-model.ts";
 import { answered, chatWorld } from "../../../support/chatting.ts";
+import { eventually } from "../../../support/windows.ts";
 
 const files = { "app/port.txt": "80\n" };
 const edit = (from, to) => calls("Edit", { file_path: "app/port.txt", old_string: from, new_string: to });
@@ -11,6 +14,13 @@ const question = (text, extra) => ({
   options: ["Red", "Green", "Blue", "Grey"].map((label) => ({ label })),
   ...extra,
 });
+
+/** Presses a key as a key of its own, once the words before it are on the screen. */
+async function pressAlone(terminal, words, key) {
+  await terminal.waitFor(words);
+  await sleep(PAUSE_MS + 50);
+  terminal.press(key);
+}
 
 test("an edit is approved, declined, and then allowed for good", async () => {
   const script = [edit("80", "81"), edit("81", "82"), edit("81", "83"), edit("83", "84"), says("Finished")];
@@ -50,10 +60,11 @@ test("a card that opens mid-sentence takes no typed key for an answer", async ()
   assert.match(screen, /╯\n {2}✎ and then use 290\n {2}1 approves · 3 declines with these words · Backspace edits/);
   assert.equal(world.read("app/port.txt"), "80\n");
 
-  terminal.press("3");
+  await pressAlone(terminal, "use 290", "3");
   await terminal.waitFor("│ 1 + 90");
   assert.match(world.model.lastToolResult(), /declined.*and then use 290/s);
-  terminal.press("keep me", "1");
+  terminal.type("keep me");
+  await pressAlone(terminal, "keep me", "1");
   await answered(terminal, "❯ keep me");
   assert.equal(world.read("app/port.txt"), "90\n");
 });
@@ -72,6 +83,41 @@ test("Shift+Tab goes round the available modes, and releases an ask that the new
     terminal.press("shift+tab");
     await terminal.waitFor(`${mode} mode`);
   }
+});
+
+test("digits at the start, in the middle and at the end of typed words answer nothing", async () => {
+  const script = [calls("Bash", { command: "git push" }), says("Waiting")];
+  await using world = await chatWorld(script, { args: ["--mode", "flow"] });
+  const { terminal } = world;
+  await terminal.submit("Go");
+  await terminal.waitFor("Allow it?");
+
+  terminal.type("2 things: no, wait for PR 412 and 31");
+  await pressAlone(terminal, "and 31", "1st");
+  await pressAlone(terminal, "and 311st", "3");
+  await answered(terminal, "Waiting");
+  assert.equal(world.model.lastToolResult(), "The user declined this call: 2 things: no, wait for PR 412 and 311st");
+});
+
+test("Shift+Tab neither runs nor refuses a waiting call on its way past Sovereign and Apollo", async () => {
+  const settings = { guardrails: { sovereignConsentSeen: true } };
+  const script = [calls("Bash", { command: "echo ran > note.txt; git push" }), says("Finished")];
+  await using world = await chatWorld(script, { settings, args: ["--mode", "flow"] });
+  const { terminal } = world;
+  const restsOn = (mode) => eventually(async () => (await world.daemon.status()).sessions[0].mode === mode);
+  await terminal.submit("Go");
+  await terminal.waitFor("Allow it?");
+
+  terminal.press("shift+tab", "shift+tab");
+  await restsOn("default");
+  terminal.press("shift+tab", "shift+tab");
+  await restsOn("apollo");
+  assert.match(terminal.screen(), /Allow it\?/);
+  assert.equal(existsSync(world.path("note.txt")), false);
+
+  terminal.press("1");
+  await answered(terminal, "Finished");
+  assert.equal(world.read("note.txt"), "ran\n");
 });
 
 test("a card names Flow's ask, hides no part of the command, and scrolls", async () => {
@@ -110,7 +156,9 @@ test("an Apollo interview leads through blockers, Esc and more questions to a bu
   await terminal.submit("A paint tool");
 
   assert.match(await terminal.waitFor("Main colour?"), /A\. Red.*B\. Green.*C\. Blue.*D\. Grey.*E\. Answer/s);
-  terminal.press("b", "a", "c", "enter", "e", "daub", "enter");
+  terminal.press("b");
+  await terminal.waitFor("Others?");
+  terminal.press("a", "c", "enter", "daub", "enter");
   assert.match(await terminal.waitFor("1. Begin the build"), /To settle before the build:\n +- Which licence\?/);
   assert.equal(
     model.toolResults()[0],
@@ -121,7 +169,8 @@ test("an Apollo interview leads through blockers, Esc and more questions to a bu
   assert.match(await answered(terminal, "Ask anything"), /Apollo mode/);
   await terminal.submit("Show it again");
   await terminal.waitFor("1. Begin the build");
-  terminal.press("about brushes", "3");
+  terminal.type("about brushes");
+  await pressAlone(terminal, "about brushes", "3");
   await terminal.waitFor(/The user adds: about brushes.*1\. Begin the build/s);
   assert.equal(existsSync(world.path("paint.js")), false);
 

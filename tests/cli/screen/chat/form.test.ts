@@ -28,7 +28,7 @@ async function answerWith(keys) {
 
 test("a server's form is filled in field by field, declined or cancelled", async () => {
   const content = { port: 80, isPublic: false, zones: ["south"] };
-  assert.deepEqual(await answerWith("1\r8x\r\x7f0\r\r223"), { action: "accept", content });
-  assert.deepEqual(await answerWith("2"), { action: "decline" });
-  assert.deepEqual(await answerWith("18\x1b"), { action: "cancel" });
+  assert.deepEqual(await answerWith("1\r\r8x\r\x7f0\r\r223"), { action: "accept", content });
+  assert.deepEqual(await answerWith("2\r"), { action: "decline" });
+  assert.deepEqual(await answerWith("1\r8\x1b"), { action: "cancel" });
 });
