@@ -77,6 +77,8 @@ interface UseEffect extends Sourced {
   subject?: string;
   /** Whether it runs without asking in the modes that ask first. */
   harmless?: boolean;
+  /** Whether it runs code that nobody has read, which Flow confines. */
+  opaque?: boolean;
 }
 
 /** A question for the user: it asks in every mode but dontAsk, and no allow rule answers it. */
@@ -97,6 +99,9 @@ export type Effect =
   | FetchEffect
   | UseEffect
   | QuestionEffect;
+
+export const mayStartPrograms = (effects: readonly Effect[]): boolean =>
+  effects.some((effect) => effect.kind === "command" || (effect.kind === "use" && effect.opaque));
 
 /** Whether a call changes nothing, so that it may run beside its neighbours. */
 export function isReadOnly(effects: readonly Effect[]): boolean {

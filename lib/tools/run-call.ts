@@ -13,6 +13,7 @@ import {
   type Settled,
   trimmed,
 } from "./call.ts";
+import { confineCall } from "./confine-call.ts";
 import { judgeCall, permitCall, type Permitted } from "./permit-call.ts";
 import { prepareCall } from "./prepare-call.ts";
 import { maskInput } from "./secrets.ts";
@@ -71,8 +72,9 @@ function withContext(result: Settled, ...says: HookVerdict[]): Settled {
   return { ...result, content: [...result.content, ...notes] };
 }
 
-async function execute({ call, approved }: Permitted, caller: Caller, running: Running, within: Within) {
-  const { id, tool, input } = call;
+async function execute(permitted: Permitted, caller: Caller, running: Running, within: Within) {
+  const { call, approved } = permitted;
+  const { id, tool } = call;
   const { toolEnv, features } = caller;
   const { signal } = running;
   let tick = 0;
@@ -85,7 +87,7 @@ async function execute({ call, approved }: Permitted, caller: Caller, running: R
     startInBackground: caller.startInBackground,
     ...nesting(call, caller, signal, within),
   };
-  const run = async () => await tool.run(input, context);
+  const run = () => confineCall(permitted, caller, context);
   const wrapped = features.reduceRight(
     (inner, feature) => () => feature.aroundCall?.(call, inner, signal) ?? inner(),
     run,

@@ -1,3 +1,4 @@
+import type { Confinement } from "../permissions/sandbox/confinement.ts";
 import type { Env, Place } from "../workspace/place.ts";
 import type { Child } from "../workspace/processes.ts";
 import type { Buffers } from "./files/buffers.ts";
@@ -24,13 +25,8 @@ export interface ToolEnvOptions {
   references: ReadonlyMap<string, () => Promise<string>>;
   /** The unsaved text of the files that are open in an editor, when one holds the session. */
   buffers?: Buffers;
-  /** The operating system's confinement for shell children, when it is on. */
-  sandbox?: {
-    /** The words that run `argv` confined, starting in `cwd`. */
-    confine(argv: string[], cwd: string): string[];
-    /** A note for the model when a failed command's output shows that the sandbox stopped it. */
-    explain(output: string): string | undefined;
-  };
+  /** Under `--sandbox`, what holds every program. A call goes by its own `confinement`. */
+  sandbox?: Confinement;
 }
 
 /** What the tools of one agent share. */

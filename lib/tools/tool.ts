@@ -1,5 +1,6 @@
 import type * as v from "valibot";
 import type { Effect } from "../permissions/effects.ts";
+import type { Confinement } from "../permissions/sandbox/confinement.ts";
 import type { Answer } from "../protocol/asks.ts";
 import { type JsonObject, type Part, textPart, type ToolCall } from "../protocol/messages.ts";
 import type { BodyOf, Details } from "../protocol/rows.ts";
@@ -20,6 +21,8 @@ export interface CallContext {
   signal: AbortSignal;
   /** The input that came back with a yes to the call's ask, unparsed: where a question's answers are. */
   approved?: JsonObject;
+  /** Present when the programs that this call starts must be confined: `confinement?.confine(argv, cwd) ?? argv`. */
+  confinement?: Confinement;
   progress(update: Progress): void;
   /** Absent when the agent has no background work. */
   startInBackground?: StartInBackground;

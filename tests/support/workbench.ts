@@ -26,8 +26,9 @@ export function tempWorkbench(files = {}, { env = {}, ...options } = {}) {
     ...world,
     toolEnv,
     /** Resolves to the tool's result, with its words as `text`. */
-    async call(tool, input, { signal = new AbortController().signal, progress = () => {} } = {}) {
-      const run = async () => await tool.run(v.parse(tool.input, input), { toolEnv, callId: "1", signal, progress });
+    async call(tool, input, { signal = new AbortController().signal, progress = () => {}, confinement } = {}) {
+      const context = { toolEnv, callId: "1", signal, progress, confinement };
+      const run = async () => await tool.run(v.parse(tool.input, input), context);
       const result = await run().catch((error) => fail(error.message));
       return { ...result, text: textOf(result.content) };
     },

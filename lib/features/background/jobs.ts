@@ -49,7 +49,7 @@ async function startJob(tasks: TaskList, { command, onStdout, ...work }: Job) {
   const ended = child.exited.then((exit) => {
     clearInterval(ticker);
     for (const stream of [stdout, stderr]) stream.flush();
-    const note = exit.code !== 0 && command.confined && toolEnv.sandbox?.explain(tail);
+    const note = exit.code !== 0 && command.confinement?.explain(tail);
     return { exit, tail: [tail.trimEnd(), note].filter(Boolean).join("\n") };
   });
   return { task, file, ended };

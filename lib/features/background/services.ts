@@ -107,7 +107,7 @@ export class Services {
     // No service's name starts with a dot.
     const { launch, halt } = await withLock(join(dirname(folder.path), `.${name}.lock`), () => {
       const holder = findService(name, Object.values(this.#roots))?.state();
-      if (holder?.status !== "running") return this.#launch(folder, definition, context.toolEnv);
+      if (holder?.status !== "running") return this.#launch(folder, definition, context);
       throw new MercuryError(`Cannot start "${name}": it exists. Use it, restart it or stop it.\n${listLine(holder)}`);
     });
     const outlives = definition.lifecycle === "project";
@@ -121,13 +121,13 @@ export class Services {
     }
   }
 
-  async #launch(folder: ServiceFolder, definition: Definition, toolEnv: ToolEnv) {
+  async #launch(folder: ServiceFolder, definition: Definition, { toolEnv, confinement }: CallContext) {
     const { command, args, cwd, name } = definition;
     const orders: Orders = {
       definition,
       launch: crypto.randomUUID(),
       folder: folder.path,
-      argv: toolEnv.sandbox?.confine([command, ...args], cwd) ?? [command, ...args],
+      argv: confinement?.confine([command, ...args], cwd, { lasting: true }) ?? [command, ...args],
       env: { ...shellEnv(toolEnv.childEnv(), cwd), ...definition.env },
       secrets: [...toolEnv.secrets],
     };
@@ -202,7 +202,7 @@ async function awaitReady(folder: ServiceFolder, timeoutMs: number, context: Cal
     const standing = `${name} is ${statusOf(state)}`;
     if (state.status !== "running") {
       const log = lastLines(folder);
-      const text = [`${standing}.`, log, toolEnv.sandbox?.explain(log)].filter(Boolean).join("\n");
+      const text = [`${standing}.`, log].filter(Boolean).join("\n");
       return state.status === "completed" && readiness.length === 0 ? ok(text) : fail(text);
     }
     if (state.pid) unmet = await unmetChecks(folder, state, toolEnv.place.env);

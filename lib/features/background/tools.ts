@@ -35,11 +35,11 @@ export function monitorTool(tasks: TaskList): Tool {
       judgedIn.set(input, toolEnv.shellFolder);
       return [...await monitorEffects(input, toolEnv), { kind: "use", harmless: true }];
     },
-    async run(input, { toolEnv, callId }) {
+    async run(input, { toolEnv, callId, confinement }) {
       const { startWatch } = await import("./jobs.ts");
       const folder = judgedIn.get(input) ?? toolEnv.shellFolder;
       const timeoutMs = input.persistent ? undefined : input.timeout_ms;
-      const command = { dialect: BASH, text: input.command, folder, timeoutMs, confined: true, keepsStderr: true };
+      const command = { dialect: BASH, text: input.command, folder, timeoutMs, confinement, keepsStderr: true };
       return await startWatch(tasks, command, input.description, callId);
     },
   });

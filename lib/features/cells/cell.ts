@@ -15,7 +15,11 @@ export const cellInput = v.object({
 
 export type Cell = v.InferOutput<typeof cellInput>;
 
-export const cellEffects = ({ language }: Pick<Cell, "language">): Effect[] => [{ kind: "use", subject: language }];
+export const cellEffects = ({ language }: Pick<Cell, "language">): Effect[] => [{
+  kind: "use",
+  subject: language,
+  opaque: true,
+}];
 
 /** On Windows `python3` is mostly a stand-in that opens the Store. */
 export function interpreterFor(language: Language, place: Pick<Place, "env" | "platform">) {

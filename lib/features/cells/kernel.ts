@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { attempt } from "../../protocol/errors.ts";
 import type { JsonObject } from "../../protocol/messages.ts";
-import type { ToolEnv } from "../../tools/tool-env.ts";
+import type { CallContext } from "../../tools/tool.ts";
 import { type Child, startProcess } from "../../workspace/processes.ts";
 import { kernelLaunch } from "./kernel-sources.ts";
 
@@ -31,12 +31,16 @@ export class Kernel {
   #calls: Promise<void> = Promise.resolve();
   hasEnded = false;
 
-  static async start({ name, path }: { name: string; path: string }, toolEnv: ToolEnv): Promise<Kernel> {
+  static async start(
+    { name, path }: { name: string; path: string },
+    { toolEnv, confinement }: CallContext,
+  ): Promise<Kernel> {
     const kernel = new Kernel();
     const { words, source } = kernelLaunch(name);
     const { cwd } = toolEnv.place;
     const errors = new TextDecoder();
-    kernel.#child = await startProcess(toolEnv.sandbox?.confine([path, ...words], cwd) ?? [path, ...words], {
+    const argv = [path, ...words];
+    kernel.#child = await startProcess(confinement?.confine(argv, cwd, { lasting: true }) ?? argv, {
       cwd,
       env: { ...toolEnv.childEnv(), MERCURY_KERNEL: source, MERCURY_KERNEL_MARKER: kernel.#marker },
       stdin: true,

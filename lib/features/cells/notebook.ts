@@ -22,7 +22,7 @@ export class Notebook {
   async run(cell: Cell, context: CallContext): Promise<ToolResult> {
     const { toolEnv, signal } = context;
     const message = cell.language === "js" ? (await import("./lasting-script.ts")).lastingScript(cell.code) : cell;
-    const kernel = await this.#kernelFor(cell);
+    const kernel = await this.#kernelFor(cell, context);
     const excerpt = new Excerpt(toolEnv);
     const stop = () => kernel.end();
     const clock = new Clock(cell.timeoutSeconds * 1000, stop);
@@ -39,7 +39,7 @@ export class Notebook {
     signal.removeEventListener("abort", stop);
 
     const { text, file } = excerpt.finish();
-    const lines = [shownOutput(text, toolEnv).trimEnd(), ending !== true && toolEnv.sandbox?.explain(text)];
+    const lines = [shownOutput(text, toolEnv).trimEnd()];
     if (typeof ending === "string") {
       this.#kernels.delete(cell.language);
       const cause = clock.ranOut ? `was stopped after ${cell.timeoutSeconds} s` : `ended (${ending})`;
@@ -50,8 +50,8 @@ export class Notebook {
     return signal.aborted && ending !== true ? { ...result, status: "aborted" } : result;
   }
 
-  async #kernelFor({ language, reset }: Cell): Promise<Kernel> {
-    const { toolEnv } = this.agent;
+  async #kernelFor({ language, reset }: Cell, context: CallContext): Promise<Kernel> {
+    const { toolEnv } = context;
     const last = this.#kernels.get(language);
     if (last && !last.hasEnded && !reset) return last;
     this.#kernels.delete(language);
@@ -59,7 +59,7 @@ export class Notebook {
     if (last && !reset) throw new MercuryError(`Nothing ran: the kernel ended after the last cell. ${LOST}.`);
     const interpreter = interpreterFor(language, { env: toolEnv.childEnv(), platform: toolEnv.place.platform });
     if (!interpreter) throw new MercuryError(`Cannot run a "${language}" cell: it needs ${NEEDED[language]} on PATH`);
-    const kernel = await Kernel.start(interpreter, toolEnv);
+    const kernel = await Kernel.start(interpreter, context);
     this.#kernels.set(language, kernel);
     return kernel;
   }

@@ -1,3 +1,4 @@
+import type { Confinement } from "../../permissions/sandbox/confinement.ts";
 import type { BodyOf } from "../../protocol/rows.ts";
 import type { Env, Platform } from "../../workspace/place.ts";
 
@@ -12,7 +13,7 @@ export interface Command {
   text: string;
   folder: string;
   timeoutMs?: number;
-  confined: boolean;
+  confinement: Confinement | undefined;
   reportFolder?: boolean;
   /** Whether stderr stays a stream of its own. */
   keepsStderr?: boolean;

@@ -23,10 +23,12 @@ export async function startCommand(
   toolEnv: ToolEnv,
   options: Pick<ProcessOptions, "signal" | "onStdout" | "onStderr">,
 ): Promise<Child> {
-  const { folder, timeoutMs } = command;
+  const { folder, timeoutMs, confinement } = command;
   const env = shellEnv(toolEnv.childEnv(), folder);
-  const { argv, ...launch } = command.dialect.launch(command, env, toolEnv.place.platform);
-  const words = command.confined && toolEnv.sandbox ? toolEnv.sandbox.confine(argv, folder) : argv;
+  const piecewise = confinement?.confineEach?.(command.text);
+  const text = piecewise ?? command.text;
+  const { argv, ...launch } = command.dialect.launch({ ...command, text }, env, toolEnv.place.platform);
+  const words = confinement && piecewise === undefined ? confinement.confine(argv, folder) : argv;
   const child = await startProcess(words, { ...launch, ...options, cwd: folder, env, timeoutMs });
   toolEnv.adopt(child);
   return child;

@@ -120,7 +120,7 @@ async function run(shell: Shell, input: Input, context: CallContext): Promise<To
     text: input.command,
     folder,
     timeoutMs: timeoutMs && clamp(timeoutMs, 1, MAX_TIMEOUT_MS),
-    confined: !input.unconfined,
+    confinement: context.confinement,
     reportFolder: carriesFolder(shell, input),
   };
   if (input.run_in_background) {
@@ -134,7 +134,7 @@ async function run(shell: Shell, input: Input, context: CallContext): Promise<To
 
 function resultOf(outcome: Outcome, command: Command, { toolEnv, signal }: CallContext): ToolResult {
   const failure = failureOf(outcome, command, signal);
-  const notes = [failure, failure && command.confined && toolEnv.sandbox?.explain(outcome.text)];
+  const notes = [failure];
   if (outcome.folder && outcome.folder !== toolEnv.shellFolder) {
     toolEnv.shellFolder = outcome.folder;
     notes.push(`The shell is now in ${outcome.folder}`);

@@ -92,12 +92,11 @@ test("long output is cut to the limit asked for, and saved", async () => {
   assert.equal(readFileSync(details.output_file, "utf8").split("\n").length, 100_000);
 });
 
-test("a sandbox confines and explains, unless the call asks to run outside it", async () => {
-  const sandbox = { confine: (argv) => ["env", "WALL=up", ...argv], explain: (output) => `Blocked: ${output.trim()}` };
-  await using bench = tempWorkbench({}, { sandbox });
-  const input = { command: "echo ${WALL:-down}; false" };
-  assert.equal((await bench.call(sandboxedBash, input)).text, "up\n[Exit code 1]\n[Blocked: up]");
-  assert.equal((await bench.call(bash, { ...input, unconfined: true })).text, "up\n[Exit code 1]\n[Blocked: up]");
-  assert.equal((await bench.call(sandboxedBash, { ...input, unconfined: true })).text, "down\n[Exit code 1]");
+test("a command starts through its call's confinement, and asking to leave that is a hazard", async () => {
+  const confinement = { confine: (argv) => ["env", "WALL=up", ...argv] };
+  await using bench = tempWorkbench();
+  const input = { command: "echo ${WALL:-down}" };
+  assert.equal((await bench.call(sandboxedBash, input, { confinement })).text, "up");
+  assert.equal((await bench.call(sandboxedBash, input)).text, "down");
   assert.equal((await sandboxedBash.effects({ ...input, unconfined: true }, bench.toolEnv)).at(-1).hazard, "outside");
 });
