@@ -15,6 +15,8 @@ export interface Safeguards {
   untrusted?: true;
   /** The change that loosens it, and is held back mid-session. `rising` means towards a mode that asks less. */
   loosens?: "adding" | "removing" | "changing" | "rising";
+  /** Says which values are kept as they are written, for the feature that reads them to check. */
+  keepsAsWritten?(value: unknown): boolean;
   /** In an object with free keys: further safeguards for some of them. */
   byName?(key: string): Safeguards | undefined;
 }

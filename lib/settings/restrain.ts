@@ -16,9 +16,9 @@ export function restrain(before: SettingsValues, after: SettingsValues): { value
   const held: Held[] = [];
 
   function walk(old: unknown, next: unknown, shape: Shape | undefined, path: string[]): unknown {
-    if (!shape || isSame(old, next)) return next;
-    if (!shape.member) {
-      const safe = safeValue(old, next, shape.safeguards);
+    if (isSame(old, next)) return next;
+    if (!shape?.member || shape.safeguards.keepsAsWritten?.([old, next])) {
+      const safe = shape ? safeValue(old, next, shape.safeguards) : old;
       if (!isSame(safe, next)) held.push({ key: path.join("."), inForce: safe, onDisk: next });
       return safe;
     }

@@ -35,7 +35,7 @@ function shapeOf(given: v.GenericSchema, inherited: Safeguards): Shape {
   function member(key: string): Shape | undefined {
     const listed = entries && Object.hasOwn(entries, key) ? entries[key] : undefined;
     const held = keySchema && v.is(keySchema, key) && key !== "__proto__" ? value : listed;
-    return held && shapeOf(held, { ...safeguards, ...safeguards.byName?.(key) });
+    return held && shapeOf(held, { ...safeguards, keepsAsWritten: undefined, ...safeguards.byName?.(key) });
   }
   const hasRequiredKeys = Object.values(entries ?? {}).some((entry) => entry.type !== "optional");
   return { schema, safeguards, member, key: keySchema, hasRequiredKeys };

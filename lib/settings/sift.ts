@@ -40,8 +40,9 @@ export function sift(tree: Tree, source: Source, trusted: boolean): Sifted {
   }
 
   function siftValue(value: unknown, shape: Shape, path: Path): unknown {
-    const { from, vital, untrusted } = shape.safeguards;
+    const { from, vital, untrusted, keepsAsWritten } = shape.safeguards;
     if (from && !from.includes(source)) return reject(path, `is read only from ${from.join(", ")} settings`);
+    if (trusted && keepsAsWritten?.(value)) return value;
     if (shape.member) {
       return isJsonObject(value)
         ? siftObject(value, shape, path)

@@ -107,6 +107,7 @@ export class Dispatcher {
     const timer = setTimeout(() => late.abort(), seconds * 1000);
     const signal = AbortSignal.any([late.signal, session.ended, ...(cut ? [cut] : [])]);
     try {
+      if (hook.fault) throw new Error(hook.fault);
       if (hook.extension?.hasChanged?.()) throw new Error(`${hook.extension.id} has changed since you approved it`);
       const job = { hook, agent, payload, signal, exportVariables: session.exportVariables };
       const answer = await (hook.kind === "run" ? runCommand(job) : askModel(job));

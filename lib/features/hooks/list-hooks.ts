@@ -1,11 +1,21 @@
 // The hooks in force: those of every layer of settings and of every extension, each once.
 import { join } from "node:path";
-import { messageOf } from "../../protocol/errors.ts";
+import { attempt, messageOf } from "../../protocol/errors.ts";
 import { checked } from "../../protocol/issues.ts";
-import { HOOK_KINDS, type HookEntry, hookEntry, type HookEvent, hookEvent } from "../../settings/groups/events.ts";
+import {
+  holdsGuard,
+  HOOK_EVENTS,
+  HOOK_KINDS,
+  type HookEntry,
+  hookEntry,
+  type HookEvent,
+  hookEvent,
+} from "../../settings/groups/events.ts";
 import type { Settings } from "../../settings/settings.ts";
+import { valueAt } from "../../settings/tree.ts";
 import type { Contribution } from "../extensions/contribution.ts";
 import { MANIFEST } from "../extensions/layout.ts";
+import { EVENTS } from "./answer.ts";
 import { type Matcher, matcherOf } from "./matcher.ts";
 
 const LABEL_LENGTH = 60;
@@ -22,6 +32,8 @@ export interface Hook {
   file: string;
   extension?: Contribution;
   matches: Matcher;
+  /** What is wrong with its entry. It then fails in place of running. */
+  fault?: string;
 }
 
 /** Why only managed hooks, or none, are in force. */
@@ -46,18 +58,30 @@ export function listHooks(settings: Settings, extensions: Contribution[], warn: 
   return [...new Map(all.map((hook) => [hook.key, hook])).values()];
 }
 
-/** The usable hooks of one file's table. Each of the others is named, and dropped alone. */
+/** The hooks of one file's table. A broken one is named, and dropped alone unless it was to fail closed. */
 export function hooksIn(table: object, file: string, warn: (text: string) => void, extension?: Contribution): Hook[] {
   return Object.entries(table).flatMap(([event, entries]) =>
     [entries].flat().flatMap((given, index) => {
       try {
         return { ...hookOf(checked(hookEvent(), event), checked(hookEntry(), given), extension), file };
       } catch (error) {
-        warn(`"${file}": the hook ${event}[${index}] is ignored: ${messageOf(error)}`);
-        return [];
+        const [name, fault] = [`${event}[${index}]`, messageOf(error)];
+        const guard = holdsGuard(given) ? brokenGuard(event, given, name, fault) : undefined;
+        warn(`"${file}": the hook ${name} ${guard ? "blocks until it is corrected" : "is ignored"}: ${fault}`);
+        return guard ? { ...guard, file } : [];
       }
     })
   );
+}
+
+/** Stands in for a `failClosed` hook. What cannot be told of its event or its match is taken to be every call. */
+function brokenGuard(written: string, given: unknown, name: string, fault: string): Omit<Hook, "file"> | undefined {
+  const event = HOOK_EVENTS.find((known) => known === written) ?? "tool.before";
+  if (!EVENTS[event].reads.includes("block")) return undefined;
+  const match = event === written && valueAt(given, ["match"]);
+  const standIn = (match?: string) => hookOf(event, { run: name, match, failClosed: true });
+  const narrowed = typeof match === "string" ? attempt(() => standIn(match)) : undefined;
+  return { ...narrowed ?? standIn(), fault: `the user must correct its entry: ${fault}` };
 }
 
 function hookOf(event: HookEvent, entry: HookEntry, extension?: Contribution): Omit<Hook, "file"> {

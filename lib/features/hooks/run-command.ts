@@ -3,14 +3,14 @@ import { Buffer } from "node:buffer";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { HookHost } from "../../agent/hooks.ts";
-import { findBash } from "../../tools/shell/find-bash.ts";
+import { bashCommand } from "../../tools/shell/find-bash.ts";
 import type { Env, Place } from "../../workspace/place.ts";
 import { startProcess } from "../../workspace/processes.ts";
 import { projectRoot } from "../../workspace/project.ts";
 import { decodeText, readText } from "../../workspace/read-text.ts";
 import { withVariables } from "../extensions/substitute.ts";
 import { findPowerShell } from "../powershell/find-powershell.ts";
-import { EVENTS, type HookAnswer, parseAnswer } from "./answer.ts";
+import { EVENTS, type HookAnswer, parseAnswer, refusalIn } from "./answer.ts";
 import type { Hook } from "./list-hooks.ts";
 
 const MOST_BYTES = 8 * 1024 * 1024;
@@ -70,6 +70,8 @@ async function runWith(extra: Env, { hook, agent, payload, signal }: HookJob): P
   toolEnv.adopt(child);
   signal.throwIfAborted();
   if (code === 0) return parseAnswer(stdout.text(), hook.event);
+  const refusal = refusalIn(stdout.text(), hook.event);
+  if (refusal) return refusal;
   if (code === BLOCKS && (EVENTS[hook.event].reads.includes("block") || hook.entry.wake)) {
     return { block: stderr.text() || `"${hook.label}" gave no reason` };
   }
@@ -79,7 +81,7 @@ async function runWith(extra: Env, { hook, agent, payload, signal }: HookJob): P
 /** An extension's values reach the command as variables, so that the shell never reads them as code. */
 export function argvOf({ text, entry, extension }: Pick<Hook, "text" | "entry" | "extension">, place: Place): string[] {
   if (entry.shell !== "powershell") {
-    return [findBash(place.env, place.platform), "-c", extension ? withVariables(text, "") : text];
+    return bashCommand(extension ? withVariables(text, "") : text, place);
   }
   const program = findPowerShell(place) ?? (place.platform === "win32" ? "powershell.exe" : "pwsh");
   const script = `${extension ? withVariables(text, "env:") : text}\n${KEEP_EXIT_CODE}`;
@@ -91,8 +93,10 @@ function collector() {
   let bytes = 0;
   return {
     add(chunk: Uint8Array): void {
-      if (bytes < MOST_BYTES) chunks.push(chunk);
+      chunks.push(chunk);
       bytes += chunk.length;
+      // The end is kept, since an answer comes after whatever else a script prints.
+      while (bytes - chunks[0]!.length >= MOST_BYTES) bytes -= chunks.shift()!.length;
     },
     text: () => decodeText(Buffer.concat(chunks)).trim(),
   };

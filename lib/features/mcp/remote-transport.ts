@@ -7,7 +7,7 @@ import {
 } from "@modelcontextprotocol/client";
 import * as v from "valibot";
 import { MercuryError } from "../../protocol/errors.ts";
-import { findBash } from "../../tools/shell/find-bash.ts";
+import { bashCommand } from "../../tools/shell/find-bash.ts";
 import { fetchIn, USER_AGENT } from "../../workspace/fetch-in.ts";
 import type { Env, Place } from "../../workspace/place.ts";
 import { runProgram } from "../../workspace/processes.ts";
@@ -28,8 +28,8 @@ interface RemoteOptions {
 }
 
 async function helperHeaders(command: string, { place, cwd, env, signal }: RemoteOptions) {
-  const shell = [findBash(place.env, place.platform), "-c"];
-  const { code, stdout } = await runProgram([...shell, command], { cwd, env, signal, timeoutMs: HELPER_PATIENCE_MS });
+  const argv = bashCommand(command, place);
+  const { code, stdout } = await runProgram(argv, { cwd, env, signal, timeoutMs: HELPER_PATIENCE_MS });
   if (code !== 0) throw new MercuryError(`its headersHelper exited with code ${code}`);
   const headers = v.safeParse(HelperOutput, stdout);
   if (!headers.success) throw new MercuryError("its headersHelper must print a JSON object of headers");

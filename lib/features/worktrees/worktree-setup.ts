@@ -1,7 +1,7 @@
 import { MercuryError } from "../../protocol/errors.ts";
 import type { Settings } from "../../settings/settings.ts";
 import { childEnv } from "../../tools/child-env.ts";
-import { findBash } from "../../tools/shell/find-bash.ts";
+import { bashCommand } from "../../tools/shell/find-bash.ts";
 import type { Place } from "../../workspace/place.ts";
 import { runProgram } from "../../workspace/processes.ts";
 import type { WorktreeSetup } from "./open-worktree.ts";
@@ -20,7 +20,7 @@ export function worktreeSetup(place: Place, settings: Settings, signal: AbortSig
       // Even the user's own command, such as `npm ci`, runs whatever the checked-out files say.
       if (!isTrusted) return settings.warn(`Skipped workspace.worktree.prepare: the code in "${cwd}" is not trusted`);
       const env = childEnv(place.env, settings.values, false);
-      const argv = [findBash(place.env, place.platform), "-c", command];
+      const argv = bashCommand(command, place);
       const { code, stdout, stderr } = await runProgram(argv, { cwd, env, signal });
       if (signal.aborted) throw new MercuryError("its setup was interrupted", "interrupt");
       const output = (stdout + stderr).slice(-SHOWN_OUTPUT).trim();

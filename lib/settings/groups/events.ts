@@ -53,11 +53,16 @@ export function hookEntry() {
 }
 export type HookEntry = v.InferOutput<ReturnType<typeof hookEntry>>;
 
+/** Whether hooks, however badly they are written, ask for one to fail closed. Such a one must never be dropped. */
+export const holdsGuard = (hooks: unknown): boolean => /"fail[-_ ]?close[sd]?":(?!false)/i.test(JSON.stringify(hooks));
+
 // A new hook runs a program and a removed one may have been a guard, so any change can loosen a session.
 export const events = () =>
   key(
     v.strictObject({
-      hooks: key(v.record(hookEvent(), v.array(hookEntry())), "For an event, what to run."),
+      hooks: key(v.record(hookEvent(), v.array(hookEntry())), "For an event, what to run.", {
+        keepsAsWritten: holdsGuard,
+      }),
       disabled: key(v.boolean(), "Run no hooks. Managed ones still run, unless managed settings say this."),
       managedOnly: key(v.boolean(), "Run managed hooks alone.", { from: ["managed"], loosens: "removing" }),
     }),

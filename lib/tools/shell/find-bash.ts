@@ -35,3 +35,11 @@ export function findBash(env: Env, platform: Platform): string {
   found = { searchPath: env.PATH, bash };
   return bash;
 }
+
+/** Runs a command of the user's. Without --norc, a bash whose stdin is a socket runs ~/.bashrc first. */
+export const bashCommand = (command: string, { env, platform }: { env: Env; platform: Platform }): string[] => [
+  findBash(env, platform),
+  "--norc",
+  "-c",
+  command,
+];
