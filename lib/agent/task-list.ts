@@ -8,7 +8,7 @@ import { Queue } from "./queue.ts";
 
 const MAX_NAME_CHARS = 120;
 
-interface Work extends Pick<Task, "kind" | "name"> {
+interface Work extends Pick<Task, "kind" | "name" | "recent"> {
   callId: string;
   outputFile?: string;
   /** Whether the session's end leaves it running. */
@@ -66,6 +66,7 @@ export class TaskList {
       kind: work.kind,
       status: "running",
       startedAt: Date.now(),
+      recent: work.recent,
       progress: (summary) => isHeard() && transcript.showUnsaved({ ...row("progress"), summary }),
       report: (text) => isHeard() && tell(text),
       end(status, summary, detail) {

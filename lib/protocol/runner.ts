@@ -6,6 +6,7 @@ import { CREW_METHODS } from "./methods/crew.ts";
 import { MCP_METHODS } from "./methods/mcp.ts";
 import { MEMORY_METHODS } from "./methods/memory.ts";
 import { SCREEN_METHODS } from "./methods/screen.ts";
+import { TASK_METHODS } from "./methods/tasks.ts";
 import { EFFORTS, MODES } from "./modes.ts";
 import type { IncomingRequest } from "./peer.ts";
 
@@ -137,6 +138,7 @@ export const METHODS = {
   ...MCP_METHODS,
   ...MEMORY_METHODS,
   ...SCREEN_METHODS,
+  ...TASK_METHODS,
 };
 
 export type Method = keyof typeof METHODS;

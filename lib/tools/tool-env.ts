@@ -3,6 +3,7 @@ import type { Env, Place } from "../workspace/place.ts";
 import type { Child } from "../workspace/processes.ts";
 import type { Buffers } from "./files/buffers.ts";
 import { SeenFiles } from "./files/seen-files.ts";
+import { Foreground } from "./foreground.ts";
 import { mask } from "./secrets.ts";
 
 export interface ToolEnvOptions {
@@ -39,6 +40,7 @@ export interface ToolEnv extends ToolEnvOptions {
   shellFolder: string;
   /** What the agent has read, which decides what it may replace. */
   seen: SeenFiles;
+  foreground: Foreground;
   /** Has `close` end this child and all that it started. */
   adopt(child: Child): void;
   /** Replaces every secret in a text by its mask. */
@@ -57,6 +59,7 @@ export function openToolEnv(options: ToolEnvOptions & Partial<Pick<ToolEnv, "var
     childEnv: () => ({ ...options.childEnv(), ...variables }),
     shellFolder: options.place.cwd,
     seen: new SeenFiles(),
+    foreground: new Foreground(),
     mask: (text) => mask(text, options.secrets),
     adopt(child) {
       children = [...children.filter((other) => other.alive()), child];

@@ -4,14 +4,18 @@ import type { Confinement } from "../permissions/sandbox/confinement.ts";
 import type { Answer } from "../protocol/asks.ts";
 import { type JsonObject, type Part, textPart, type ToolCall } from "../protocol/messages.ts";
 import type { BodyOf, Details } from "../protocol/rows.ts";
-import type { Command } from "./shell/command.ts";
+import type { Command, RunningCommand } from "./shell/command.ts";
 import type { ToolEnv } from "./tool-env.ts";
 import type { ToolTraits } from "./traits.ts";
 
 export type Progress = Omit<BodyOf<"tool_update">, "type" | "call_id" | "tick">;
 
-/** Takes a command that is to run beside the turns. */
-export type StartInBackground = (command: Command, name: string, callId: string) => Promise<ToolResult>;
+/** Takes a command that is to run beside the turns: a new one, or one that has outlasted its call. */
+export type StartInBackground = (
+  command: Command | RunningCommand,
+  name: string,
+  callId: string,
+) => Promise<ToolResult>;
 
 /** One running call. */
 export interface CallContext {

@@ -1,4 +1,7 @@
 import type { Agent, Feature, Services } from "../../agent/agent.ts";
+import { CODES, RpcError } from "../../protocol/peer.ts";
+import { plain } from "../../protocol/plain.ts";
+import type { Handlers } from "../../protocol/runner.ts";
 import { monitorTool, serviceTool, taskStopTool } from "./tools.ts";
 
 /** Commands that run beside the turns: background shells, watches and services. */
@@ -9,9 +12,21 @@ export function background(agent: Agent): Feature {
     const tools = [monitorTool(each.jobs), service, taskStopTool(each)];
     return { tools: () => tools, forCrewmate: forAgent };
   }
-  return forAgent(agent);
+  return { ...forAgent(agent), methods: methodsOf(agent) };
 }
 
-/** What the shell tools call for `run_in_background`. */
+function methodsOf({ tasks, toolEnv }: Agent): Handlers {
+  return {
+    "task/output"({ task_id }) {
+      const task = tasks.get(task_id);
+      if (task) return { text: toolEnv.mask(plain(task.recent())), status: task.status };
+      const message = `Cannot show "${task_id}": there is no such work; see work in session/facts`;
+      throw new RpcError(CODES.refused, message, { kind: "agent" });
+    },
+    "turn/background": () => ({ moved: toolEnv.foreground.moveAll() }),
+  };
+}
+
+/** What the shell tools call for `run_in_background`, and for a command that outlasts its call. */
 export const startInBackground: Services["startInBackground"] = async (agent, ...job) =>
   (await import("./jobs.ts")).startShell(agent.jobs, ...job);

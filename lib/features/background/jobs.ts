@@ -1,12 +1,15 @@
 // Shell commands that run beside the turns: one that reports its end, and one that reports each line.
 import type { OpenTask, TaskList } from "../../agent/task-list.ts";
-import type { Command } from "../../tools/shell/command.ts";
+import { CleanStream, lastFrames } from "../../tools/shell/clean-stream.ts";
+import type { Command, RunningCommand } from "../../tools/shell/command.ts";
+import { foldRuns } from "../../tools/shell/fold-runs.ts";
 import { endingOf, startCommand } from "../../tools/shell/run-command.ts";
 import { SpillFile } from "../../tools/spill-file.ts";
-import { headOf, tailOf } from "../../tools/text.ts";
+import { headOf } from "../../tools/text.ts";
+import type { ToolEnv } from "../../tools/tool-env.ts";
 import { ok, type ToolResult } from "../../tools/tool.ts";
 import type { Exit } from "../../workspace/processes.ts";
-import { CleanStream } from "./clean-stream.ts";
+import { endOf, JobOutput } from "./job-output.ts";
 
 const PROGRESS_MS = 1000;
 const TAIL_CHARS = 2000;
@@ -18,62 +21,89 @@ const FLOOD = { lines: 500, reports: 30, windowMs: 60_000 };
 
 interface Job {
   kind: "shell" | "monitor";
-  command: Command;
+  command: Command | RunningCommand;
   name: string;
   callId: string;
   onStdout?(text: string): void;
 }
 
-/** Starts a command whose output goes to a file. `ended` gives how it ended, and its last output. */
-async function startJob(tasks: TaskList, { command, onStdout, ...work }: Job) {
-  const { toolEnv } = tasks.agent;
-  const file = new SpillFile(toolEnv.spillFolder, toolEnv.retentionDays);
-  file.append("");
-  let [tail, shownTail] = ["", ""];
-  const keep = (text: string) => {
-    file.append(text);
-    tail = tailOf(tail + text, TAIL_CHARS);
-  };
-  const stderr = new CleanStream(toolEnv.secrets, keep);
+/** Starts a command, or takes over one that runs, and sends what it prints to `output`. */
+async function connect({ command, onStdout }: Job, output: JobOutput, toolEnv: ToolEnv) {
+  if ("child" in command) {
+    output.append(command.text);
+    output.markRead();
+    command.stream.resume(output.append);
+    return { ...command, streams: [command.stream] };
+  }
+  const stderr = new CleanStream(toolEnv.secrets, output.append);
   const stdout = new CleanStream(toolEnv.secrets, (text) => {
-    keep(text);
+    output.append(text);
     onStdout?.(text);
   });
   const child = await startCommand(command, toolEnv, { onStdout: stdout.push, onStderr: stderr.push });
-  const task = tasks.open({ ...work, outputFile: file.path, halt: child.end });
+  return { command, child, streams: [stdout, stderr] };
+}
 
+/** Makes a task of a command. `ended` gives how it ended, and a note for the model if the sandbox was the cause. */
+async function startJob(tasks: TaskList, job: Job) {
+  const { toolEnv } = tasks.agent;
+  const file = new SpillFile(toolEnv.spillFolder, toolEnv.retentionDays);
+  const output = new JobOutput(file);
+  const { command, child, streams } = await connect(job, output, toolEnv);
+  const recent = () => {
+    for (const stream of streams) stream.flush();
+    return output.recent();
+  };
+  const { kind, name, callId } = job;
+  const task = tasks.open({ kind, name, callId, outputFile: file.path, recent, halt: child.end });
+
+  let shownLine = "";
   const ticker = setInterval(() => {
-    if (tail !== shownTail) task.progress(headOf(tail.trimEnd().split("\n").at(-1)!, MAX_LINE_CHARS));
-    shownTail = tail;
+    const line = streams.map(({ lastLine }) => lastLine).find(Boolean) ?? "";
+    if (line !== shownLine) task.progress(shownLine = line);
   }, PROGRESS_MS);
   const ended = child.exited.then((exit) => {
     clearInterval(ticker);
-    for (const stream of [stdout, stderr]) stream.flush();
-    const note = exit.code !== 0 && command.confinement?.explain(tail);
-    return { exit, tail: [tail.trimEnd(), note].filter(Boolean).join("\n") };
+    for (const stream of streams) stream.end();
+    const note = exit.code !== 0 && command.confinement?.explain(endOf(output.recent(), TAIL_CHARS));
+    return { exit, summary: summaryOf(exit, command), note };
   });
-  return { task, file, ended };
+  return { task, file, output, ended };
 }
 
 const summaryOf = (exit: Exit, { timeoutMs }: Command) =>
   exit.timedOut ? `Stopped after ${timeoutMs} ms` : endingOf(exit);
 
-export async function startShell(tasks: TaskList, command: Command, name: string, callId: string): Promise<ToolResult> {
-  const { task, file, ended } = await startJob(tasks, { kind: "shell", command, name, callId });
-  ended.then(({ exit, tail }) => {
-    const detail = tail ? `${file.note}. It ends:\n${tail}` : "It printed nothing.";
-    task.end(exit.code === 0 ? "completed" : "failed", summaryOf(exit, command), detail);
-  });
+function lastWords(output: JobOutput, note: string | false | undefined): string {
+  const tail = endOf(foldRuns(output.unread()), TAIL_CHARS);
+  const nothing = output.recent() ? "It printed nothing more." : "It printed nothing.";
+  return [tail ? `${output.file.note}. It ends:\n${tail}` : nothing, note].filter(Boolean).join("\n");
+}
+
+const MOVED = { timeout: "It passed its timeout, and", moved: "The user stopped waiting for it, and it" };
+
+export async function startShell(
+  tasks: TaskList,
+  command: Command | RunningCommand,
+  name: string,
+  callId: string,
+): Promise<ToolResult> {
+  const { task, file, output, ended } = await startJob(tasks, { kind: "shell", command, name, callId });
+  ended.then(({ exit, summary, note }) =>
+    task.end(exit.code === 0 ? "completed" : "failed", summary, lastWords(output, note))
+  );
   const limit = tasks.agent.crewmate ? "your final answer, which stops it" : "the session does";
-  return ok(`Started ${task.id}. You get a report if it ends before ${limit}. ${file.note}`, {
-    output_file: file.path,
-  });
+  const next = `You get a report if it ends before ${limit}. ${file.note}`;
+  const details = { output_file: file.path };
+  if (!("child" in command)) return ok(`Started ${task.id}. ${next}`, details);
+  const note = `[${MOVED[command.cause]} is still running in the background as ${task.id}. ${next}]`;
+  return ok([command.text.trimEnd(), note].filter(Boolean).join("\n"), details);
 }
 
 export async function startWatch(tasks: TaskList, command: Command, name: string, callId: string): Promise<ToolResult> {
   const batches = new Batches(() => deliver());
   const onStdout = (text: string) => batches.push(text);
-  const { task, file, ended } = await startJob(tasks, { kind: "monitor", command, name, callId, onStdout });
+  const { task, file, output, ended } = await startJob(tasks, { kind: "monitor", command, name, callId, onStdout });
 
   function deliver(): void {
     const lines = batches.take();
@@ -81,12 +111,12 @@ export async function startWatch(tasks: TaskList, command: Command, name: string
     if (batches.isFlood) endFlood(task, `${lines}\n${file.note}`);
     else task.report(`\n${lines}`);
   }
-  ended.then(({ exit, tail }) => {
+  ended.then(({ exit, summary, note }) => {
     batches.push("\n");
     const lines = batches.take();
     const isClean = exit.code === 0 || exit.timedOut;
-    const detail = isClean ? lines && `Last lines:\n${lines}` : `${file.note}. It ends:\n${tail}`;
-    task.end(isClean ? "completed" : "failed", `The watch is over. ${summaryOf(exit, command)}`, detail);
+    const detail = isClean ? lines && `Last lines:\n${lines}` : lastWords(output, note);
+    task.end(isClean ? "completed" : "failed", `The watch is over. ${summary}`, detail);
   });
   return ok(`Watching as ${task.id}. Its lines reach you as reports. ${file.note}`, { output_file: file.path });
 }
@@ -107,7 +137,7 @@ class Batches {
   constructor(private readonly onDue: () => void) {}
 
   push(text: string): void {
-    const lines = (this.#unfinished + text).split("\n");
+    const lines = lastFrames(this.#unfinished + text).split("\n");
     this.#unfinished = headOf(lines.pop()!, MAX_LINE_CHARS);
     for (const line of lines.filter((line) => line.trim())) {
       if (++this.#count <= MAX_BATCH_LINES) this.#lines.push(headOf(line, MAX_LINE_CHARS));

@@ -1,9 +1,9 @@
 import { attempt, messageOf } from "../../protocol/errors.ts";
+import { CleanStream } from "../../tools/shell/clean-stream.ts";
 import { endingOf } from "../../tools/shell/run-command.ts";
 import { ownIdentity } from "../../workspace/identity.ts";
 import type { Env } from "../../workspace/place.ts";
 import { type Child, startProcess } from "../../workspace/processes.ts";
-import { CleanStream } from "./clean-stream.ts";
 import { ServiceFolder, type ServiceState } from "./service-folder.ts";
 import type { Definition } from "./service-input.ts";
 
@@ -87,7 +87,7 @@ export class Keeper {
     this.#child = undefined;
     // What it left behind would hold its port, with nobody to stop it.
     await child.end();
-    for (const stream of [stdout, stderr]) stream.flush();
+    for (const stream of [stdout, stderr]) stream.end();
     return exit;
   }
 

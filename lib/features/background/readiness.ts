@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { connect } from "node:net";
 import type { Effect } from "../../permissions/effects.ts";
+import { lastFrames } from "../../tools/shell/clean-stream.ts";
 import { routeTo } from "../../workspace/fetch-in.ts";
 import type { Env } from "../../workspace/place.ts";
 import type { ServiceFolder, ServiceState } from "./service-folder.ts";
@@ -37,7 +38,7 @@ const matches = (regex: string, text: string) => new RegExp(regex, "m").test(tex
 async function passes(check: Check, folder: ServiceFolder, state: ServiceState, env: Env): Promise<boolean> {
   switch (check.kind) {
     case "log":
-      return matches(check.regex, folder.readLog(state.logStart).text);
+      return matches(check.regex, lastFrames(folder.readLog(state.logStart).text));
     case "stable":
       return Date.now() - state.startedAt >= check.ms;
     case "file":

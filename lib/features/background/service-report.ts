@@ -1,5 +1,6 @@
 // What the model is told of a service.
 import { Buffer } from "node:buffer";
+import { lastFrames } from "../../tools/shell/clean-stream.ts";
 import { commandLine } from "./service-effects.ts";
 import type { ServiceFolder, ServiceState } from "./service-folder.ts";
 import type { ServiceInput } from "./service-input.ts";
@@ -47,7 +48,7 @@ export function logPage(
   for (const [line] of text.matchAll(/[^\n]*\n|[^\n]+/g)) {
     if (cursor !== undefined && kept.length === limitLines) break;
     read += line.length;
-    const bare = line.replace(/\n$/, "");
+    const bare = lastFrames(line.replace(/\n$/, ""));
     if (filter.test(bare)) kept.push(bare);
   }
   const gap = cursor !== undefined && start > cursor ? [`[${start - cursor} bytes are no longer kept]`] : [];

@@ -25,6 +25,7 @@ const KEEPER_PATIENCE_MS = 15_000;
 /** With no checks to wait for, this is long enough to see most programs fail to start. */
 const FIRST_MOMENT_MS = 200;
 const FAILURE_LINES = 30;
+const RECENT_LINES = 200;
 
 async function until(isDone: () => boolean, action: string): Promise<void> {
   for (const deadline = performance.now() + KEEPER_PATIENCE_MS; !isDone(); await sleep(POLL_MS)) {
@@ -111,7 +112,8 @@ export class Services {
       throw new MercuryError(`Cannot start "${name}": it exists. Use it, restart it or stop it.\n${listLine(holder)}`);
     });
     const outlives = definition.lifecycle === "project";
-    const task = this.tasks.open({ kind: "service", name, callId: context.callId, outlives, halt });
+    const recent = () => logPage(folder, { limitLines: RECENT_LINES }).text;
+    const task = this.tasks.open({ kind: "service", name, callId: context.callId, outlives, recent, halt });
     this.#started.set(folder.path, task);
     try {
       if (definition.readiness.length === 0) await sleep(FIRST_MOMENT_MS);

@@ -39,8 +39,12 @@ export class Crewmate implements Task {
   readonly #stopping = new AbortController();
   /** Absent once it reads no more messages. Tasks outlive their work, and must not hold on to its conversation. */
   #run: CrewmateRun | undefined;
+  readonly #recent: string[];
+  #isBackground: boolean;
 
   constructor(run: CrewmateRun) {
+    this.#recent = run.relay.recent;
+    this.#isBackground = run.isBackground;
     this.id = run.record.id;
     this.name = run.record.name;
     this.file = run.agent.transcript.journal.file;
@@ -56,6 +60,15 @@ export class Crewmate implements Task {
     return queue !== undefined;
   }
 
+  recent(): string {
+    return this.#recent.join("\n");
+  }
+
+  /** Sends its report to the lead's queue, since its call has stopped waiting. */
+  moveToBackground(): void {
+    this.#isBackground = true;
+  }
+
   async stop(reason = "It was told to stop"): Promise<void> {
     this.#stopping.abort(ending("interrupted", "interrupt", reason));
     await this.ended;
@@ -63,7 +76,7 @@ export class Crewmate implements Task {
 
   /** Stops it without a report, for a resume that takes its place. */
   supersede(): Promise<void> {
-    if (this.#run) this.#run.isBackground = false;
+    if (this.#run) this.#isBackground = false;
     return this.stop("It was interrupted with a new message");
   }
 
@@ -87,7 +100,7 @@ export class Crewmate implements Task {
       // The lead's next turn says that its journal cannot be written.
       lead.transcript.showUnsaved(row);
     }
-    if (run.isBackground) lead.queue.report(record.name, reportText(record, report));
+    if (this.#isBackground) lead.queue.report(record.name, reportText(record, report));
     return report;
   }
 

@@ -1,6 +1,9 @@
 import type { Transcript } from "../../journal/transcript.ts";
 import type { BodyOf, Row, RowBody } from "../../protocol/rows.ts";
+import { cutLine } from "../../tools/text.ts";
 import type { CrewmateRecord } from "./records.ts";
+
+const RECENT = { entries: 40, chars: 1000 };
 
 /** A session has one series of turns, so a crewmate's own are not shown. `task` rows stand for them. */
 const PRIVATE: Row["type"][] = ["turn", "outcome"];
@@ -12,6 +15,8 @@ const KEPT: Row["type"][] = ["text", "reasoning", "tool_call", "tool_result", "s
 export class Relay {
   /** The latest thing that the crewmate said. */
   lastWords = "";
+  /** Its latest words and calls, a line or more for each. */
+  readonly recent: string[] = [];
   readonly #start = performance.now();
   #tokens = 0;
   #toolUses = 0;
@@ -27,11 +32,17 @@ export class Relay {
     else this.lead.showUnsaved(body, this.record.callId);
 
     if (row.type === "text") this.lastWords = row.text;
+    if (row.type === "text") this.#keep(row.text);
+    if (row.type === "tool_call") this.#keep(`${row.tool} ${JSON.stringify(row.input)}`);
     if (row.type === "step") this.#tokens += row.usage.input_tokens + row.usage.output_tokens;
     if (row.type !== "tool_call") return;
     this.#toolUses++;
     this.lead.showUnsaved(this.taskRow({ state: "progress", last_tool: row.tool }));
   };
+
+  #keep(text: string): void {
+    if (this.recent.push(cutLine(text, RECENT.chars)) > RECENT.entries) this.recent.shift();
+  }
 
   taskRow(fields: Omit<BodyOf<"task">, "type" | "task_id">): BodyOf<"task"> {
     const { id, callId, description } = this.record;

@@ -39,13 +39,18 @@ export class Team {
     const record = this.#recordFor(assignment, callId);
     const isBackground = assignment.run_in_background ?? definitionNamed(this.roster, record.type).background ?? false;
     const crewmate = await this.#start(record, { prompt: assignment.prompt, isBackground, signal });
-    if (isBackground) return ok(`Crewmate ${labelOf(record)} is working. Its report will reach you; do not poll.`);
+    const working = `Crewmate ${labelOf(record)} is working. Its report will reach you; do not poll.`;
+    if (isBackground) return ok(working);
 
     const stop = () => void crewmate.stop("The lead's turn was interrupted");
     if (signal.aborted) stop();
     signal.addEventListener("abort", stop);
-    const report = await crewmate.ended;
+    const report = await this.lead.toolEnv.foreground.hold(crewmate.ended);
     signal.removeEventListener("abort", stop);
+    if (report === "moved") {
+      crewmate.moveToBackground();
+      return ok(`The user stopped waiting for it. ${working}`);
+    }
     const text = reportText(record, report);
     if (report.status === "completed") return ok(text);
     return signal.aborted ? { ...fail(text), status: "aborted" } : fail(text);

@@ -1,6 +1,8 @@
 import type { Confinement } from "../../permissions/sandbox/confinement.ts";
 import type { BodyOf } from "../../protocol/rows.ts";
 import type { Env, Platform } from "../../workspace/place.ts";
+import type { Child } from "../../workspace/processes.ts";
+import type { CleanStream } from "./clean-stream.ts";
 
 /** How a shell is handed a command. */
 export interface Dialect {
@@ -17,4 +19,15 @@ export interface Command {
   reportFolder?: boolean;
   /** Whether stderr stays a stream of its own. */
   keepsStderr?: boolean;
+}
+
+/** A command that its call no longer waits for. */
+export interface RunningCommand {
+  command: Command;
+  child: Child;
+  stream: CleanStream;
+  /** What the call has shown of its output. */
+  text: string;
+  /** Why the call let go of it. */
+  cause: "timeout" | "moved";
 }

@@ -1,14 +1,20 @@
 import { Buffer } from "node:buffer";
 import { plain } from "../../protocol/plain.ts";
+import { within } from "../../protocol/waiting.ts";
 import { absolutePath } from "../../workspace/absolute-path.ts";
 import { type Child, type Exit, type ProcessOptions, startProcess } from "../../workspace/processes.ts";
 import { Excerpt, type Excerpted } from "../excerpt.ts";
 import type { ToolEnv } from "../tool-env.ts";
 import type { CallContext, Progress } from "../tool.ts";
 import { shellEnv } from "./bash-script.ts";
-import type { Command } from "./command.ts";
+import { CleanStream } from "./clean-stream.ts";
+import type { Command, RunningCommand } from "./command.ts";
+import { RunFolder } from "./fold-runs.ts";
 
 const PROGRESS_MS = 1000;
+
+/** Into a pipe, Python holds back all that it prints until it ends. */
+export const UNBUFFERED = { PYTHONUNBUFFERED: "1" };
 
 export interface Outcome extends Exit, Excerpted {
   /** Where the shell ended up, if it was asked and got to say. */
@@ -21,10 +27,10 @@ export const endingOf = ({ code, signal }: Exit): string => (signal ? `Ended by 
 export async function startCommand(
   command: Command,
   toolEnv: ToolEnv,
-  options: Pick<ProcessOptions, "signal" | "onStdout" | "onStderr">,
+  options: Pick<ProcessOptions, "onStdout" | "onStderr">,
 ): Promise<Child> {
   const { folder, timeoutMs, confinement } = command;
-  const env = shellEnv(toolEnv.childEnv(), folder);
+  const env = { ...UNBUFFERED, ...shellEnv(toolEnv.childEnv(), folder) };
   const piecewise = confinement?.confineEach?.(command.text);
   const text = piecewise ?? command.text;
   const { argv, ...launch } = command.dialect.launch({ ...command, text }, env, toolEnv.place.platform);
@@ -40,43 +46,60 @@ export const shownOutput = (text: string, toolEnv: ToolEnv): string => toolEnv.m
 /** Shows a running call's latest line once a second, until `work` is done. */
 export function withProgress<Result>(
   work: Promise<Result>,
-  excerpt: Excerpt,
+  output: { lastLine: string },
   { toolEnv, progress }: CallContext,
   facts: () => Progress,
 ): Promise<Result> {
   const started = performance.now();
   const ticker = setInterval(() => {
     const elapsed_s = Math.round((performance.now() - started) / 1000);
-    progress({ ...facts(), line: shownOutput(excerpt.lastLine, toolEnv) || undefined, elapsed_s });
+    progress({ ...facts(), line: shownOutput(output.lastLine, toolEnv) || undefined, elapsed_s });
   }, PROGRESS_MS);
   return work.finally(() => clearInterval(ticker));
 }
 
-/** Runs one command to its end. */
-export async function runCommand(command: Command, maxOutputChars: number, context: CallContext): Promise<Outcome> {
+/** Runs one command to its end. Where there is a background, it is left running at its timeout, or at the user's word. */
+export async function runCommand(
+  command: Command,
+  maxOutputChars: number,
+  context: CallContext,
+): Promise<Outcome | RunningCommand> {
   const { toolEnv, signal } = context;
-  const excerpt = new Excerpt(toolEnv, maxOutputChars);
-  const decoder = new TextDecoder();
+  const { timeoutMs } = command;
+  const canMove = context.startInBackground !== undefined && timeoutMs !== undefined;
+  const [excerpt, folder] = [new Excerpt(toolEnv, maxOutputChars), new RunFolder()];
+  const stream = new CleanStream(toolEnv.secrets, (text) => excerpt.push(folder.push(text)), false);
   const report: Uint8Array[] = [];
   let [bytes, finished] = [0, false];
   const onStdout = (chunk: Uint8Array) => {
     bytes += chunk.length;
-    if (!finished) excerpt.push(decoder.decode(chunk, { stream: true }));
+    if (!finished) stream.push(chunk);
   };
   const onReport = (chunk: Uint8Array) => finished || report.push(chunk);
-  const child = await startCommand(command, toolEnv, {
-    signal,
-    onStdout,
-    onStderr: command.reportFolder ? onReport : onStdout,
-  });
+  const onStderr = command.reportFolder ? onReport : onStdout;
+  signal.throwIfAborted();
+  const started = { ...command, timeoutMs: canMove ? undefined : timeoutMs };
+  const child = await startCommand(started, toolEnv, { onStdout, onStderr });
 
-  const facts = () => ({ source: command.dialect.source, bytes, budget_ms: command.timeoutMs });
-  const exit = await withProgress(child.exited, excerpt, context, facts);
+  // An interrupt ends it only for as long as the call waits for it.
+  signal.addEventListener("abort", child.end);
+  if (signal.aborted) child.end();
+  const waiting = canMove ? toolEnv.foreground.hold(within(timeoutMs, child.exited)) : child.exited;
+  const facts = () => ({ source: command.dialect.source, bytes, budget_ms: timeoutMs });
+  const exit = await withProgress(waiting, stream, context, facts);
+  signal.removeEventListener("abort", child.end);
+
+  if (typeof exit !== "object") {
+    stream.flush();
+    excerpt.push(folder.finish());
+    stream.pause();
+    return { command: started, child, stream, text: excerpt.finish().text, cause: exit ?? "timeout" };
+  }
   finished = true;
-
   const [startupErrors = "", reported] = Buffer.concat(report).toString().split("\0");
-  excerpt.push(decoder.decode() + startupErrors);
-  const { text, file } = excerpt.finish();
+  if (startupErrors) stream.push(Buffer.from(startupErrors));
+  stream.end();
+  excerpt.push(folder.finish());
   const endFolder = reported && absolutePath(reported.replace(/\n$/, ""), toolEnv.place);
-  return { ...exit, text: shownOutput(text, toolEnv), file, folder: endFolder || undefined };
+  return { ...exit, ...excerpt.finish(), folder: endFolder || undefined };
 }

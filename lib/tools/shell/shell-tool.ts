@@ -57,7 +57,7 @@ export function shellTool(shell: Shell, { sandboxed, background }: Abilities): T
     shell.description,
     "cwd applies to this call only. timeout is in ms (default 120000, max 600000).",
     "Long output is cut, and saved whole to a file.",
-    background && "run_in_background returns at once and reports when it ends.",
+    background && "run_in_background returns at once and reports when it ends; so does a timeout.",
     sandboxed && "Commands run in a sandbox; if it blocks one, unconfined asks to run it outside.",
   ];
   const extras = { ...(background && { run_in_background: flag }), ...(sandboxed && { unconfined: flag }) };
@@ -123,13 +123,14 @@ async function run(shell: Shell, input: Input, context: CallContext): Promise<To
     confinement: context.confinement,
     reportFolder: carriesFolder(shell, input),
   };
+  const [start, name] = [context.startInBackground, input.description ?? input.command];
   if (input.run_in_background) {
-    const start = context.startInBackground;
     if (!start) return fail("Nothing ran: this agent has no background work. Leave out run_in_background.");
-    return await start(command, input.description ?? input.command, context.callId);
+    return await start(command, name, context.callId);
   }
   const maxChars = clamp(input.max_output_chars || MAX_OUTPUT_CHARS, OUTPUT_CHARS.least, OUTPUT_CHARS.most);
-  return resultOf(await runCommand(command, maxChars, context), command, context);
+  const outcome = await runCommand(command, maxChars, context);
+  return "child" in outcome ? await start!(outcome, name, context.callId) : resultOf(outcome, command, context);
 }
 
 function resultOf(outcome: Outcome, command: Command, { toolEnv, signal }: CallContext): ToolResult {
