@@ -47,10 +47,13 @@ test("a command sees no provider key, and other secrets are masked", async () =>
 test("a gigabyte of output takes little memory", { skip: !existsSync("/proc") }, async () => {
   await using world = tempWorld();
   let peakKib;
-  await using model = await scriptedModel([calls("Bash", { command: "yes 'a line' | head -c 1000000000" }), () => {
-    peakKib = Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${mercury.child.pid}/status`, "utf8"))[1]);
-    return says("Done");
-  }]);
+  await using model = await scriptedModel([
+    calls("Bash", { command: "yes \"$(seq -f 'line %090g' 2)\" | head -c 1000000000" }),
+    () => {
+      peakKib = Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${mercury.child.pid}/status`, "utf8"))[1]);
+      return says("Done");
+    },
+  ]);
   const mercury = world.start(RUN, { env: model.env });
   mercury.child.stdin.end();
   assert.equal((await mercury.exited).code, 0);
