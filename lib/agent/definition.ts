@@ -28,6 +28,8 @@ export interface Definition {
   disallowedTools?: string[];
   readOnly?: boolean;
   model?: string;
+  /** What its file says that has no effect here. */
+  notes?: string[];
   effort?: Effort;
   maxTurns?: number;
   background?: boolean;

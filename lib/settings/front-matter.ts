@@ -11,6 +11,8 @@ interface FrontMatter {
 const OPENING = /^\s*---[ \t]*\n/;
 const CLOSING = /^---[ \t]*$/m;
 const ONE_LINE_FIELD = /^([\w-]+):[ \t]+([^\s"'|>].*)$/gm;
+const LONG_DESCRIPTION =
+  /^description:[ \t]+([^]*?)(?=^(?:name|tools|disallowedTools|model|color|permissionMode|allowed-tools):|(?![^]))/m;
 const PLAIN_FIELD = /^([a-z][\w-]*): ([a-z](?:[^#\p{C}]*[^#\s\p{C}])?)$/iu;
 const KEYWORD = /^(true|false|null)$/i;
 
@@ -56,8 +58,12 @@ async function fieldsIn(yaml: string): Promise<JsonObject> {
   // People write `description: Use when: …`, `argument-hint: [a] [b]` and `paths: *.ts`, and mean them as words.
   const asWords = (line: string, key: string, value: string) =>
     read(line).fault ? `${key}: ${JSON.stringify(value.trim())}` : line;
+  // An agent's description often runs on, unindented, through examples of dialogue.
+  const asOneText = (_: string, words: string) => `description: ${JSON.stringify(words.trim())}\n`;
+  const mended = (text: string) => read(text.replace(ONE_LINE_FIELD, asWords));
   const strict = read(yaml);
-  const { fields, fault } = strict.fault ? read(yaml.replace(ONE_LINE_FIELD, asWords)) : strict;
+  const lenient = strict.fault ? mended(yaml) : strict;
+  const { fields, fault } = lenient.fault ? mended(yaml.replace(LONG_DESCRIPTION, asOneText)) : lenient;
   if (fault) throw new MercuryError(`its front matter is not YAML: ${strict.fault}`);
   if (!isJsonObject(fields)) {
     throw new MercuryError("its front matter is not a set of fields; write one \"key: value\" a line");

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join, relative } from "node:path";
 import { counted } from "../protocol/words.ts";
 import type { Place } from "../workspace/place.ts";
+import { type FileKind, projectFiles } from "./other-agents.ts";
 import { grantFolder, isHome } from "./trust.ts";
 
 /** What a session goes without because its folder is not trusted. */
@@ -14,16 +15,19 @@ export interface LeftOut {
   notice: string;
 }
 
-/** Where other agents keep a project's skills and commands, which Mercury reads too. */
-export const FOREIGN_SKILLS = [".agents/skills", ".claude/skills", ".claude/commands"];
-const GUIDES = ["MERCURY.md", "AGENTS.md", "CLAUDE.md", "MERCURY.local.md"];
+const GUIDES = ["MERCURY.md", "MERCURY.local.md"];
+const READ_IN_PLACE: FileKind[] = ["guides", "personalGuides", "rules", "agents", "skills", "commands"];
 const CONFIGURATION = ["mcp.json", "agents", "skills", "commands", "extensions"];
 const MAX_NAMED = 5;
 
 /** Undefined when trust would have made no difference. `own` are the `.mercury` folders that belong to `folders`. */
 export function findLeftOut(place: Place, folders: string[], own: string[], settings: string[]): LeftOut | undefined {
   const files = [
-    ...folders.flatMap((folder) => [...GUIDES, ...FOREIGN_SKILLS].map((name) => join(folder, name))),
+    ...folders.flatMap((folder) => [
+      ...GUIDES.map((name) => join(folder, name)),
+      ...(isHome(place, folder) ? projectFiles(folder, "guides") : projectFiles(folder, ...READ_IN_PLACE))
+        .map(({ path }) => path),
+    ]),
     ...own.filter(existsSync).flatMap((folder) => CONFIGURATION.map((name) => join(folder, name))),
   ].filter(existsSync).map((file) => relative(place.cwd, file));
   if (files.length + settings.length === 0) return undefined;

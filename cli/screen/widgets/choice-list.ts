@@ -7,6 +7,8 @@ export interface Choice<Value> {
   label: string;
   /** Shown dimly beside the label. */
   detail?: string;
+  /** Lines to show beneath the list while the pointer is on it. */
+  preview?(): string[];
 }
 
 export interface ChoiceOptions<Value> {
@@ -65,11 +67,13 @@ export class ChoiceList<Value> implements Component {
     const { title, text, warning } = this.options;
     const inner = width - 4;
     const head = [...text ? [...wrap(clean(text), inner), ""] : [], ...this.#filter?.render(inner) ?? []];
-    const room = Math.max(FEWEST_VISIBLE, Math.min(VISIBLE, height - head.length - FRAME_ROWS));
+    const preview = this.#matches[this.#index]?.preview?.().map((line) => theme.muted(oneLine(line)));
+    const foot = preview ? ["", ...preview] : [];
+    const room = Math.max(FEWEST_VISIBLE, Math.min(VISIBLE, height - head.length - foot.length - FRAME_ROWS));
     const position = this.#matches.length > room && `${this.#index + 1} of ${this.#matches.length}`;
     const lines = [...head, ...this.#matches.length > 0 ? this.#rows(inner, room) : [theme.muted("  Nothing matches")]];
     return [
-      ...box(oneLine(title), lines, width, warning ? theme.warning : theme.border),
+      ...box(oneLine(title), [...lines, ...foot], width, warning ? theme.warning : theme.border),
       ...hints(["↑↓ move", "Enter choose", "Esc cancel", position], width),
     ];
   }

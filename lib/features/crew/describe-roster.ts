@@ -6,7 +6,7 @@ export function describeRoster({ all, active, invalid }: Roster): string {
   function lineOf(definition: Definition): string {
     const winner = active.get(definition.name) ?? definition;
     const shadow = winner === definition ? "" : `[shadowed by ${winner.source}] `;
-    return `${shadow}${definition.name} · ${definition.model ?? "inherit"}`;
+    return [shadow + definition.name, definition.model ?? "inherit", ...definition.notes ?? []].join(" · ");
   }
   const group = (title: string, lines: string[]) => (lines.length > 0 ? [[`${title}:`, ...lines].join("\n  ")] : []);
   return [

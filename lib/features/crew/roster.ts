@@ -5,11 +5,15 @@ import { type Definition, GENERAL, SCOUT, SOURCES } from "../../agent/definition
 import { messageOf, UsageError } from "../../protocol/errors.ts";
 import { isJsonObject } from "../../protocol/messages.ts";
 import { parseJson } from "../../protocol/parse-json.ts";
+import { usableModel } from "../../providers/choose-model.ts";
+import { providerContext } from "../../providers/provider-context.ts";
 import { MANAGED_FOLDERS } from "../../settings/managed.ts";
+import { type OtherFile, projectFiles, usersFiles } from "../../settings/other-agents.ts";
 import type { Settings } from "../../settings/settings.ts";
 import type { Place } from "../../workspace/place.ts";
 import { readText } from "../../workspace/read-text.ts";
 import { contributionsOf } from "../extensions/contributions.ts";
+import type { Values } from "../extensions/substitute.ts";
 
 export interface Roster {
   /** Lowest priority first. */
@@ -30,6 +34,10 @@ interface DefinitionFolder {
   folder: string;
   source: Definition["source"];
   prefix?: string;
+  /** Whether its files are in Claude Code's spelling. */
+  isClaudes?: boolean;
+  /** What an extension substitutes in them. */
+  values?: Values;
 }
 
 async function definitionFolders(
@@ -37,15 +45,18 @@ async function definitionFolders(
   settings: Settings,
   { layers }: RosterOptions,
 ): Promise<DefinitionFolder[]> {
-  const own = join(place.configHome, "agents");
-  const inProject = settings.folders.map((folder) => join(folder, ".mercury", "agents"));
-  const chosen: DefinitionFolder[] = [
-    { folder: own, source: "user" },
-    ...inProject.filter((folder) => folder !== own).map((folder): DefinitionFolder => ({ folder, source: "project" })),
+  const isNative = settings.values.briefs?.profile === "native";
+  const under = (source: "user" | "project", others: OtherFile[], own: string): DefinitionFolder[] => [
+    ...(isNative ? [] : others).map(({ path }) => ({ folder: path, source, isClaudes: true })),
+    { folder: join(own, "agents"), source },
   ];
+  const users = under("user", usersFiles(place, "agents"), place.configHome);
+  const inProject = settings.folders
+    .flatMap((folder) => under("project", projectFiles(folder, "agents"), join(folder, ".mercury")));
+  const chosen = [...users, ...inProject.filter(({ folder }) => !users.some((own) => own.folder === folder))];
   return [
-    ...(await contributionsOf(place, settings)).flatMap(({ name, agents }) =>
-      agents.map((folder): DefinitionFolder => ({ folder, source: "extension", prefix: `${name}:` }))
+    ...(await contributionsOf(place, settings)).flatMap(({ name, agents, isPlugin: isClaudes, values }) =>
+      agents.map((folder): DefinitionFolder => ({ folder, source: "extension", prefix: `${name}:`, isClaudes, values }))
     ),
     ...chosen.filter(({ source }) => !layers || layers.includes(source)),
     { folder: join(MANAGED_FOLDERS[place.platform], "agents"), source: "policy" },
@@ -53,6 +64,7 @@ async function definitionFolders(
 }
 
 function filesIn(folder: string): string[] {
+  if (folder.endsWith(".md")) return [folder];
   const isDefinition = (name: string) => name.endsWith(".md") && basename(name) !== "README.md";
   const names = readdirSync(folder, { recursive: true, encoding: "utf8" });
   return names.filter(isDefinition).sort().map((name) => join(folder, name));
@@ -79,10 +91,21 @@ export async function loadRoster(place: Place, settings: Settings, options: Rost
   const attempt = (where: string, work: () => Promise<unknown>) =>
     work().catch((error) => invalid.push({ where, problem: messageOf(error) }));
 
-  async function readFile(file: string, { source, prefix = "" }: DefinitionFolder): Promise<void> {
+  const reachable = new Map<string, boolean>();
+  async function isReachable(model: string): Promise<boolean> {
+    if (!reachable.has(model)) reachable.set(model, !!await usableModel(model, providerContext(place, settings)));
+    return reachable.get(model)!;
+  }
+
+  async function readFile(file: string, from: DefinitionFolder): Promise<void> {
     if (!statSync(file).isFile()) throw new Error("it is not a regular file");
-    const definition = await (await parser()).definitionIn(file, source);
-    all.push({ ...definition, name: prefix + definition.name });
+    const definition = await (await parser()).definitionIn(file, from);
+    if (!definition) return;
+    const { name, model, notes = [] } = definition;
+    // Claude Code's definitions name its models, which someone who has left it may no longer have.
+    const inherits = from.isClaudes && model && !await isReachable(model);
+    const standIn = inherits ? { model: undefined, notes: [...notes, `${model} cannot be reached`] } : {};
+    all.push({ ...definition, ...standIn, name: (from.prefix ?? "") + name });
   }
 
   for (const from of await definitionFolders(place, settings, options)) {

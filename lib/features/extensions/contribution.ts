@@ -7,6 +7,8 @@ export interface Contribution {
   name: string;
   id: string;
   root: string;
+  /** Whether it is a Claude Code plugin. */
+  isPlugin?: boolean;
   /** Folders of items, which are named `<name>:<item>`. */
   skills: string[];
   commands: string[];

@@ -1,30 +1,35 @@
 import type { Agent, Feature } from "../../agent/agent.ts";
-import { type Instruction, loadInstructions, nestedInstructions } from "./instructions.ts";
+import { type Instruction, type Instructions, loadInstructions } from "./instructions.ts";
 
 const quoted = ({ path, text }: Instruction) =>
   `<instructions from=${JSON.stringify(path)}>\n${text.trim()}\n</instructions>`;
 
-/** The instruction files: those above the starting folder in the system prompt, nested ones once they matter. */
-export function guides({ place, settings, transcript }: Agent): Feature {
-  const standing = loadInstructions(place, settings);
-  const loaded = () => [...standing.map(({ path }) => path), ...transcript.history.context.topics.keys()];
+/** The instruction files: those above the starting folder in the system prompt, the others once they matter. */
+export async function guides(agent: Agent): Promise<Feature> {
+  const { place, settings, guard } = agent;
+  const mayRead = (path: string) =>
+    guard.mayQuote(path) && guard.judge("Read", [{ kind: "read", path, reach: "file" }]).ask !== "rule";
+  return following(await loadInstructions(place, settings, mayRead), agent);
+}
+
+function following(instructions: Instructions, { transcript }: Agent): Feature {
   const touched = new Set<string>();
   return {
-    forCrewmate: guides,
-    brief: () => standing.map(quoted).join("\n\n"),
+    forCrewmate: (crewmate) => following(instructions, crewmate),
+    brief: () => instructions.standing.map(quoted).join("\n\n"),
 
     async aroundCall({ effects }, run) {
       for (const effect of effects) if (effect.kind === "read" || effect.kind === "write") touched.add(effect.path);
       return await run();
     },
 
-    beforeStep() {
+    async beforeStep() {
       for (const path of touched) {
-        for (const guide of nestedInstructions(place, settings, path, loaded())) {
-          transcript.tellModel(quoted(guide), guide.path);
+        touched.delete(path);
+        for (const guide of await instructions.about(path)) {
+          if (!transcript.history.context.topics.has(guide.path)) transcript.tellModel(quoted(guide), guide.path);
         }
       }
-      touched.clear();
     },
   };
 }

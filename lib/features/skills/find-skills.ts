@@ -1,6 +1,6 @@
 // Reads folders of skills and of Markdown commands.
 import { readdirSync, statSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { attempt, MercuryError, messageOf } from "../../protocol/errors.ts";
 import { parseFrontMatter } from "../../settings/front-matter.ts";
 import { readText } from "../../workspace/read-text.ts";
@@ -13,6 +13,7 @@ const MOST_BYTES = 256 * 1024;
 const DESCRIPTION_LENGTH = 1024;
 /** Enough for folders that sort items by topic, and an end to links that go round. */
 const MOST_DEPTH = 3;
+const IDLE_KEYS = ["allowed-tools", "hooks", "model", "context", "agent"];
 
 /** A folder of skills, or of commands. */
 export interface SkillFolder {
@@ -33,6 +34,8 @@ export interface Skill {
   folder?: string;
   forModel: boolean;
   forUser: boolean;
+  /** The keys of its front matter that would allow or start something elsewhere, and do nothing here. */
+  idleKeys?: string[];
   /** Its text as it is now. */
   load(): Promise<string>;
 }
@@ -56,6 +59,8 @@ export async function findSkills(sources: SkillFolder[], warn: (text: string) =>
 
 /** The steps from the folder to each item's file. */
 function itemsIn(source: SkillFolder, steps: string[]): string[][] {
+  // A Claude Code plugin may name its commands one by one.
+  if (steps.length === 0 && source.folder.endsWith(".md")) return [[]];
   const names = (attempt(() => readdirSync(join(source.folder, ...steps))) ?? []).sort();
   if (source.kind === "skill" && names.includes(SKILL_FILE)) return [[...steps, SKILL_FILE]];
   return names.filter((name) => !name.startsWith(".") && name !== "node_modules").flatMap((name) => {
@@ -74,7 +79,9 @@ async function readDocument(file: string) {
 
 async function readSkill({ kind, extension }: SkillFolder, file: string, steps: string[]): Promise<Skill> {
   const { fields, body } = await readDocument(file);
-  const given = kind === "skill" ? wordsOf(fields.name) ?? steps.at(-2) : steps.join(":").replace(/\.md$/, "");
+  const given = kind === "skill"
+    ? wordsOf(fields.name) ?? steps.at(-2)
+    : (steps.join(":") || basename(file)).replace(/\.md$/, "");
   const own = given?.replace(/[^\w:-]+/g, "-").replace(/^-|-$/g, "");
   if (!own) throw new MercuryError("it needs a name of letters, digits and -; give it one in its front matter");
   const description = wordsOf(fields.description) ?? body.split("\n", 1)[0]!.replace(/^#+\s*/, "");
@@ -89,6 +96,7 @@ async function readSkill({ kind, extension }: SkillFolder, file: string, steps: 
     folder: kind === "skill" ? realPath(dirname(file)) : undefined,
     forModel: kind === "skill" && fields["disable-model-invocation"] !== true,
     forUser: fields["user-invocable"] !== false,
+    idleKeys: IDLE_KEYS.filter((key) => fields[key] !== undefined),
     load: () =>
       readDocument(file).then(
         ({ body }) => substitute(body, extension?.values ?? {}),

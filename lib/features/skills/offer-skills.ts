@@ -1,7 +1,11 @@
 // Offers what was found: to the model through one tool, and to the user as slash commands.
 import type { Agent, Command, Feature } from "../../agent/agent.ts";
-import { textPart } from "../../protocol/messages.ts";
+import { MercuryError } from "../../protocol/errors.ts";
+import { textOf, type ToolCall } from "../../protocol/messages.ts";
 import { SCREEN_COMMANDS } from "../../protocol/screen-commands.ts";
+import { endsTurn } from "../../tools/call.ts";
+import { prepareCall } from "../../tools/prepare-call.ts";
+import { runCall } from "../../tools/run-call.ts";
 import { expand } from "./expand.ts";
 import { findSkills, type Skill, type SkillFolder } from "./find-skills.ts";
 import { godotSkill } from "./godot-skill.ts";
@@ -16,11 +20,25 @@ const GODOT: Skill = {
   load: () => Promise.resolve(godotSkill.text),
 };
 
-function commandOf(skill: Skill): Command {
+/** Runs a command's shell line as the model's own call would be run: it asks for whatever that would ask for. */
+async function runForCommand(call: ToolCall, agent: Agent, signal: AbortSignal) {
+  const ready = await prepareCall(call, agent);
+  const result = "status" in ready ? ready : await runCall(ready, agent, { signal, update() {} });
+  agent.denials.note(call, result);
+  signal.throwIfAborted();
+  const refusal = `Did not run \`${call.input.command}\`. ${result.denied?.verdict.reason ?? textOf(result.content)}`;
+  if (endsTurn(result)) throw new MercuryError(refusal, "command");
+  if (result.status === "refused") agent.transcript.warn("command_refused", refusal);
+  return result;
+}
+
+function commandOf(skill: Skill, agent: Agent): Command {
   return {
     name: skill.name,
     summary: [skill.hint, skill.description].filter(Boolean).join(" "),
-    run: async (args) => ({ prompt: [textPart(await expand(skill, args) || `/${skill.name}`)] }),
+    run: async (args, signal) => ({
+      prompt: await expand(skill, args, { agent, signal, run: (call) => runForCommand(call, agent, signal) }),
+    }),
   };
 }
 
@@ -32,12 +50,11 @@ export async function offerSkills(agent: Agent, sources: SkillFolder[], hasGodot
 
   const skills = all.filter(({ kind }) => kind === "skill");
   const offered = skills.filter(({ forModel }) => forModel);
-  const tools = offered.length > 0 ? [skillTool(offered)] : [];
   agent.toolEnv.readable.push(...skills.flatMap(({ folder }) => folder ?? []));
-  const forAgent: Feature = {
-    tools: () => tools,
-    forCrewmate: () => forAgent,
-  };
+  function forAgent(user: Agent): Feature {
+    const tools = offered.length > 0 ? [skillTool(offered, user)] : [];
+    return { tools: () => tools, forCrewmate: forAgent };
+  }
 
   /** Mercury's own commands keep their names. */
   function typed(): Skill[] {
@@ -51,8 +68,8 @@ export async function offerSkills(agent: Agent, sources: SkillFolder[], hasGodot
     run: () => ({ output: [...linesFor(all, typed()), ...faults].join("\n") }),
   };
   const feature: Feature = {
-    ...forAgent,
-    commands: () => [list, ...typed().map(commandOf)],
+    ...forAgent(agent),
+    commands: () => [list, ...typed().map((skill) => commandOf(skill, agent))],
     describe: () => ({ skills: skills.map(({ name }) => name) }),
     facts: () => ({ skills: skills.map(({ name, description }) => ({ name, description })) }),
   };

@@ -1,6 +1,8 @@
 import { Buffer } from "node:buffer";
 import * as v from "valibot";
-import { defineTool, fail, ok, type Tool } from "../../tools/tool.ts";
+import type { Agent } from "../../agent/agent.ts";
+import type { ToolCall } from "../../protocol/messages.ts";
+import { defineTool, fail, type Tool } from "../../tools/tool.ts";
 import { expand } from "./expand.ts";
 import type { Skill } from "./find-skills.ts";
 import { TRAITS } from "./traits.ts";
@@ -28,7 +30,7 @@ export function listingOf(skills: Listed[]): string {
   return [...skills.map((skill) => lineOf(skill, 0)).filter((line) => (room -= line.length + 1) >= 0), more].join("\n");
 }
 
-export function skillTool(skills: Skill[]): Tool {
+export function skillTool(skills: Skill[], agent: Agent): Tool {
   const named = (given: string) => given.replace(/^\//, "");
   return defineTool({
     ...TRAITS.Skill,
@@ -36,9 +38,10 @@ export function skillTool(skills: Skill[]): Tool {
     input: v.object({ skill: v.string(), args: v.optional(v.string()) }),
     effects: ({ skill }) => [{ kind: "use", subject: named(skill), harmless: true }],
     bounded: true,
-    async run({ skill: given, args = "" }) {
+    async run({ skill: given, args = "" }, { signal, callTool }) {
       const skill = skills.find(({ name }) => name === named(given));
-      if (skill) return ok(await expand(skill, args));
+      const run = (call: ToolCall) => callTool(call, () => {});
+      if (skill) return { status: "ok", content: await expand(skill, args, { agent, signal, run }) };
       const lines = skills.map((each) => lineOf(each));
       const near = lines.filter((line) => line.toLowerCase().includes(named(given).toLowerCase()));
       const shown = (near.length > 0 ? near : lines).slice(0, MATCHES_SHOWN).join("\n");

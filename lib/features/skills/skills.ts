@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Agent, Feature } from "../../agent/agent.ts";
-import { FOREIGN_SKILLS } from "../../settings/left-out.ts";
+import { type OtherFile, projectFiles, usersFiles } from "../../settings/other-agents.ts";
 import { contributionsOf } from "../extensions/contributions.ts";
 import type { SkillFolder } from "./find-skills.ts";
 import { isGodotProject } from "./godot-skill.ts";
@@ -23,15 +23,17 @@ export async function skills(agent: Agent): Promise<Feature> {
 export async function skillFolders(
   { place, settings }: Pick<Agent, "place" | "settings">,
 ): Promise<SkillFolder[]> {
-  const foreign = settings.values.briefs?.profile === "native" ? [] : FOREIGN_SKILLS;
-  const under = (base: string, own: string) => [
-    ...foreign.map((name) => join(base, name)),
-    join(own, "skills"),
-    join(own, "commands"),
+  const isNative = settings.values.briefs?.profile === "native";
+  const under = (others: OtherFile[], own: string) => [
+    ...(isNative ? [] : others),
+    ...(["skills", "commands"] as const).map((kind) => ({ kind, path: join(own, kind) }))
+      .filter(({ path }) => existsSync(path)),
   ];
   const folders = [
-    ...under(place.userHome, place.configHome),
-    ...settings.folders.flatMap((folder) => under(folder, join(folder, ".mercury"))),
+    ...under(usersFiles(place, "skills", "commands"), place.configHome),
+    ...settings.folders.flatMap((folder) =>
+      under(projectFiles(folder, "skills", "commands"), join(folder, ".mercury"))
+    ),
   ];
   const extensions = await contributionsOf(place, settings);
   return [
@@ -39,7 +41,7 @@ export async function skillFolders(
       ...extension.skills.map((folder) => ({ kind: "skill" as const, folder, extension })),
       ...extension.commands.map((folder) => ({ kind: "command" as const, folder, extension })),
     ]),
-    ...[...new Set(folders)].filter((folder) => existsSync(folder))
-      .map((folder): SkillFolder => ({ kind: folder.endsWith("skills") ? "skill" : "command", folder })),
+    ...[...new Map(folders.map(({ path, kind }) => [path, kind]))]
+      .map(([folder, kind]): SkillFolder => ({ kind: kind === "skills" ? "skill" : "command", folder })),
   ];
 }
