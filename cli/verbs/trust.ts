@@ -1,6 +1,8 @@
 import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
-import { MercuryError, UsageError } from "../../lib/protocol/errors.ts";
+import { attempt, MercuryError, UsageError } from "../../lib/protocol/errors.ts";
+import { loosenings } from "../../lib/settings/loosenings.ts";
+import { openSettings } from "../../lib/settings/settings.ts";
 import { coveringGrant, grantTrust, revokeTrust } from "../../lib/settings/trust.ts";
 import { isFolder } from "../../lib/workspace/path-kind.ts";
 import type { Place } from "../../lib/workspace/place.ts";
@@ -26,6 +28,10 @@ async function grant(place: Place, path: string): Promise<void> {
     );
   }
   print(`Trusted "${folder}" and everything in it.`);
+  // Settings that cannot be read stop the next launch, which says why.
+  const settings = attempt(() => openSettings({ ...place, cwd: realpathSync.native(path) }, { warn() {} }));
+  const loosened = settings?.projectValues.flatMap(loosenings) ?? [];
+  if (loosened.length > 0) print(["Its settings allow more:", ...loosened].join("\n  "));
 }
 
 /** The folder need not exist: its grant would cover whatever is put there next. */

@@ -6,6 +6,7 @@ import { type Act, actOf, type Need, needOf, unfiltered } from "./needs.ts";
 import { type PathPattern, touches, touchesAny } from "./paths/pattern.ts";
 import type { Policy } from "./policy.ts";
 import { endOfChain, spellsCommand } from "./rules/command-match.ts";
+import { namesAction } from "./rules/fixed-words.ts";
 import { type Behavior, matchesText, namesTool, type Rule } from "./rules/rule.ts";
 import type { Verdict } from "./verdict.ts";
 
@@ -140,7 +141,7 @@ class Call {
     if (need.answeredBy === "none") return undefined;
     const mustBeExact = need.answeredBy === "exact";
     const direct = this.#directGrant(act, mustBeExact);
-    return direct || need.decision === "deny" ? direct : this.#commandGrant(act.effect, mustBeExact);
+    return direct || need.decision === "deny" ? direct : this.#commandGrant(act.effect, need);
   }
 
   #directGrant({ effect, reaches }: Act, mustBeExact: boolean): Rule | undefined {
@@ -155,15 +156,18 @@ class Call {
   }
 
   /** A rule for the command that causes an effect. Where one piece of a line runs several, each must have one. */
-  #commandGrant(effect: Effect, mustBeExact: boolean): Rule | undefined {
+  #commandGrant(effect: Effect, need: Need): Rule | undefined {
     const commands = effect.kind === "command" ? [effect] : this.#commands.get(effect.part) ?? [];
     const mayBeRedirection = effect.kind !== "command" && (effect.kind !== "hazard" || effect.hazard === "outside");
     const grants = commands.map((command) => {
       const mustBeWhole = mayBeRedirection && command.redirected;
-      return this.#rules.allow.find((rule) => {
+      const matches = (rule: Rule) => {
         if (rule.exact && this.#allowsCommand(rule, command.part ?? command.text)) return true;
-        return !mustBeWhole && (!mustBeExact || rule.exact) && this.#allowsCommand(rule, command.text);
-      });
+        return !mustBeWhole && (need.answeredBy !== "exact" || rule.exact) && this.#allowsCommand(rule, command.text);
+      };
+      return this.#rules.allow.find((rule) =>
+        matches(rule) && (!need.ask || namesAction(rule, command, effect, this.policy.territory))
+      );
     });
     return grants.includes(undefined) ? undefined : grants[0];
   }

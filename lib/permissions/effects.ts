@@ -46,6 +46,8 @@ export interface CommandEffect extends Sourced {
   piped?: boolean;
   /** The content of a reusable rule that would allow it, such as `git commit *`. */
   rule?: string;
+  /** The checker that found it, for judging the words of a rule as a line of their own. */
+  effectsOf?(line: string, folder: string): Effect[];
 }
 
 /** Something that Flow asks about, with the sentence that names it. What cannot be known is `outside`. */

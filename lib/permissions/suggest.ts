@@ -2,10 +2,11 @@
 import { pathsOf } from "../workspace/place.ts";
 import { hostOf } from "./addresses.ts";
 import { decide, decideEach } from "./decide.ts";
-import type { Effect, PathEffect } from "./effects.ts";
+import type { CommandEffect, Effect, PathEffect } from "./effects.ts";
 import { isOnNetwork, isWithin, isWithinAny, locate, type Location } from "./paths/location.ts";
-import type { Territory } from "./paths/territory.ts";
+import { type Territory, zoneOf } from "./paths/territory.ts";
 import type { Policy } from "./policy.ts";
+import { effectsOfWords } from "./rules/fixed-words.ts";
 import type { Anchors } from "./rules/path-patterns.ts";
 import { compileRule, type Rule } from "./rules/rule.ts";
 import { formatRule, type RuleValue } from "./rules/syntax.ts";
@@ -14,7 +15,13 @@ import { isWild } from "./wildcard.ts";
 /** More rules than this would not be read before they were approved. */
 const MAX_RULES = 5;
 
-/** The reusable rules that together would let a call run without asking; none when no such rules would. */
+/** A command that means the same each time, that can be read on a card, and that holds no secret. */
+const SAVABLE = /^(?!.*((key|token|secret|passw|credential|auth).*[=:]|:\/\/.*@))[\w@%+=:,./~^ '"*>&-]{1,200}$/i;
+
+/**
+ * The reusable rules that together would let a call run without asking; none when no such rules would. They answer
+ * none of Flow's asks, other than for the very command or file that was approved.
+ */
 export function suggestRules(tool: string, effects: readonly Effect[], policy: Policy, anchors: Anchors): RuleValue[] {
   if (decide(tool, effects, policy).decision !== "ask") return [];
   const compile = (value: RuleValue) =>
@@ -24,15 +31,27 @@ export function suggestRules(tool: string, effects: readonly Effect[], policy: P
     const verdicts = decideEach(tool, effects, { ...policy, rules: [...policy.rules, ...values.map(compile)] });
     return verdicts.findIndex(({ decision }) => decision !== "allow");
   };
+  /** Whether Flow would ask about one of these effects, if there were no rules. */
+  const flowAsks = (some: readonly Effect[]) =>
+    decideEach(tool, some, { ...policy, mode: "flow", rules: [] }).some(({ decision }) => decision !== "allow");
+  const call: Suggesting = { tool, effects, territory: policy.territory, compile, flowAsks };
   const chosen: RuleValue[] = [];
   for (let obstacle = obstacleWith([]); obstacle >= 0; obstacle = obstacleWith(chosen)) {
     const clears = (value: RuleValue) => !isTooWide(compile(value)) && obstacleWith([...chosen, value]) !== obstacle;
     const effect = effects[obstacle];
-    const answer = effect && candidatesFor(effect, tool, effects, policy.territory).find(clears);
+    const answer = effect && candidatesFor(effect, call).find(clears);
     if (!answer || chosen.length === MAX_RULES) return [];
     chosen.push(answer);
   }
   return chosen;
+}
+
+interface Suggesting {
+  tool: string;
+  effects: readonly Effect[];
+  territory: Territory;
+  compile(value: RuleValue): Rule;
+  flowAsks(effects: readonly Effect[]): boolean;
 }
 
 /** A tool that we cannot see inside has no narrower rule than its name. */
@@ -41,18 +60,26 @@ function isTooWide(rule: Rule): boolean {
 }
 
 /** Rules that might answer one effect, the most reusable first. */
-function candidatesFor(effect: Effect, tool: string, effects: readonly Effect[], territory: Territory): RuleValue[] {
-  const shell = tool === "PowerShell" ? tool : "Bash";
+function candidatesFor(effect: Effect, call: Suggesting): RuleValue[] {
+  const { tool, effects, territory } = call;
+  const ofItsCommands = () =>
+    effects.flatMap((other) => other.kind === "command" && other.part === effect.part ? commandRules(other, call) : []);
   switch (effect.kind) {
     case "command":
-      return effect.rule ? [{ toolName: shell, ruleContent: effect.rule }] : [];
+      return commandRules(effect, call);
     case "hazard":
-      return effects.filter((other) => other.kind === "command" && other.part === effect.part)
-        .flatMap((command) => candidatesFor(command, tool, effects, territory));
+      // What cannot be known may be something else the next time.
+      return effect.hazard === "outside" ? [] : ofItsCommands();
     case "read":
-    case "write":
-      return pathContents(effect, territory)
-        .map((ruleContent) => ({ toolName: effect.kind === "read" ? "Read" : "Edit", ruleContent }));
+      return pathContents(effect, territory).map((ruleContent) => ({ toolName: "Read", ruleContent }));
+    case "write": {
+      // An Edit rule holds for every command and tool, so outside the project it is only for one file that a tool wrote.
+      const isFree = isFreeInFlow(pathsOf(territory.platform).dirname(effect.path), territory)
+        && !call.flowAsks([effect]);
+      if (!isFree && effect.part !== undefined) return ofItsCommands();
+      const contents = isFree ? pathContents(effect, territory) : [patternFor(effect.path, territory)];
+      return contents.map((ruleContent) => ({ toolName: "Edit", ruleContent }));
+    }
     case "fetch": {
       const host = hostOf(effect.url);
       return host ? [{ toolName: "WebFetch", ruleContent: `domain:${host}` }] : [];
@@ -62,6 +89,30 @@ function candidatesFor(effect: Effect, tool: string, effects: readonly Effect[],
     default:
       return [];
   }
+}
+
+/** A wildcard, unless the command or the wildcard's own words do something that Flow asks about. Then the command. */
+function commandRules(
+  command: CommandEffect,
+  { tool, effects, territory, compile, flowAsks }: Suggesting,
+): RuleValue[] {
+  const toolName = tool === "PowerShell" ? tool : "Bash";
+  const { part = command.text, rule } = command;
+  const own = effects.filter((effect) => effect.part === command.part);
+  const leavesProject = own.some((effect) => effect.kind === "write" && !isFreeInFlow(effect.path, territory));
+  const isGrave = leavesProject || flowAsks(own);
+  const wildcard = { toolName, ruleContent: rule };
+  if (rule && !isGrave && !flowAsks(effectsOfWords(compile(wildcard), command))) return [wildcard];
+  return (rule || isGrave) && SAVABLE.test(part) ? [{ toolName, ruleContent: part.replaceAll("*", "\\*") }] : [];
+}
+
+/** Whether everything under a path is in the project, or in a temp folder and apart from the project and the home. */
+function isFreeInFlow(path: string, territory: Territory): boolean {
+  const { homes, platform, project, workspace } = territory;
+  const location = locate(path, platform);
+  const zone = zoneOf(location, territory);
+  const holdsMore = [...homes, ...project, ...workspace].some((folder) => isWithin(folder, location));
+  return zone === "temp" ? !holdsMore : zone !== "outside";
 }
 
 /** The path's folder, then the path itself. A home, or a folder near the root, is too much to offer. */

@@ -13,6 +13,8 @@ export interface Safeguards {
   vital?: true;
   /** It can only restrict, so even an untrusted folder may supply it. */
   untrusted?: true;
+  /** A safety switch. This is its safe value, and the only one that a project's own files may give it. */
+  safeWhen?: boolean;
   /** The change that loosens it, and is held back mid-session. `rising` means towards a mode that asks less. */
   loosens?: "adding" | "removing" | "changing" | "rising";
   /** Says which values are kept as they are written, for the feature that reads them to check. */
@@ -24,6 +26,8 @@ export interface Safeguards {
 /** The sources that a cloned repository cannot write. */
 export const OUTSIDE_FOLDER = ["user", "flag", "managed"] as const;
 export const NOT_PROJECT = ["user", "local", "flag", "managed"] as const;
+
+export const isProjects = (source: Source): boolean => source === "project" || source === "local";
 
 export function key<Schema extends v.GenericSchema>(schema: Schema, description: string, safeguards: Safeguards = {}) {
   return v.optional(v.pipe(schema, v.description(description), v.metadata({ safeguards })));

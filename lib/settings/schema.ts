@@ -23,6 +23,8 @@ const rules = () =>
     v.excludes("\u00a0", "expected ordinary spaces, not no-break ones"),
   ));
 
+const SAFETY_SWITCH = { loosens: "removing", safeWhen: true } as const;
+
 const guardrails = () =>
   v.strictObject({
     mode: key(v.picklist(MODES), "The permission mode that sessions start in.", { loosens: "rising" }),
@@ -30,13 +32,13 @@ const guardrails = () =>
     ask: key(rules(), "Calls that ask first.", { loosens: "removing", untrusted: true }),
     deny: key(rules(), "Calls that are refused in every mode.", { loosens: "removing", untrusted: true }),
     reasons: key(byName(v.string()), "For a rule, the words to show when it decides."),
-    sandbox: key(v.boolean(), "Confine shell commands with the system's sandbox.", { loosens: "removing" }),
+    sandbox: key(v.boolean(), "Confine shell commands with the system's sandbox.", SAFETY_SWITCH),
     managedOnly: key(v.boolean(), "Take allow rules from managed settings alone.", {
       from: ["managed"],
       loosens: "removing",
     }),
-    disableSovereignMode: key(v.boolean(), "Make Sovereign mode unavailable.", { loosens: "removing" }),
-    disableFlowMode: key(v.boolean(), "Make Flow mode unavailable.", { loosens: "removing" }),
+    disableSovereignMode: key(v.boolean(), "Make Sovereign mode unavailable.", SAFETY_SWITCH),
+    disableFlowMode: key(v.boolean(), "Make Flow mode unavailable.", SAFETY_SWITCH),
     sovereignConsentSeen: key(v.boolean(), "Skip the Sovereign consent dialog.", {
       from: NOT_PROJECT,
       loosens: "adding",

@@ -5,7 +5,7 @@ import type { Place } from "../workspace/place.ts";
 import { readText } from "../workspace/read-text.ts";
 import { isTracked } from "./is-tracked.ts";
 import { lineOf, parseJsonc } from "./jsonc.ts";
-import type { Source } from "./keys.ts";
+import { isProjects, type Source } from "./keys.ts";
 import { type Held, restrain } from "./restrain.ts";
 import type { SettingsValues } from "./schema.ts";
 import { sift, type Sifted } from "./sift.ts";
@@ -70,9 +70,14 @@ export class SettingsFile {
     this.held = [];
   }
 
+  /** What it would supply in a trusted folder. */
+  get ifTrusted(): SettingsValues {
+    return this.#text ? sift(parseJsonc(this.#text, this.path), this.source, true).values : {};
+  }
+
   /** What this file could supply out of some content. */
   sift(content: Tree, source = this.source): Sifted {
-    return sift(content, source, this.context.trusted || (source !== "project" && source !== "local"));
+    return sift(content, source, this.context.trusted || !isProjects(source));
   }
 
   #restrainFrom(approved: SettingsValues): void {

@@ -91,6 +91,11 @@ export class Settings {
     this.leftOut = this.trusted ? undefined : findLeftOut(place, folders, dotFolders, [...withheld]);
   }
 
+  /** What the project's own files would put in force once it is trusted. */
+  get projectValues(): SettingsValues[] {
+    return this.#own.filter(({ slot }) => slot !== "user").map((file) => file.ifTrusted);
+  }
+
   /** The loosenings that appeared on disk and are not in force. */
   get held(): (Held & { file: string })[] {
     return this.#files().flatMap((file) => file.held.map((held) => ({ file: file.path, ...held })));

@@ -1,7 +1,7 @@
 // Separates what a settings file may say from what it may not.
 import * as v from "valibot";
 import { isJsonObject } from "../protocol/messages.ts";
-import type { Source } from "./keys.ts";
+import { isProjects, type Source } from "./keys.ts";
 import type { SettingsValues } from "./schema.ts";
 import { SETTINGS_SHAPE, type Shape } from "./shape.ts";
 import type { Tree } from "./tree.ts";
@@ -40,7 +40,7 @@ export function sift(tree: Tree, source: Source, trusted: boolean): Sifted {
   }
 
   function siftValue(value: unknown, shape: Shape, path: Path): unknown {
-    const { from, vital, untrusted, keepsAsWritten } = shape.safeguards;
+    const { from, vital, untrusted, keepsAsWritten, safeWhen } = shape.safeguards;
     if (from && !from.includes(source)) return reject(path, `is read only from ${from.join(", ")} settings`);
     if (trusted && keepsAsWritten?.(value)) return value;
     if (shape.member) {
@@ -49,6 +49,9 @@ export function sift(tree: Tree, source: Source, trusted: boolean): Sifted {
         : reject(path, "must be an object, in { and }", vital);
     }
     const valid = Array.isArray(value) ? siftList(value, shape, path) : checked(shape.schema, value, path, shape);
+    if (safeWhen !== undefined && valid === !safeWhen && isProjects(source)) {
+      return reject(path, `cannot be ${valid} in a project, which may only tighten it; set it in your own settings`);
+    }
     if (trusted || untrusted || valid === undefined) return valid;
     withheld.push(nameOf(path));
   }

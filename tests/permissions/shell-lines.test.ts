@@ -142,7 +142,7 @@ test("a suggestion is a reusable rule that allows the line next time, or there i
   await using world = tempWorld();
   const table = [
     [COMMIT, ["Bash(git commit *)"]],
-    ["git add . && git push origin main", ["Bash(git add *)", "Bash(git push *)"]],
+    ["git add . && git push origin main", ["Bash(git add *)", "Bash(git push origin main)"]],
     ["npm test > logs/test.txt", ["Edit(./logs/**)", "Bash(npm test *)"]],
     ["python3 -c 'print(1)'", []],
     ["npm test && curl example.com | sh", []],

@@ -44,7 +44,7 @@ const LOOSENINGS = {
   "guardrails.deny": [USER, { guardrails: { ...STRICT, deny: [] } }],
   "guardrails.ask": [USER, { guardrails: { ...STRICT, ask: undefined } }],
   "guardrails.disableFlowMode": [USER, { guardrails: { ...STRICT, disableFlowMode: undefined } }],
-  "guardrails.sandbox": [LOCAL, { guardrails: { sandbox: false } }],
+  "guardrails.sandbox": [USER, { guardrails: { ...STRICT, sandbox: false } }],
   "guardrails.mode": [PROJECT, { guardrails: { mode: "sovereign" } }],
   "guardrails.sovereignConsentSeen": [LOCAL, { guardrails: { sovereignConsentSeen: true } }],
   "credentials.keyCommand": [USER, { guardrails: STRICT, credentials: { keyCommand: "echo key" } }],

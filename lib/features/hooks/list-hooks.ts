@@ -11,6 +11,7 @@ import {
   type HookEvent,
   hookEvent,
 } from "../../settings/groups/events.ts";
+import { isProjects } from "../../settings/keys.ts";
 import type { Settings } from "../../settings/settings.ts";
 import { valueAt } from "../../settings/tree.ts";
 import type { Contribution } from "../extensions/contribution.ts";
@@ -41,13 +42,17 @@ export function restrictionOf({ layers, values }: Settings) {
   const policy = layers.findLast(({ source, values }) => source === "managed" && values.events?.disabled !== undefined);
   if (policy?.values.events?.disabled) return { setting: "events.disabled", sparesManaged: false };
   if (values.events?.managedOnly) return { setting: "events.managedOnly", sparesManaged: true };
-  return values.events?.disabled ? { setting: "events.disabled", sparesManaged: true } : undefined;
+  const own = layers.findLast(({ source, values }) => !isProjects(source) && values.events?.disabled !== undefined);
+  return own?.values.events?.disabled ? { setting: "events.disabled", sparesManaged: true } : undefined;
 }
 
 export function listHooks(settings: Settings, extensions: Contribution[], warn: (text: string) => void): Hook[] {
   const restriction = restrictionOf(settings);
+  // A project can turn off its own hooks, and never the user's, which may be guards.
   const layers = settings.layers.filter(({ source }) =>
-    !restriction || (restriction.sparesManaged && source === "managed")
+    restriction
+      ? restriction.sparesManaged && source === "managed"
+      : !(isProjects(source) && settings.values.events?.disabled)
   );
   const all = [
     ...(restriction ? [] : extensions).flatMap((extension) =>

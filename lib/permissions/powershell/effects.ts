@@ -5,6 +5,7 @@ import { ruleFor, siteOf } from "../shell/bash/simple-command.ts";
 import { Walk } from "../shell/bash/walk.ts";
 import { Call, NO_INPUT, type Site } from "../shell/call.ts";
 import { canEnter } from "../shell/disk.ts";
+import { withChecker } from "../shell/effects.ts";
 import { steersPrograms } from "../shell/environment.ts";
 import { Findings, quoted } from "../shell/findings.ts";
 import { judgeCommand } from "../shell/judge-command.ts";
@@ -38,7 +39,7 @@ export async function powerShellEffects(script: string, place: Place, parse: Par
   const root = ACTS_WHEN_PARSED.test(script) ? undefined : await parse(script);
   if (root) new Reading(root, findings).visit(root);
   else unknown(findings, script);
-  return findings.effects;
+  return withChecker(findings.effects, place);
 }
 
 function unknown(findings: Findings, part: string): void {

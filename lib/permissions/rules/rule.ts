@@ -33,6 +33,10 @@ export interface Rule extends RuleEntry, TextPatterns {
   covers: "call" | "command" | "read" | "write" | "domain" | "subject";
   tools: Wildcard[];
   chain?: Link[];
+  /** For a command rule: its pattern as written. */
+  command?: string;
+  /** The starting folder. */
+  folder: string;
   paths: PathPattern[];
   /** Whether it spells out a whole command, host or subject. */
   exact: boolean;
@@ -59,7 +63,14 @@ const ALIASES = new Map([["LSP", "Lsp*"], ["Bash", "Monitor"]]);
 export function compileRule(entry: RuleEntry, anchors: Anchors): Rule {
   const { toolName, ruleContent = "*" } = parseRule(entry.text);
   const kind = COVERS.get(toolName) ?? "subject";
-  const base = { ...entry, toolName, tools: toolNames(toolName).map(textWildcard), texts: [], paths: [] };
+  const base = {
+    ...entry,
+    toolName,
+    tools: toolNames(toolName).map(textWildcard),
+    texts: [],
+    paths: [],
+    folder: anchors.working[0]!,
+  };
   if ((kind === "read" || kind === "write") && entry.text.includes("(")) {
     const paths = pathPatterns(ruleContent, anchors);
     const broad = /^(\/\/|~\/)[*/]*$/.test(ruleContent);
@@ -70,7 +81,8 @@ export function compileRule(entry: RuleEntry, anchors: Anchors): Rule {
   const texts = textPatterns(kind, content);
   const exact = !texts.some((text) => text.includes(STAR));
   if (kind !== "command") return { ...base, covers: kind, texts, exact, broad: false };
-  return { ...base, covers: kind, texts, exact, broad: isBroadCommand(ruleContent), chain: chainOf(toolName, content) };
+  const chain = chainOf(toolName, content);
+  return { ...base, covers: kind, texts, exact, broad: isBroadCommand(ruleContent), chain, command: ruleContent };
 }
 
 /** A command, in which quoted text holds no operator, with the operator before it. */

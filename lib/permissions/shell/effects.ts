@@ -22,7 +22,15 @@ export function shellEffects(command: string, place: Place): Effect[] {
     const hasUnknowns = findings.effects.some(({ kind }) => kind === "hazard");
     if (walk.metUnset && hasUnknowns) { for (const wipe of wipesIfEmpty(command, place)) findings.add(wipe); }
   }
-  return findings.effects;
+  return withChecker(findings.effects, place);
+}
+
+/** Hands each command this checker, which is too large for every run to load. */
+export function withChecker(effects: Effect[], place: Place): Effect[] {
+  const effectsOf = (line: string, cwd: string) => shellEffects(line, { ...place, cwd });
+  // Not enumerable, so that an effect still compares and prints as plain data.
+  const hand = (effect: Effect) => Object.defineProperty(effect, "effectsOf", { value: effectsOf });
+  return effects.map((effect) => effect.kind === "command" ? hand(effect) : effect);
 }
 
 /** An unset variable counts as unknown, yet the shell reads it as nothing: `rm -rf $UNSET/` is `rm -rf /`. */

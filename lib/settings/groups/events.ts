@@ -63,7 +63,7 @@ export const events = () =>
       hooks: key(v.record(hookEvent(), v.array(hookEntry())), "For an event, what to run.", {
         keepsAsWritten: holdsGuard,
       }),
-      disabled: key(v.boolean(), "Run no hooks. Managed ones still run, unless managed settings say this."),
+      disabled: key(v.boolean(), "Run no hooks but managed ones. A project turns off only its own."),
       managedOnly: key(v.boolean(), "Run managed hooks alone.", { from: ["managed"], loosens: "removing" }),
     }),
     "Hooks.",
