@@ -29,6 +29,7 @@ export default function mcp(verb: Verb, { place }: Launch): void {
     .option("-e, --env <KEY=VALUE>", "a variable for the command", collect)
     .option("-H, --header <header>", "a header for the address, as \"Name: value\"", collect)
     .option("--client-id <id>", "the OAuth client that you registered")
+    .option("--client-metadata-url <url>", "the address of a document that describes your OAuth client")
     .option("--client-secret", "ask for that client's secret, or take it from MCP_CLIENT_SECRET")
     .option("--callback-port <port>", "the port in that client's redirect address", Number)
     .action((name, target, args, flags) => add(name, typedEntry(target, args, flags), flags, place));

@@ -9,6 +9,7 @@ import type { Env, Place } from "../../workspace/place.ts";
 import { commandOf, type Entry } from "./entry.ts";
 import type { Challenge } from "./oauth.ts";
 import { StdioTransport } from "./stdio-transport.ts";
+import { type Watch, WatchedTransport } from "./watched-transport.ts";
 
 export interface Wiring {
   name: string;
@@ -26,13 +27,17 @@ export interface Wiring {
 /** A client and the transport for it, not yet connected. */
 export interface Link {
   client: Client;
-  transport: Transport & { ending?: string };
+  transport: WatchedTransport;
 }
 
-async function transportFor(wiring: Wiring): Promise<Transport> {
+async function transportFor(wiring: Wiring, watch: Watch): Promise<Transport> {
   const { entry, cwd, env } = wiring;
-  if (entry.type !== "stdio") return (await import("./remote-transport.ts")).remoteTransport(entry, wiring);
-  return new StdioTransport(commandOf(entry), { cwd: resolve(cwd, entry.cwd ?? "."), env: { ...env, ...entry.env } });
+  if (entry.type !== "stdio") return (await import("./remote-transport.ts")).remoteTransport(entry, wiring, watch);
+  return new StdioTransport(
+    commandOf(entry),
+    { cwd: resolve(cwd, entry.cwd ?? "."), env: { ...env, ...entry.env } },
+    watch,
+  );
 }
 
 export async function linkTo(wiring: Wiring): Promise<Link> {
@@ -60,5 +65,5 @@ export async function linkTo(wiring: Wiring): Promise<Link> {
   );
   client.setNotificationHandler("notifications/tools/list_changed", wiring.onListChanged);
   client.setNotificationHandler("notifications/prompts/list_changed", wiring.onListChanged);
-  return { client, transport: await transportFor(wiring) };
+  return { client, transport: await WatchedTransport.open((watch) => transportFor(wiring, watch)) };
 }

@@ -36,8 +36,18 @@ export class Controls {
     return await this.#actions[action](this.#named(name));
   }
 
+  /** Starts a sign-in that nobody asked for, unless one is waiting. */
+  async offerSignIn(server: Server): Promise<void> {
+    if (this.#signIns.has(server)) return;
+    this.#tell(await this.#signIn(server).catch(messageOf));
+  }
+
   close(): void {
     for (const signIn of this.#signIns.values()) signIn.abort();
+  }
+
+  #tell(text: string): void {
+    this.agent.transcript.showUnsaved({ type: "command_output", command: "/mcp", text });
   }
 
   #answer(args: string): string | Promise<string> {
@@ -71,12 +81,12 @@ export class Controls {
 
   /** Answers as soon as there is a page to visit. How the sign-in ends comes as a row. */
   #signIn(server: Server): Promise<string> {
-    const { place, transcript } = this.agent;
+    const { place } = this.agent;
     this.#signIns.get(server)?.abort();
     const signIn = new AbortController();
     this.#signIns.set(server, signIn);
     const tell = (text: string) => {
-      if (!signIn.signal.aborted) transcript.showUnsaved({ type: "command_output", command: "/mcp", text });
+      if (!signIn.signal.aborted) this.#tell(text);
     };
     return new Promise((resolve, reject) => {
       let onFailure = reject;

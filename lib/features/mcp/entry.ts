@@ -27,6 +27,9 @@ const RemoteSchema = v.object({
   headersHelper: v.optional(text()),
   oauth: v.optional(v.object({
     clientId: v.optional(text()),
+    clientMetadataUrl: v.optional(
+      v.pipe(v.string(), v.regex(/^(https:\/\/[^/]+\/.|\$\{)/i, "expected an https:// address with a path")),
+    ),
     callbackPort: v.optional(v.pipe(v.number(), v.integer(), v.minValue(1), v.maxValue(65535))),
   })),
   disabled,
@@ -63,6 +66,12 @@ export function expand(entry: Entry, env: Env): Entry {
         return value;
       }),
   );
+}
+
+/** Fills in `~` where a shell would: at the start of a command's word, variable or folder, or after `--flag=`. */
+export function withHome(entry: Entry, home: string): Entry {
+  if (entry.type !== "stdio") return entry;
+  return mapTexts(entry, (text) => text.replace(/(?<=^|^-[\w-]+=)~(?=$|[/\\])/, () => home));
 }
 
 export const commandOf = ({ command, args = [] }: StdioEntry): string[] => [command, ...args];

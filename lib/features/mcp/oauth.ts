@@ -3,10 +3,12 @@ import type { Place } from "../../workspace/place.ts";
 import type { RemoteEntry } from "./entry.ts";
 import { signInStore } from "./sign-in-store.ts";
 
-/** What a server's 401 said about signing in. */
+/** What a server's 401 or 403 said about signing in. */
 export interface Challenge {
   resourceMetadataUrl?: URL;
   scope?: string;
+  /** Whether the user is signed in, with too little access. */
+  lacksScope?: boolean;
 }
 
 /** The SDK's view of what is stored for a server. It refreshes tokens, and never opens a browser. */
@@ -17,6 +19,7 @@ export function oauthProvider(entry: RemoteEntry, place: Place, redirectUrl: str
   return {
     redirectUrl,
     sdkLogger: { debug() {}, warn() {} },
+    clientMetadataUrl: entry.oauth?.clientMetadataUrl,
     clientMetadata: {
       client_name: "Mercury",
       redirect_uris: [redirectUrl],
@@ -31,6 +34,8 @@ export function oauthProvider(entry: RemoteEntry, place: Place, redirectUrl: str
     saveClientInformation: store.saveClient,
     tokens: store.tokens,
     saveTokens: store.saveTokens,
+    // Some servers, such as Microsoft's, refuse a refresh that does not repeat its scope.
+    scopeForRefresh: (tokens) => tokens.scope,
     saveCodeVerifier: (made) => void (verifier = made),
     codeVerifier: () => verifier,
     redirectToAuthorization() {},

@@ -59,6 +59,7 @@ async function forgetSignIn(written: unknown, place: Place): Promise<void> {
   const store = storeOf(entryOf(written), place);
   await store?.saveTokens(undefined);
   await store?.saveClient(undefined);
+  await store?.wantScope(undefined);
 }
 
 /** Removes a definition and its sign-in. Without a scope, exactly one must hold the name. Returns that scope. */

@@ -1,9 +1,12 @@
-import type { Tool as Offered } from "@modelcontextprotocol/client";
 import * as v from "valibot";
 import type { ToolSpec } from "../../protocol/messages.ts";
+import { portableTool } from "../../providers/wires/portable-tool.ts";
 import { type CallContext, fail, type Tool } from "../../tools/tool.ts";
 import { partsOf } from "./content.ts";
+import { withOwnNames, withPlainNames } from "./field-names.ts";
+import { callTool, type Offered } from "./offered-tools.ts";
 import type { Server } from "./server.ts";
+import { blocksOf } from "./tool-result.ts";
 
 /** How long a call may go without a sign of progress. */
 const SILENCE_MS = 30 * 60_000;
@@ -12,8 +15,8 @@ const LONGEST_DESCRIPTION = 4000;
 
 /** A server's tool as the model is told of it. */
 export function specOfOffered(name: string, { description, title, inputSchema }: Offered): ToolSpec {
-  const { $schema: _, ...schema } = inputSchema;
-  return { name, description: (description || title || name).slice(0, LONGEST_DESCRIPTION).toWellFormed(), schema };
+  const summary = (description || title || name).slice(0, LONGEST_DESCRIPTION).toWellFormed();
+  return portableTool({ name, description: summary, schema: withPlainNames(inputSchema) });
 }
 
 function progressTo({ progress: show, toolEnv }: CallContext, server: Server) {
@@ -38,20 +41,17 @@ export function serverTool(server: Server, spec: ToolSpec, deferred: boolean): T
     async run(input, context) {
       const { signal, toolEnv } = context;
       const result = await server.use(async (client) => {
-        const name = server.tools.get(spec.name)?.name;
-        if (name === undefined) return undefined;
+        const offered = server.tools.get(spec.name);
+        if (!offered) return undefined;
         const onprogress = progressTo(context, server);
         const options = { signal, onprogress, timeout: SILENCE_MS, resetTimeoutOnProgress: true };
-        return await client.callTool({ name, arguments: input }, options);
+        return await callTool(client, offered.name, withOwnNames(input, offered.inputSchema), options);
       });
       if (!result) {
         return fail(`The server "${server.name}" no longer has this tool. Look for another with ToolSearch.`);
       }
-      const { content, structuredContent, isError } = result;
-      const isOnlyStructured = structuredContent !== undefined && !content.some(({ type }) => type === "text");
-      const data = isOnlyStructured ? [{ type: "text" as const, text: JSON.stringify(structuredContent) }] : [];
-      const parts = await partsOf([...data, ...content], toolEnv, (text) => server.mask(text));
-      return { status: isError ? "error" : "ok", content: parts };
+      const parts = await partsOf(blocksOf(result), toolEnv, (text) => server.mask(text));
+      return { status: result.isError === true ? "error" : "ok", content: parts };
     },
   };
 }

@@ -1,8 +1,8 @@
-import type { Tool as Offered } from "@modelcontextprotocol/client";
 import type { ToolSpec } from "../../protocol/messages.ts";
 import { isSame } from "../../settings/tree.ts";
 import type { Tool } from "../../tools/tool.ts";
 import { prefixOf } from "./names.ts";
+import type { Offered } from "./offered-tools.ts";
 import { resourceTools } from "./resource-tools.ts";
 import { serverTool, specOfOffered } from "./server-tool.ts";
 import type { Server } from "./server.ts";

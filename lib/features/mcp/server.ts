@@ -1,4 +1,4 @@
-import type { Client, Prompt, Tool } from "@modelcontextprotocol/client";
+import type { Client, Prompt } from "@modelcontextprotocol/client";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { MercuryError, messageOf } from "../../protocol/errors.ts";
@@ -13,9 +13,10 @@ import { ensureConfigHome } from "../../workspace/project.ts";
 import { approvalBar, type Bar, policyBar } from "./admission.ts";
 import type { Link } from "./connect.ts";
 import type { Definition } from "./definitions.ts";
-import { type Entry, expand, secretsOf } from "./entry.ts";
+import { type Entry, expand, secretsOf, withHome } from "./entry.ts";
 import { byRegisteredName } from "./names.ts";
 import type { Challenge } from "./oauth.ts";
+import { listTools, type Offered } from "./offered-tools.ts";
 
 const LONGEST_REASON = 700;
 
@@ -27,6 +28,16 @@ interface ServerContext {
   elicitor?: Elicitor;
   /** Hears that a server has failed, wants a sign-in, or is barred. */
   onTrouble?(server: Server): void;
+  /** Hears of a tool that is left out, with the reason. */
+  onSkipped?(server: Server, tool: string): void;
+  /** Hears that a call needs more access than the user has granted. */
+  onLackOfScope?(server: Server): void;
+}
+
+/** Whether the server has forgotten our session, and so did nothing. Many say so with a 400 in place of a 404. */
+function isForgotten(error: unknown): boolean {
+  const { status, isUnsent } = error as { status?: number; isUnsent?: boolean };
+  return isUnsent || status === 404 || (status === 400 && /session|not initialized/i.test(messageOf(error)));
 }
 
 /** One MCP server, through all its connections. Whatever goes wrong with it shows in `state` and `reason`. */
@@ -36,7 +47,9 @@ export class Server {
   reason: string | undefined;
   bar: Bar | undefined;
   /** By their names in the session. They outlast a lost connection, which the next call restores. */
-  tools = new Map<string, Tool>();
+  tools = new Map<string, Offered>();
+  /** Each tool that cannot be used, with the reason. */
+  skipped: string[] = [];
   prompts = new Map<string, Prompt>();
   instructions: string | undefined;
   hasResources = false;
@@ -85,13 +98,13 @@ export class Server {
     try {
       return await work(link.client);
     } catch (error) {
-      // A 404 says that the server has forgotten our session, and so did nothing.
-      const isForgotten = (error as { status?: number }).status === 404;
-      if (isForgotten && mayRetry) {
+      if (isForgotten(error) && mayRetry) {
         if (!signal.aborted) this.start();
         return await this.use(work, false);
       }
-      if (this.#challenge) await this.#fail(error, signal);
+      const challenge = this.#challenge as Challenge | undefined;
+      if (challenge) await this.#fail(error, signal);
+      if (challenge?.lacksScope) this.context.onLackOfScope?.(this);
       throw new MercuryError(`The MCP server "${this.name}" failed: ${this.reason ?? this.#describe(error)}`);
     } finally {
       if (--this.#calls === 0) this.#busy.abort();
@@ -161,8 +174,9 @@ export class Server {
     const bar = approvalBar(definition, settings);
     if (bar) return bar;
     const isForeign = definition.scope === "project" || definition.scope === "extension";
-    this.#entry = expand(definition.entry, isForeign ? withoutKeys : { ...place.env, ...withoutKeys });
-    return policyBar({ ...definition, entry: this.#entry }, settings);
+    const written = expand(definition.entry, isForeign ? withoutKeys : { ...place.env, ...withoutKeys });
+    this.#entry = withHome(written, place.userHome);
+    return policyBar({ ...definition, entry: written }, settings);
   }
 
   /** `npx` and `python -m` prefer what they find in their folder, so an untrusted one is only for servers added to it. */
@@ -187,12 +201,14 @@ export class Server {
     const offers = client.getServerCapabilities() ?? {};
     const fresh = { cacheMode: "refresh", timeout: this.context.patienceMs } as const;
     const [tools, prompts] = await Promise.all([
-      offers.tools && client.listTools(undefined, fresh),
+      offers.tools && listTools(client, fresh),
       // Some servers claim prompts and have no list of them; their tools are still worth having.
       offers.prompts && client.listPrompts(undefined, fresh).catch(() => undefined),
     ]);
     if (client !== this.#link?.client) return;
     this.tools = byRegisteredName(this.name, tools?.tools ?? []);
+    this.skipped = tools?.skipped ?? [];
+    for (const tool of this.skipped) this.context.onSkipped?.(this, tool);
     this.prompts = byRegisteredName(this.name, prompts?.prompts ?? []);
   }
 
@@ -213,7 +229,10 @@ export class Server {
     }
     const reason = this.#describe(this.#link?.transport.ending ?? error);
     const closing = this.close();
-    if (this.#challenge) this.#report("needs-auth", `it needs a sign-in; run mercury mcp authenticate ${this.name}`);
+    const need = this.#challenge?.lacksScope
+      ? `a new sign-in, for the scope "${this.#challenge.scope ?? ""}"`
+      : "a sign-in";
+    if (this.#challenge) this.#report("needs-auth", `it needs ${need}; run mercury mcp authenticate ${this.name}`);
     else this.#report("failed", reason);
     await closing;
   }

@@ -22,13 +22,17 @@ async function settledWithin(milliseconds: number, servers: Server[]): Promise<v
 }
 
 /** Tells the user of each trouble once. It is not recorded, since the server may start the next time. */
-function troubleNotices({ transcript }: Agent): (server: Server) => void {
+function troubleNotices({ transcript }: Agent) {
   const show = onceEach((text, code: string) =>
     transcript.showUnsaved({ type: "notice", level: "warning", code, text })
   );
-  return ({ name, state, reason, bar }) => {
-    const text = `The MCP server "${name}" ${state === "failed" ? "failed" : "was not started"}: ${reason}`;
-    if (bar?.kind !== "off") show(text, bar?.kind === "unapproved" ? "mcp_unapproved" : "mcp_failed");
+  return {
+    onSkipped: ({ name }: Server, tool: string) =>
+      show(`Leaving out a tool of the MCP server "${name}": ${tool}`, "mcp_failed"),
+    onTrouble({ name, state, reason, bar }: Server) {
+      const text = `The MCP server "${name}" ${state === "failed" ? "failed" : "was not started"}: ${reason}`;
+      if (bar?.kind !== "off") show(text, bar?.kind === "unapproved" ? "mcp_unapproved" : "mcp_failed");
+    },
   };
 }
 
@@ -58,7 +62,8 @@ export async function sessionServers(
   sources: Sources,
 ): Promise<Feature> {
   const { place, settings, transcript, frontend: { elicitor } } = agent;
-  const context = { place, settings, elicitor, patienceMs: PATIENCE_MS, onTrouble: troubleNotices(agent) };
+  const onLackOfScope = (server: Server): void => void (agent.attended && controls.offerSignIn(server));
+  const context = { place, settings, elicitor, patienceMs: PATIENCE_MS, ...troubleNotices(agent), onLackOfScope };
   const servers = chooseDefinitions(readDefinitions(sources, place, settings.warn), settings)
     .map((definition) => new Server(definition, context));
   for (const server of servers) server.start();

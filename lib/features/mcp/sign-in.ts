@@ -4,13 +4,14 @@ import { fetchIn } from "../../workspace/fetch-in.ts";
 import type { Place } from "../../workspace/place.ts";
 import type { RemoteEntry } from "./entry.ts";
 import { type Challenge, oauthProvider } from "./oauth.ts";
-import { signInStore } from "./sign-in-store.ts";
+import { scopeOf, signInStore } from "./sign-in-store.ts";
 
 /** A client that has no tokens, and whose registration is kept only in memory. */
 function freshClient(entry: RemoteEntry, place: Place, redirectUri: string, state: string, guide: SignInGuide) {
   const saved = oauthProvider(entry, place, redirectUri);
   let registered: Awaited<ReturnType<OAuthClientProvider["clientInformation"]>>;
   let discovery: OAuthDiscoveryState | undefined;
+  let askedScope: string | undefined;
   return {
     ...saved,
     state: () => state,
@@ -19,13 +20,20 @@ function freshClient(entry: RemoteEntry, place: Place, redirectUri: string, stat
     saveClientInformation: (client) => void (registered = client),
     discoveryState: () => discovery,
     saveDiscoveryState: (found) => void (discovery = found),
-    redirectToAuthorization: (page) => guide.visit(page.href),
+    // A server that grants all that was asked need not say so.
+    saveTokens: (tokens) => saved.saveTokens({ ...tokens, scope: tokens.scope ?? askedScope }),
+    redirectToAuthorization(page) {
+      askedScope = page.searchParams.get("scope") ?? undefined;
+      guide.visit(page.href);
+    },
   } satisfies OAuthClientProvider;
 }
 
 /** Has the user sign in to a server in a browser, and stores the tokens. */
 export async function signIn(entry: RemoteEntry, challenge: Challenge, place: Place, guide: SignInGuide) {
-  const options = { ...challenge, serverUrl: entry.url, fetchFn: fetchIn(place.env) };
+  const store = signInStore(entry.url, place);
+  const scope = scopeOf(store.tokens()?.scope, store.wantedScope(), challenge.scope);
+  const options = { ...challenge, scope, serverUrl: entry.url, fetchFn: fetchIn(place.env) };
   const failed = new AbortController();
   let client!: OAuthClientProvider;
   function plan({ port, state }: Attempt) {
@@ -41,7 +49,8 @@ export async function signIn(entry: RemoteEntry, challenge: Challenge, place: Pl
     }, entry.oauth?.callbackPort);
     await auth(client, { ...options, authorizationCode: code, iss: issuer });
     // A registration names its port, so each sign-in makes a new one. It replaces the old only once it has worked.
-    await signInStore(entry.url, place).saveClient(await client.clientInformation());
+    await store.saveClient(await client.clientInformation());
+    await store.wantScope(undefined);
   } catch (error) {
     throw failed.signal.reason ?? error;
   }

@@ -35,6 +35,7 @@ export function statusPage(server: Server): string {
     statusLine(server),
     ...definitionLines(definition),
     ...namesOf("Tools", tools),
+    ...server.skipped.map((tool) => `Left out: the tool ${tool}`),
     ...namesOf("Prompts", prompts),
   ]
     .join("\n  ");

@@ -1,10 +1,11 @@
-import { type JSONRPCMessage, parseJSONRPCMessage, type Transport } from "@modelcontextprotocol/client";
+import type { JSONRPCMessage, Transport } from "@modelcontextprotocol/client";
 import { Buffer } from "node:buffer";
 import { messageOf } from "../../protocol/errors.ts";
 import { MAX_INPUT_BYTES } from "../../protocol/limits.ts";
 import { linesOf, TOO_LONG } from "../../protocol/lines.ts";
 import type { Env } from "../../workspace/place.ts";
 import { type Child, startProcess } from "../../workspace/processes.ts";
+import type { Watch } from "./watched-transport.ts";
 
 /** How long a server has to leave by itself once its input has closed. */
 const FAREWELL_MS = 100;
@@ -19,7 +20,11 @@ export class StdioTransport implements Transport {
   ending: string | undefined;
   #child: Promise<Child> | undefined;
 
-  constructor(private readonly argv: string[], private readonly options: { cwd: string; env: Env }) {}
+  constructor(
+    private readonly argv: string[],
+    private readonly options: { cwd: string; env: Env },
+    private readonly watch: Watch,
+  ) {}
 
   async start(): Promise<void> {
     let output: ReadableStreamDefaultController<Uint8Array> | undefined;
@@ -68,19 +73,10 @@ export class StdioTransport implements Transport {
     let noise = 0;
     for await (const line of linesOf(chunks, MAX_INPUT_BYTES)) {
       if (line === TOO_LONG) return `it sent a message of more than ${MAX_INPUT_BYTES / 2 ** 20} MiB`;
-      const message = messageIn(line);
-      noise = message ? 0 : noise + 1;
-      if (message) this.onmessage?.(message);
+      const messages = this.watch.read(line);
+      noise = messages.length > 0 ? 0 : noise + 1;
+      for (const message of messages) this.onmessage?.(message);
       if (noise > MOST_NOISE_LINES) return `it printed ${MOST_NOISE_LINES} lines in a row that are not MCP messages`;
     }
-  }
-}
-
-/** Many servers print banners and logs among their messages. */
-function messageIn(line: string): JSONRPCMessage | undefined {
-  try {
-    return line.includes("\"jsonrpc\"") ? parseJSONRPCMessage(JSON.parse(line)) : undefined;
-  } catch {
-    return undefined;
   }
 }

@@ -7,6 +7,7 @@ export interface EntryFlags {
   env?: string[];
   header?: string[];
   clientId?: string;
+  clientMetadataUrl?: string;
   callbackPort?: number;
 }
 
@@ -21,8 +22,15 @@ function pairsOf(words: string[] | undefined, shape: RegExp, remedy: string): Re
 
 /** The definition that the words of `mcp add` stand for. */
 export function typedEntry(target: string, args: string[], flags: EntryFlags): JsonObject {
-  const { transport: type = /^https?:\/\//i.test(target) ? "http" : "stdio", clientId, callbackPort } = flags;
-  const oauth = clientId || callbackPort !== undefined ? { clientId, callbackPort } : undefined;
+  const {
+    transport: type = /^https?:\/\//i.test(target) ? "http" : "stdio",
+    clientId,
+    clientMetadataUrl,
+    callbackPort,
+  } = flags;
+  const oauth = clientId || clientMetadataUrl || callbackPort !== undefined
+    ? { clientId, clientMetadataUrl, callbackPort }
+    : undefined;
   if (type === "stdio") {
     if (flags.header || oauth) throw new UsageError(`Cannot give headers or OAuth to the command "${target}": use -e`);
     return { type, command: target, args, env: pairsOf(flags.env, /^([^=\s]+)=(.*)$/s, "-e KEY=VALUE") };

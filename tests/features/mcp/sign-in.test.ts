@@ -3,22 +3,26 @@ import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { join } from "node:path";
 import { test } from "node:test";
-import { scriptedModel } from "../../../lib/testing/scripted-model.ts";
+import { calls, says, scriptedModel } from "../../../lib/testing/scripted-model.ts";
 import { openHost } from "../../support/host.ts";
 import { worldWith } from "../../support/mcp.ts";
+import { runRows } from "../../support/run.ts";
 
 /** An MCP server and its authorization server, at one loopback address. */
 function guardedServer() {
-  const state = { accepted: "access-1", grants: [], challenge: "", redirect: "" };
+  const state = { accepted: "access-1", grants: [], challenge: "", redirect: "", scope: "", refreshed: "" };
   const server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, async (request) => {
     const { origin, pathname, searchParams } = new URL(request.url);
-    if (pathname === "/meta") return Response.json({ resource: `${origin}/mcp`, authorization_servers: [origin] });
+    if (pathname === "/meta") {
+      return Response.json({ resource: `${origin}/mcp`, authorization_servers: [origin], scopes_supported: ["read"] });
+    }
     if (pathname === "/.well-known/oauth-authorization-server") {
       return Response.json({
         issuer: origin,
         authorization_endpoint: `${origin}/authorize`,
         token_endpoint: `${origin}/token`,
         registration_endpoint: `${origin}/register`,
+        client_id_metadata_document_supported: true,
         response_types_supported: ["code"],
         code_challenge_methods_supported: ["S256"],
         authorization_response_iss_parameter_supported: true,
@@ -27,6 +31,7 @@ function guardedServer() {
     if (pathname === "/register") return Response.json({ ...await request.json(), client_id: "made" }, { status: 201 });
     if (pathname === "/authorize") {
       state.challenge = searchParams.get("code_challenge");
+      state.scope = searchParams.get("scope");
       state.redirect = searchParams.get("redirect_uri");
       const answer = new URLSearchParams({ code: "code", state: searchParams.get("state"), iss: origin });
       return Response.redirect(`${state.redirect}?${answer}`);
@@ -38,6 +43,7 @@ function guardedServer() {
         return Response.json({ error: "invalid_grant" }, { status: 400 });
       }
       const client = form.get("client_id") ?? atob(request.headers.get("authorization").slice("Basic ".length));
+      if (form.has("refresh_token")) state.refreshed = form.get("scope");
       state.grants.push(`${form.get("grant_type")} ${client}`);
       return Response.json({ access_token: state.accepted, token_type: "Bearer", refresh_token: "refresh" });
     }
@@ -49,11 +55,17 @@ function guardedServer() {
       });
     }
     if (request.method !== "POST") return new Response(null, { status: 405 });
-    const { id, params } = await request.json();
+    const { id, method, params } = await request.json();
     if (id === undefined) return new Response(null, { status: 202 });
+    if (method === "tools/call" && !state.scope.includes("write")) {
+      const challenge = `Bearer error="insufficient_scope", scope="write", resource_metadata="${origin}/meta"`;
+      return new Response(null, { status: 403, headers: { "www-authenticate": challenge } });
+    }
+    if (method === "tools/list") return Response.json({ jsonrpc: "2.0", id, result: { tools: [{ name: "save" }] } });
+    if (method === "tools/call") return Response.json({ jsonrpc: "2.0", id, result: { content: "Saved" } });
     const result = {
       protocolVersion: params.protocolVersion,
-      capabilities: {},
+      capabilities: { tools: {} },
       serverInfo: { name: "g", version: "1" },
     };
     return Response.json({ jsonrpc: "2.0", id, result });
@@ -81,6 +93,7 @@ test("a sign-in registers, is stored with the credentials, is refreshed, and goe
   server.state.accepted = "access-2";
   assert.equal(await listed(world), `g: ${server.url} — connected\n`);
   assert.deepEqual(server.state.grants, ["authorization_code made", "refresh_token made"]);
+  assert.equal(server.state.refreshed, "read");
   assert.match(credentials(), /access-2/);
   await world.mercury(["mcp", "remove", "g"]);
   assert.deepEqual(JSON.parse(credentials()), {});
@@ -98,6 +111,43 @@ test("a client of the user's own signs in with its secret and port", async () =>
   assert.deepEqual(server.state.grants, ["authorization_code mine:hush"]);
   assert.equal(server.state.redirect, `http://127.0.0.1:${port}/callback`);
   assert.doesNotMatch(world.read(join(world.configHome, "mcp.json")), /hush/);
+});
+
+test("a client that a document describes signs in without registering", async () => {
+  await using server = guardedServer();
+  await using world = worldWith({});
+  const document = "https://example.com/mercury.json";
+  await world.mercury(["mcp", "add", "g", server.url, "--client-metadata-url", document]);
+  await signIn(world);
+  server.state.accepted = "access-2";
+  assert.match(await listed(world), /— connected/);
+  assert.deepEqual(server.state.grants, [`authorization_code ${document}`, `refresh_token ${document}`]);
+});
+
+test("a call that lacks a scope has the next sign-in ask for it, beside those already granted", async () => {
+  await using server = guardedServer();
+  await using world = worldWith({ g: { url: server.url } });
+  await using model = await scriptedModel([calls("mcp__g__save"), says("No"), calls("mcp__g__save"), says("Yes")]);
+  const save = () => runRows(world, model, ["Save", "--allowed-tools", "mcp__g"]).then(() => model.lastToolResult());
+  await signIn(world);
+  assert.match(await save(), /a new sign-in, for the scope "write"; run mercury mcp authenticate g/);
+  await signIn(world);
+  assert.deepEqual([server.state.scope, await save()], ["read write", "Saved"]);
+});
+
+test("where someone is watching, that sign-in starts by itself", async () => {
+  await using server = guardedServer();
+  await using world = worldWith({ g: { url: server.url } });
+  await using model = await scriptedModel([calls("mcp__g__save"), says("No")]);
+  await signIn(world);
+  const host = await openHost(world, model, { flags: ["--allowed-tools", "mcp__g"], hello: { attended: true } });
+  await host.prompt("Save");
+  const { text } = await host.until(() => host.rows("command_output")[0]);
+  await (await fetch(/http\S+/.exec(text)[0])).text();
+  assert.equal((await host.until(() => host.rows("command_output")[1])).text, `g: ${server.url} — connected`);
+  assert.equal(server.state.scope, "read write");
+  await host.outcome();
+  await host.close();
 });
 
 test("a helper supplies headers, and a wrong header is a failure and no call to sign in", async () => {

@@ -8,7 +8,7 @@ import { knownServers, programOf } from "../../../features/lsp/known-servers.ts"
 import { whyOff } from "../../../features/lsp/language-servers.ts";
 import { approvalBar, chooseDefinitions, policyBar } from "../../../features/mcp/admission.ts";
 import { type Definition, readDefinitions } from "../../../features/mcp/definitions.ts";
-import { expand } from "../../../features/mcp/entry.ts";
+import { expand, withHome } from "../../../features/mcp/entry.ts";
 import { serverFiles } from "../../../features/mcp/scopes.ts";
 import { findSkills } from "../../../features/skills/find-skills.ts";
 import { skillFolders } from "../../../features/skills/skills.ts";
@@ -34,8 +34,9 @@ function standingOfServer(definition: Definition, context: HealthContext): Pick<
   const unapproved = approvalBar(definition, settings);
   if (unapproved) return { state: unapproved.kind === "off" ? "disabled" : "unavailable", detail: unapproved.reason };
   try {
-    const entry = expand(definition.entry, { ...place.env, ...childEnv });
-    const forbidden = policyBar({ ...definition, entry }, settings);
+    const written = expand(definition.entry, { ...place.env, ...childEnv });
+    const entry = withHome(written, place.userHome);
+    const forbidden = policyBar({ ...definition, entry: written }, settings);
     if (forbidden) return { state: "disabled", detail: forbidden.reason };
     if (entry.type === "stdio") {
       const program = /[\\/]/.test(entry.command) ? resolve(place.cwd, entry.command) : entry.command;
