@@ -36,7 +36,10 @@ export default function defineChat(verb: Verb, { place, words: line, exitWith }:
       requireTerminal(words);
       const prompt = words.join(" ") || (swallowedPrompt(flags, place.cwd) ?? "");
       const picks = flags.resume === true;
-      const options = launchOptionsOf(picks ? { ...flags, resume: undefined } : flags, place);
+      let options = launchOptionsOf(picks ? { ...flags, resume: undefined } : flags, place);
+      if (options.resume) {
+        options = await (await import("../../lib/doors/with-own-session.ts")).withOwnSession(place, options);
+      }
       if (flags.multiplex) await (await import("../multiplex.ts")).multiplex(place);
       const dismiss = showEnterScreen(place.env);
       try {

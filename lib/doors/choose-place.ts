@@ -12,6 +12,7 @@ import { gitRoot, projectStore } from "../workspace/project.ts";
 import { readText } from "../workspace/read-text.ts";
 import { realPath } from "../workspace/real-path.ts";
 import { chooseSession } from "./open-transcript.ts";
+import { withOwnSession } from "./with-own-session.ts";
 
 interface ChosenPlace {
   place: Place;
@@ -27,7 +28,8 @@ export interface Launcher {
 }
 
 /** Chooses a launch's folder, and returns the options as they must read from there. */
-export async function choosePlace(place: Place, options: LaunchOptions, launcher: Launcher): Promise<ChosenPlace> {
+export async function choosePlace(place: Place, asked: LaunchOptions, launcher: Launcher): Promise<ChosenPlace> {
+  const options = await withOwnSession(place, asked, launcher.warn);
   const { source } = chooseSession(place, options);
   let chosen = { place, options: source ? { ...options, continue: false, resume: source.id } : options };
   const lastFolder = source && readLabel(source.file).cwd;

@@ -6,6 +6,7 @@ import { readRecords } from "./read-records.ts";
 import type { JournalRecord } from "./records.ts";
 
 const PROMPT_LENGTH = 200;
+const BRANCH = /\(git branch (\S+)\)/;
 
 export interface Label {
   title?: string;
@@ -13,6 +14,8 @@ export interface Label {
   prompt?: string;
   /** The folder that it last ran in. */
   cwd?: string;
+  /** The git branch that the model was last told of. */
+  branch?: string;
 }
 
 export const labelFile = (journal: string) => `${journal}.label`;
@@ -29,6 +32,7 @@ export function relabel(label: Label, record: JournalRecord): Label {
   if (record.type === "journal") return withField("cwd", record.cwd);
   if (record.type === "row" && record.row.type === "session") return withField("cwd", record.row.cwd);
   if (record.type === "choices") return withField("title", record.title);
+  if (record.type === "news" && record.topic === "situation") return withField("branch", BRANCH.exec(record.text)?.[1]);
   if (record.type !== "input" || label.prompt !== undefined) return label;
   // A command such as /diff sends the model nothing, and says nothing of what the session is about.
   if (record.sent?.length === 0) return label;
@@ -36,9 +40,9 @@ export function relabel(label: Label, record: JournalRecord): Label {
 }
 
 function checked(stored: unknown): Label {
-  const { title, prompt, cwd } = Object(stored);
+  const { title, prompt, cwd, branch } = Object(stored);
   const text = (value: unknown) => (typeof value === "string" ? value : undefined);
-  return { title: text(title), prompt: text(prompt), cwd: text(cwd) };
+  return { title: text(title), prompt: text(prompt), cwd: text(cwd), branch: text(branch) };
 }
 
 /** The label at the head of a journal. One that cannot be read has an empty label, and says why when it is opened. */

@@ -1,0 +1,148 @@
+// Makes a session of ours out of another agent's conversation.
+import { mkdirSync } from "node:fs";
+import { dirname } from "node:path";
+import { relabel } from "../../../journal/label.ts";
+import { type Entry, FORMAT, type JournalRecord } from "../../../journal/records.ts";
+import { journalFile, sessionWithId } from "../../../journal/store.ts";
+import { MercuryError, messageOf, UsageError } from "../../../protocol/errors.ts";
+import type { LaunchOptions } from "../../../protocol/launch-options.ts";
+import { type Block, textPart } from "../../../protocol/messages.ts";
+import { counted } from "../../../protocol/words.ts";
+import { KEY_VARIABLES } from "../../../providers/families.ts";
+import { OTHER_AGENTS } from "../../../settings/other-agents.ts";
+import { RecordFile } from "../../../settings/record-file.ts";
+import { maskInput, secretsIn } from "../../../tools/secrets.ts";
+import { isFolder } from "../../../workspace/path-kind.ts";
+import type { Place } from "../../../workspace/place.ts";
+import { ensureConfigHome, projectRoot } from "../../../workspace/project.ts";
+import { realPath } from "../../../workspace/real-path.ts";
+import { writeFileSafely } from "../../../workspace/write-file.ts";
+import type { Conversation } from "./conversation.ts";
+import { type OtherSession, otherSessionWithId, readConversation } from "./find-conversations.ts";
+
+/** Their cost was paid elsewhere. */
+const FREE = {
+  usage: { input_tokens: 0, cached_input_tokens: 0, cache_write_input_tokens: 0, output_tokens: 0 },
+  costUsd: 0,
+  apiMs: 0,
+};
+const NO_RESULT = [textPart("The conversation ended before this call had a result. Check what it did.")];
+
+/** For each of their ids, the id of our latest copy. */
+const copies = (place: Place) => new RecordFile<string>(place, "carried-over.json", { disposable: true });
+
+/** Returns a function that gives our copy of a conversation, unless the other agent has gone on since. */
+export function copyFinder(place: Place) {
+  const ids = copies(place).read();
+  return ({ id, writtenAt }: OtherSession) => {
+    const copy = sessionWithId(place, ids[id] ?? "");
+    return copy && copy.writtenAt >= writtenAt ? copy : undefined;
+  };
+}
+
+type Stamped = Entry & { at?: string; turn?: number };
+
+function* entriesOf({ steps, results }: Conversation): Generator<Stamped> {
+  let turn = 0;
+  /** How many messages the model's context holds, and where each reply stands among them. */
+  let count = 0;
+  let replies: number[] = [];
+  const ids = new Set<string>();
+  // Some gateways number their calls afresh in each reply.
+  const uniqueId = (id: string) => /^[\w-]{1,40}$/.test(id) && !ids.has(id) ? id : `call_carried_${ids.size}`;
+
+  for (const step of steps) {
+    const { at } = step;
+    if (step.type === "summary") {
+      const keepFrom = step.keeps > 0 ? replies.at(-step.keeps) ?? count : count;
+      yield { type: "compaction", at, turn, method: "summary", summary: step.text, keepFrom };
+      replies = replies.filter((position) => position >= keepFrom).map((position) => position - keepFrom + 1);
+      count -= keepFrom - 1;
+    } else if (step.type !== "reply") {
+      count++;
+      if (step.type === "note") yield { type: "news", at, text: step.text };
+      else yield { type: "input", at, turn: ++turn, id: crypto.randomUUID(), kind: "prompt", content: step.content };
+    } else if (step.blocks.some(({ type }) => type !== "reasoning")) {
+      const answers: Stamped[] = [];
+      const content = step.blocks.map((block): Block => {
+        if (block.type !== "tool_call") return block;
+        const [id, result] = [uniqueId(block.id), results.get(block.id)];
+        ids.add(id);
+        const status = !result ? "aborted" : result.isError ? "error" : "ok";
+        const content = result?.content.length === 0 ? [textPart("(no output)")] : result?.content ?? NO_RESULT;
+        answers.push({ type: "result", at, turn, callId: id, tool: block.name, status, content });
+        return { ...block, id };
+      });
+      const message = { role: "assistant", id: crypto.randomUUID(), model: step.model, content } as const;
+      yield { type: "reply", at, turn, message, ...FREE };
+      yield* answers;
+      replies.push(count);
+      count += 1 + answers.length;
+    }
+  }
+}
+
+function noticeOf({ agent, id }: OtherSession, { unknown }: Conversation): string {
+  const kinds = [...new Set(unknown)].slice(0, 5).map((type) => type.slice(0, 40)).join(", ");
+  const passedOver = unknown.length > 0
+    ? ` Passed over ${counted(unknown.length, "record")} that Mercury does not know (${kinds}).`
+    : "";
+  return `Carried over from ${OTHER_AGENTS[agent].label}, where ${id} stays as it is.${passedOver}`;
+}
+
+function writeCopy(given: Place, theirs: OtherSession, conversation: Conversation): string {
+  const { cwd = "", branch, title } = conversation;
+  const place = isFolder(cwd) ? { ...given, cwd: realPath(cwd) } : given;
+  const [sessionId, now] = [crypto.randomUUID(), new Date().toISOString()];
+  const entries: Stamped[] = [
+    { type: "journal", format: FORMAT, sessionId, cwd: place.cwd, project: projectRoot(place) },
+    { type: "choices", title },
+    ...entriesOf(conversation),
+    {
+      type: "news",
+      text: `The conversation so far was held in ${OTHER_AGENTS[theirs.agent].label}. `
+        + "Use only the tools that you have now, and read a file again before you edit it.",
+    },
+    {
+      type: "row",
+      row: { type: "notice", level: "warning", code: "carried_over", text: noticeOf(theirs, conversation) },
+    },
+    { type: "closed" },
+  ];
+  const records = entries.map(({ type, at = now, ...rest }) => ({ type, at, seq: 1, ...rest }) as JournalRecord);
+  Object.assign(records[0]!, { label: records.reduce(relabel, { branch }) });
+  const secrets = secretsIn(place.env, KEY_VARIABLES);
+  const file = journalFile(place, sessionId);
+  ensureConfigHome(place);
+  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+  writeFileSafely(file, records.map((record) => `${JSON.stringify(maskInput({ ...record }, secrets))}\n`).join(""), {
+    mode: 0o600,
+  });
+  return sessionId;
+}
+
+/** Resolves to the id of our session for one of their conversations. A copy is made only when there is none as new. */
+export async function carryOver(place: Place, theirs: OtherSession, tell?: (text: string) => void): Promise<string> {
+  const copy = copyFinder(place)(theirs);
+  if (copy) return copy.id;
+  try {
+    const conversation = readConversation(theirs);
+    if (conversation.steps.length === 0) throw new Error("it holds no conversation that Mercury can read");
+    const id = writeCopy(place, theirs, conversation);
+    await copies(place).set(theirs.id, id);
+    tell?.(`${noticeOf(theirs, conversation)} Here it is the session ${id}.`);
+    return id;
+  } catch (cause) {
+    throw new MercuryError(`Cannot carry over "${theirs.file}": ${messageOf(cause)}`, "load", { cause });
+  }
+}
+
+/** The options of a launch whose `-r` names no session of ours, with our copy of another agent's in its place. */
+export async function withOurCopy(place: Place, options: LaunchOptions, tell?: (text: string) => void) {
+  const theirs = otherSessionWithId(place, options.resume ?? "");
+  if (!theirs) return options;
+  if (options.ephemeral && !copyFinder(place)(theirs)) {
+    throw new UsageError(`Cannot carry over "${theirs.id}" with --ephemeral: that saves a copy; leave the flag out`);
+  }
+  return { ...options, resume: await carryOver(place, theirs, tell) };
+}

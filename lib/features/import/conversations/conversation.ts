@@ -1,0 +1,46 @@
+// Another agent's conversation, in terms that do not depend on which agent wrote it.
+import { type Block, isJsonObject, type JsonObject, type Part } from "../../../protocol/messages.ts";
+
+export type Step =
+  | { type: "prompt"; at?: string; content: Part[] }
+  | { type: "reply"; at?: string; model: string; blocks: Block[] }
+  /** What the model read and the user did not type, such as a skill's text. */
+  | { type: "note"; at?: string; text: string }
+  /** Stands for all that came before it, except the last `keeps` replies and their results. */
+  | { type: "summary"; at?: string; text: string; keeps: number };
+
+export interface Conversation {
+  steps: Step[];
+  /** By the id of their call. */
+  results: Map<string, { content: Part[]; isError: boolean }>;
+  cwd?: string;
+  branch?: string;
+  title?: string;
+  /** The type of each record or block that was passed over because we do not know it. */
+  unknown: string[];
+}
+
+/** How one agent stores its conversations. */
+export interface Format {
+  /** The transcripts under its folder, with their ids. Given a project's root, it may leave out other projects'. */
+  transcripts(folder: string, root?: string): { id: string; file: string }[];
+  /** Takes any run of a transcript's records: all of them, its head or its tail. */
+  read(records: Iterable<JsonObject>): Conversation;
+}
+
+export const textIn = (value: unknown) => typeof value === "string" && value ? value.toWellFormed() : undefined;
+export const objectIn = (value: unknown): JsonObject => isJsonObject(value) ? value : {};
+export const objectsIn = (value: unknown): JsonObject[] => Array.isArray(value) ? value.filter(isJsonObject) : [];
+
+/** A line that is torn, or no record at all, becomes a record of a type that no format knows. */
+export function* recordsIn(lines: Iterable<{ toString(): string }>): Generator<JsonObject> {
+  for (const line of lines) {
+    const text = line.toString().trim();
+    if (!text) continue;
+    try {
+      yield objectIn(JSON.parse(text));
+    } catch {
+      yield { type: "damaged line" };
+    }
+  }
+}
