@@ -7,7 +7,7 @@ import { findDaemon } from "../../lib/client/daemon-link.ts";
 import { type DaemonStatus, HOSTED_VARIABLE } from "../../lib/protocol/daemon.ts";
 import { MercuryError, UsageError } from "../../lib/protocol/errors.ts";
 import { sleep } from "../../lib/protocol/waiting.ts";
-import { lockHolder } from "../../lib/workspace/lock.ts";
+import { lockHolder, visibleHolder } from "../../lib/workspace/lock.ts";
 import { isFolder } from "../../lib/workspace/path-kind.ts";
 import type { Place } from "../../lib/workspace/place.ts";
 import { type Launch, Option, type Verb } from "../command.ts";
@@ -99,9 +99,15 @@ async function stop(place: Place): Promise<void> {
   if (pid === undefined) return print(NOT_RUNNING);
   const link = await findDaemon(place);
   await link?.request("daemon/stop", {}).catch(() => {});
-  if (!link && holderOf(place) === pid) process.kill(pid, "SIGTERM");
-  // The lock names a start as well as a pid, so this is the daemon still. Its runners end when it does.
-  if (!await hasLetGo(place, pid, link ? 20_000 : 3000)) process.kill(pid, "SIGKILL");
+  const end = (signal: string) => {
+    if (visibleHolder(daemonFiles(place).lock) === pid) process.kill(pid, signal);
+    else if (holderOf(place) === pid) {
+      throw new MercuryError("Cannot stop the daemon: it runs in another container; stop it there");
+    }
+  };
+  if (!link) end("SIGTERM");
+  // Its runners end when it does.
+  if (!await hasLetGo(place, pid, link ? 20_000 : 3000)) end("SIGKILL");
   await hasLetGo(place, pid, 3000);
   print("The daemon has stopped.");
 }

@@ -1,11 +1,13 @@
 import process from "node:process";
-import type { Runtime, Spawned, SpawnOptions } from "./runtime.ts";
+import { C_LIBRARY } from "./c-library.ts";
+import type { CFunction, Runtime, Spawned, SpawnOptions } from "./runtime.ts";
 
 type Output = ReadableStream<Uint8Array> | undefined;
 
 // The little of Bun that we use. Its own types would clash with Deno's, which check this project.
 declare const Bun: {
   embeddedFiles: (Blob & { name: string })[];
+  FFI: { dlopen(library: string, symbols: object): { symbols?: Record<string, CFunction> } };
   gc(full: boolean): void;
   zstdDecompressSync(bytes: Uint8Array): Uint8Array;
   hash(bytes: Uint8Array): bigint;
@@ -65,11 +67,19 @@ function embeddedRipgrep() {
   return packed && { name: packed.name, bytes: async () => Bun.zstdDecompressSync(await packed.bytes()) };
 }
 
+/** As `bun:ffi` numbers them. That module only wraps `Bun.FFI`, and loading it would slow every start. */
+const FFI_TYPES = { i32: 5, buffer: 12 };
+
 export const runtime: Runtime = {
   name: "bun",
   selfCommand: () => [process.execPath],
   spawn,
   tidy,
+  cFunction: (name, args) =>
+    C_LIBRARY
+      ? Bun.FFI.dlopen(C_LIBRARY, { [name]: { args: args.map((type) => FFI_TYPES[type]), returns: FFI_TYPES.i32 } })
+        .symbols?.[name]
+      : undefined,
   fingerprint: (bytes) => String(Bun.hash(bytes)),
   embeddedRipgrep,
 };

@@ -21,6 +21,8 @@ export interface Spawned {
   unref(): void;
 }
 
+export type CFunction = (...values: (number | Uint8Array)[]) => number;
+
 /** What Bun, Deno and Node do differently. Import the one that fits as `{ runtime } from "#runtime"`. */
 export interface Runtime {
   name: "bun" | "deno" | "node";
@@ -28,6 +30,8 @@ export interface Runtime {
   selfCommand(): string[];
   /** Starts a program with no terminal, in a session of its own where there are sessions. Use `startProcess`. */
   spawn(argv: readonly string[], options: SpawnOptions): Promise<Spawned>;
+  /** A function of the C library that returns an int. Node has none, and neither has Windows. */
+  cFunction?(name: string, parameters: ("i32" | "buffer")[]): CFunction | undefined;
   /** A quick hash that tells whether content has changed. It does not resist forgery. */
   fingerprint(bytes: Uint8Array): string;
   /** Frees what requests leave behind, once enough has been sent. Call it while waiting for the answer. */

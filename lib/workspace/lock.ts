@@ -1,10 +1,13 @@
 // A lock is a folder that holds one empty file, named for its holder. It is taken by renaming a ready folder into
 // place, which the system refuses while the old one has a file in it. A dead holder is evicted by deleting its file:
 // no other process can ever have that name, so however many evict at once, none can harm the next holder.
+// The holder keeps the system's own lock on that file, which shows that it lives even where its pid means nothing, as
+// in another container. Its pid and start time speak for it where the system has no such lock.
 import { closeSync, mkdirSync, openSync, readdirSync, renameSync, rmdirSync, unlinkSync } from "node:fs";
 import { join } from "node:path";
-import { codeOf, MercuryError, messageOf } from "../protocol/errors.ts";
+import { attempt, codeOf, MercuryError, messageOf } from "../protocol/errors.ts";
 import { sleep } from "../protocol/waiting.ts";
+import { lockOpenFile } from "./file-lock.ts";
 import { type Identity, isAlive, ownIdentity } from "./identity.ts";
 
 export interface Lock {
@@ -14,27 +17,48 @@ export interface Lock {
 
 const PATIENCE_MS = 60_000;
 const MAX_ATTEMPTS = 100;
+/** Ends the name of a holder's file that the system would not lock. */
+const UNLOCKED = "unlocked";
 
 /** Takes the lock at `path`, making its parent folders, or names the live process (maybe this one) that has it. */
 export function tryLock(path: string): Lock | { heldBy: number } {
   const { pid, start } = ownIdentity();
-  const name = `${pid}-${start}`;
+  let name = `${pid}-${start}-${Math.random().toString(36).slice(2)}`;
   const ready = `${path}.${name}`;
+  let descriptor: number | undefined;
+  let isHeld = true;
+  function letGo(folder: string): void {
+    if (!isHeld) return;
+    isHeld = false;
+    if (descriptor !== undefined) closeSync(descriptor);
+    clear(folder, [name]);
+  }
   try {
     mkdirSync(ready, { recursive: true, mode: 0o700 });
-    closeSync(openSync(join(ready, name), "w"));
-    const holder = moveIntoPlace(ready, path);
-    if (!holder) return heldLock(path, name);
-    clear(ready, [name]);
-    return { heldBy: holder.pid };
+    descriptor = openSync(join(ready, name), "w");
+    if (!lockOpenFile(descriptor, "exclusive")) {
+      // Windows cannot rename a folder that holds an open file.
+      closeSync(descriptor);
+      descriptor = undefined;
+      renameSync(join(ready, name), join(ready, name += `-${UNLOCKED}`));
+    }
+    const heldBy = moveIntoPlace(ready, path);
+    if (heldBy === undefined) return { release: () => letGo(path) };
+    letGo(ready);
+    return { heldBy };
   } catch (error) {
-    clear(ready, [name]);
+    letGo(ready);
     throw new MercuryError(`Cannot take the lock "${path}": ${messageOf(error)}`, "command", { cause: error });
   }
 }
 
-/** The pid of the live process that holds a lock, if one does. */
+/** The pid of the live process that holds a lock, if one does. It may be a pid of another container: never signal it. */
 export function lockHolder(path: string): number | undefined {
+  return holderAmong(path, namesIn(path));
+}
+
+/** As `lockHolder`, but only a process that we can see, and so may signal. */
+export function visibleHolder(path: string): number | undefined {
   return namesIn(path).map(identityIn).find(isAlive)?.pid;
 }
 
@@ -57,29 +81,19 @@ export async function withLock<T>(path: string, work: () => T | Promise<T>): Pro
 }
 
 /** Returns the live holder that stood in the way, if there was one. */
-function moveIntoPlace(ready: string, path: string): Identity | undefined {
-  for (let attempt = 1;; attempt++) {
+function moveIntoPlace(ready: string, path: string): number | undefined {
+  for (let tries = 1;; tries++) {
     try {
       renameSync(ready, path);
       return undefined;
     } catch (error) {
       const names = namesIn(path);
-      const holder = names.map(identityIn).find(isAlive);
-      if (holder) return holder;
-      if (attempt === MAX_ATTEMPTS) throw error;
+      const holder = holderAmong(path, names);
+      if (holder !== undefined) return holder;
+      if (tries === MAX_ATTEMPTS) throw error;
       clear(path, names);
     }
   }
-}
-
-function heldLock(path: string, name: string): Lock {
-  let held = true;
-  return {
-    release() {
-      if (held) clear(path, [name]);
-      held = false;
-    },
-  };
 }
 
 function namesIn(path: string): string[] {
@@ -94,6 +108,23 @@ function namesIn(path: string): string[] {
 function identityIn(name: string): Identity {
   const [pid, start = ""] = name.split("-");
   return { pid: Number(pid), start };
+}
+
+function holderAmong(path: string, names: string[]): number | undefined {
+  for (const name of names) {
+    const [, , unique, unlocked] = name.split("-");
+    const bySystem = unique && !unlocked ? isLocked(join(path, name)) : undefined;
+    if (bySystem ?? isAlive(identityIn(name))) return identityIn(name).pid;
+  }
+}
+
+/** Nothing when the system cannot be asked. */
+function isLocked(file: string): boolean | undefined {
+  const descriptor = attempt(() => openSync(file, "r"));
+  if (descriptor === undefined) return undefined;
+  const isFree = lockOpenFile(descriptor, "shared");
+  closeSync(descriptor);
+  return isFree === undefined ? undefined : !isFree;
 }
 
 /** Deletes the named files, then the folder if that left it empty. */

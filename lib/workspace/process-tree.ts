@@ -29,7 +29,8 @@ function signalGroup(group: number, signal: "SIGTERM" | "SIGKILL" | 0): boolean 
 
 const allGroups = () => [...trees].flatMap((tree) => tree.groups);
 
-const allMarks = () => [...trees].map((tree) => tree.mark);
+/** A mark is also inherited by a daemon that detaches, so it counts only until the child's number is known. */
+const allMarks = () => [...trees].filter((tree) => tree.isStarting).map((tree) => tree.mark);
 const newMark = () => crypto.randomUUID().slice(-12);
 
 /** The watchdog is told the next child's mark ahead of time, so that starting a child need not wait on telling it. */
@@ -57,6 +58,11 @@ process.on("exit", () => {
   tellWatchdog(allGroups(), allMarks());
   for (const group of allGroups()) signalGroup(group, "SIGTERM");
 });
+
+/** Whether a child that has exited left something running, as `job &` does. */
+export function hasStrayJobs(): boolean {
+  return [...trees].some((tree) => tree.rootExited && tree.groups.some((group) => signalGroup(group, 0)));
+}
 
 /** The words that end a process and its descendants on Windows. */
 export function taskkillCommand(pid: number, env: Env): string[] {
@@ -93,6 +99,10 @@ export class ProcessTree {
     } finally {
       report();
     }
+  }
+
+  get isStarting(): boolean {
+    return this.#pid === 0;
   }
 
   get alive(): boolean {

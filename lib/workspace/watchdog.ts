@@ -2,18 +2,30 @@
 import { runtime } from "#runtime";
 import type { Spawned } from "../runtime/runtime.ts";
 
+/** Reads rows of pid, parent, group and session, and prints the groups that `livingGroups` would. */
+const DESCENDANTS =
+  `{ parent[$1] = $2; group[$1] = $3; if (index(roots, " " $3 " ") || index(roots, " " $4 " ")) ours[$1] }
+END { for (pid in group) { for (up = pid; !(up in ours) && parent[up] > 1 && up != parent[up];) up = parent[up]
+  if (up in ours) print group[pid] } }`;
+
 /**
- * Each line of its input replaces the last, and the input ends when we do. A mark finds, where there is a /proc, what
- * no group does: a child whose number we had not yet learnt, and descendants that left its group.
+ * Each line of its input replaces the last, and the input ends when we do. A mark finds, where there is a /proc, a
+ * child whose number we had not yet learnt. A daemon that has left both our sessions and our family is not ours.
  */
 const SCRIPT = `while read -r line; do watched=$line; done
-[ -n "$watched" ] || exit
-signal() {
-  for each in $watched; do
-    case $each in -*) ;; *) each=$(grep -lsF "$each" /proc/[0-9]*/environ | cut -d/ -f3) ;; esac
-    kill -s $1 -- $each
-  done
+groups=
+for each in $watched; do
+  case $each in
+    -*) groups="$groups \${each#-}" ;;
+    *) groups="$groups $(echo $(grep -lsF "$each" /proc/[0-9]*/environ | cut -d/ -f3))" ;;
+  esac
+done
+case $groups in *[0-9]*) ;; *) exit ;; esac
+table() {
+  if [ -d /proc/self ]; then cat /proc/[0-9]*/stat | sed 's/ (.*) . / /'; else ps -axo pid=,ppid=,pgid=; fi
 }
+groups="$groups $(table | awk -v roots="$(echo x $groups x)" '${DESCENDANTS}')"
+signal() { for each in $groups; do [ "$each" -gt 1 ] && kill -s $1 -- -$each; done; }
 signal TERM; sleep 1; signal KILL`;
 
 let starting: Promise<unknown> | undefined;
@@ -28,7 +40,7 @@ export function startWatchdog(): Promise<unknown> {
   }, () => {});
 }
 
-/** Says what to end: process groups, and whatever has one of these marks in its environment. */
+/** Says what to end: process groups, with their descendants, and starting children that have one of these marks. */
 export function tellWatchdog(groups: number[], marks: string[]): void {
   watchdog?.write(`${[...groups.map((group) => -group), ...marks].join(" ")}\n`);
 }

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { readdirSync } from "node:fs";
+import { readdirSync, renameSync } from "node:fs";
 import process from "node:process";
 import { test } from "node:test";
 import { lockHolder, tryLock, withLock } from "../../lib/workspace/lock.ts";
@@ -79,4 +79,20 @@ test("a file in the lock's place is an error, and is kept", async () => {
   await using world = tempWorld({ "a.lock": "mine" });
   assert.throws(() => tryLock(world.path("a.lock")), /Cannot take the lock ".*a.lock"/);
   assert.deepEqual([readdirSync(world.project), world.read("a.lock")], [["a.lock"], "mine"]);
+});
+
+test("a holder whose pid means nothing here, as in another container, still holds until it dies", async () => {
+  await using world = tempWorld();
+  const path = world.path("a.lock");
+  const holder = startScript(
+    world,
+    `import { tryLock } from "lib/workspace/lock.ts";
+     tryLock(${JSON.stringify(path)}); console.log("held"); await Deno.stdin.read(new Uint8Array(1));`,
+  );
+  await once(holder.stdout, "data");
+  renameSync(`${path}/${readdirSync(path)[0]}`, `${path}/7-elsewhere.1-x`);
+  assert.deepEqual([tryLock(path), lockHolder(path)], [{ heldBy: 7 }, 7]);
+  holder.kill("SIGKILL");
+  await once(holder, "close");
+  assert.equal(lockHolder(path), undefined);
 });

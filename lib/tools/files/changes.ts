@@ -10,6 +10,7 @@ import type { ToolEnv } from "../tool-env.ts";
 import { ok, type Tool, type ToolResult } from "../tool.ts";
 import { bytesOf, fromByteText, isUtf16, toByteText } from "./byte-text.ts";
 import { cannot, findFile } from "./find-file.ts";
+import { lockingFiles } from "./lock-files.ts";
 import { type Knowledge, versionOf, WHOLE_FILE } from "./seen-files.ts";
 
 const MAX_FILE_BYTES = 64 * 1024 * 1024;
@@ -73,8 +74,12 @@ export function changesFiles<Input>(
       }
     },
     async run(input, { toolEnv }) {
-      // Nothing is awaited between reading the disk and writing it, so no other call can come between them.
-      const change = (unsaved: Unsaved) => carryOut(plan(input, toolEnv, unsaved), toolEnv, unsaved);
+      const change = (unsaved: Unsaved) =>
+        lockingFiles(
+          pathsOf(input, toolEnv),
+          toolEnv.place,
+          () => carryOut(plan(input, toolEnv, unsaved), toolEnv, unsaved),
+        );
       return await (toolEnv.buffers?.inTurn(async () => change(await unsavedFor(input, toolEnv))) ?? change(new Map()));
     },
   };
