@@ -1,6 +1,6 @@
 // Standard output and error, written by descriptor: touching `process.stdout` costs more than the rest of start-up.
 import { fstatSync, write, writeSync } from "node:fs";
-import { plain } from "../lib/protocol/plain.ts";
+import { plain, plainJson } from "../lib/protocol/plain.ts";
 
 const RETRY_MS = 2;
 
@@ -63,5 +63,8 @@ export const print = (text: string) => stdout.write(`${plain(text)}\n`);
 /** Prints a line for people on standard error. */
 export const warn = (text: string) => stderr.write(`${plain(text)}\n`);
 
+/** Writes text that is JSON already. */
+export const writeJson = (json: string) => stdout.write(plainJson(json));
+
 /** Prints a value as one line of JSON. */
-export const printJson = (value: unknown) => stdout.write(`${JSON.stringify(value)}\n`);
+export const printJson = (value: unknown) => writeJson(`${JSON.stringify(value)}\n`);

@@ -2,7 +2,7 @@ import process from "node:process";
 import { UsageError } from "../../lib/protocol/errors.ts";
 import { EFFORTS, MODES } from "../../lib/protocol/modes.ts";
 import { type Launch, Option, type Verb } from "../command.ts";
-import { print, stdout, warn } from "../output.ts";
+import { print, stdout, warn, writeJson } from "../output.ts";
 import { about } from "../session-flags.ts";
 import { endingSignal } from "../signals.ts";
 
@@ -49,7 +49,7 @@ export default function acp(verb: Verb, launch: Launch): void {
       const decoder = new TextDecoder();
       await serveAcp(launch.place, options, {
         input: Readable.toWeb(process.stdin) as ReadableStream<Uint8Array>,
-        output: new WritableStream({ write: (bytes) => stdout.write(decoder.decode(bytes, { stream: true })) }),
+        output: new WritableStream({ write: (bytes) => writeJson(decoder.decode(bytes, { stream: true })) }),
         warn,
         signal: AbortSignal.any([ended, stdout.closed]),
       });

@@ -6,7 +6,9 @@ import { PRIORITIES, type Priority } from "../../lib/programs/godot/records.ts";
 import { runSuites } from "../../lib/programs/godot/run-suites.ts";
 import { capture, profile } from "../../lib/programs/godot/tours.ts";
 import { MercuryError, messageOf } from "../../lib/protocol/errors.ts";
+import { covers, isPullRequest } from "../../lib/settings/folders.ts";
 import { coveringGrant } from "../../lib/settings/trust.ts";
+import { TRUSTED_VARIABLE } from "../../lib/tools/child-env.ts";
 import { InvalidArgumentError, type Launch, Option, type Verb } from "../command.ts";
 import { wholeNumber } from "../flag-values.ts";
 import { printJson, warn } from "../output.ts";
@@ -41,20 +43,22 @@ export default function godot(verb: Verb, { place, exitWith }: Launch): void {
       throw error;
     }
   };
-  defineJobs(verb, (work) => answer(async (project) => await work(await withConsent(project))));
+  let isTrusted = false;
+  verb.hook("preAction", (_, job) => void (isTrusted = (job.opts() as { trust?: true }).trust === true));
+  defineJobs(verb, (work) => answer(async (project) => await work(isTrusted ? project : await withConsent(project))));
   defineFrames(verb.command("frames").description("compare and measure captured pictures"), answer);
   defineQueue(verb, answer);
 }
 
-/**
- * Every job runs the project's code, which a person may not expect of `check`. Without a terminal, the caller is a
- * script or a shell command that was permitted, just as for the project's other tests.
- */
+/** Every job runs the project's code, which nobody may expect of `check`. */
 async function withConsent(project: Project): Promise<Project> {
   const { place, root } = project;
-  if (!canAsk() || coveringGrant(place, root, warn)) return project;
-  if (await confirm(`"${root}" is not trusted, and a job runs its code. Go on?`)) return project;
-  throw new MercuryError(`Cannot run the code of "${root}": it is not trusted; run mercury trust in it`);
+  const sessionFolder = place.env[TRUSTED_VARIABLE] ?? "";
+  const isGranted = covers(sessionFolder, root, place.platform) || coveringGrant(place, root, warn);
+  if (isGranted && !isPullRequest(root)) return project;
+  if (canAsk() && await confirm(`"${root}" is not trusted, and a job runs its code. Go on?`)) return project;
+  const remedy = `${isPullRequest(root) ? "" : "run mercury trust in it, or "}pass --trust for one job`;
+  throw new MercuryError(`Cannot run the code of "${root}": it is not trusted; ${remedy}`);
 }
 
 function jobCommand(verb: Verb, name: string, priority: Priority = "lane-gate") {
@@ -62,6 +66,7 @@ function jobCommand(verb: Verb, name: string, priority: Priority = "lane-gate") 
     .option("--tree <tree>", "what to freeze: working, a git ref, or ref+a.gd,b.gd", "working")
     .addOption(new Option("--priority <priority>", "its place in the queue").choices(PRIORITIES).default(priority))
     .option("--label <text>", "a note for the queue and the record")
+    .option("--trust", "run the project's code although its folder is not trusted")
     .option("--keep-tree", "keep the frozen copy afterwards");
 }
 

@@ -7,7 +7,7 @@ import { isSessionId } from "../../lib/journal/store.ts";
 import { UsageError } from "../../lib/protocol/errors.ts";
 import { EFFORTS } from "../../lib/protocol/modes.ts";
 import { InvalidArgumentError, type Launch, Option, type Verb } from "../command.ts";
-import { print, stdout, warn } from "../output.ts";
+import { print, stdout, warn, writeJson } from "../output.ts";
 import { about } from "../session-flags.ts";
 import { endingSignal } from "../signals.ts";
 
@@ -72,7 +72,7 @@ function clientsOf({ transport = "stdio", tokenFile, client, maxMode }: Flags, {
 async function serve(flags: Flags, clients: Client[], service: Service): Promise<void> {
   if (flags.transport !== "http") {
     const { overStdio } = await import("../../lib/doors/mcp-server/over-stdio.ts");
-    return await overStdio(clients[0]!, service, { input: process.stdin, write: (text) => stdout.write(text) });
+    return await overStdio(clients[0]!, service, { input: process.stdin, write: writeJson });
   }
   const { overHttp } = await import("../../lib/doors/mcp-server/over-http.ts");
   await overHttp(clients, service, {

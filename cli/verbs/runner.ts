@@ -3,12 +3,12 @@ import { choosePlace } from "../../lib/doors/choose-place.ts";
 import { type Connection, serveRunner } from "../../lib/doors/runner/runner.ts";
 import { type Launch, Option, type Verb } from "../command.ts";
 import { launchSession } from "../launch-session.ts";
-import { stdout, warn } from "../output.ts";
+import { stdout, warn, writeJson } from "../output.ts";
 import { withSessionFlags } from "../session-flags.ts";
 import { endingSignal } from "../signals.ts";
 
 function connectionOf(input: Connection["input"], endings: AbortSignal[]): Connection {
-  return { input, write: (text) => stdout.write(text), warn, pid: process.pid, signal: AbortSignal.any(endings) };
+  return { input, write: writeJson, warn, pid: process.pid, signal: AbortSignal.any(endings) };
 }
 
 export default function defineRunner(verb: Verb, launch: Launch): void {

@@ -1,4 +1,6 @@
 // A window's side of the daemon: the sessions that it opens, and its project's board.
+import process from "node:process";
+import { ownLimits } from "../workspace/resource-limits.ts";
 import { runtime } from "#runtime";
 import { connect } from "node:net";
 import type {
@@ -176,9 +178,10 @@ export class DaemonClient implements AsyncDisposable {
     }
   }
 
-  #host({ cwd, options }: SessionLaunch, returning?: string) {
+  async #host({ cwd, options }: SessionLaunch, returning?: string) {
     const env = this.place.env as Record<string, string>;
-    return this.#request("session/open", { cwd, options, returning, env, command: this.#command });
+    const terminal = { env, umask: process.umask(), limits: await ownLimits(this.place) };
+    return await this.#request("session/open", { cwd, options, returning, ...terminal, command: this.#command });
   }
 
   async #join(launch: SessionLaunch, callbacks: Callbacks, returning?: string): Promise<MercurySession> {

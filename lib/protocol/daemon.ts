@@ -24,6 +24,10 @@ const options: v.GenericSchema<LaunchOptions> = v.looseObject(LAUNCH_OPTIONS);
 const launch = v.object({ cwd: text, options });
 export type SessionLaunch = v.InferOutput<typeof launch>;
 
+const limit = v.pipe(text, v.regex(/^(\d+|unlimited)$/));
+/** A terminal's soft and hard `ulimit`s, by letter. */
+const limits = v.record(v.pipe(text, v.regex(/^[a-z]$/)), v.tuple([limit, limit]));
+
 export const DAEMON_PARAMS = {
   /** Comes first. A `window` keeps sessions from being parked; a verb that only asks something is not one. */
   "daemon/hello": v.object({ key: text, window: v.boolean() }),
@@ -34,7 +38,8 @@ export const DAEMON_PARAMS = {
   "board/watch": v.object({ cwd: text }),
   "board/remove": oneSession,
   /** With `returning`, it brings back the session of that id, which had this launch when its daemon went. */
-  "session/open": v.object({ ...launch.entries, command, env: v.record(text, text), returning: v.optional(text) }),
+  "session/open": v.object({
+...launch.entries, command, env: v.record(text, text), umask: v.optional(v.number()), limits: v.optional(limits), returning: v.optional(text) }),
   "session/stop": oneSession,
   /** Parks it after its handoff note, and answers without waiting for either. */
   "session/leave": oneSession,

@@ -1,4 +1,5 @@
 // Which folders a session takes its configuration and instructions from.
+import { existsSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import type { Platform } from "../workspace/place.ts";
 import { gitRoot, mainCheckout } from "../workspace/project.ts";
@@ -22,4 +23,14 @@ export function inMainCheckout(folder: string): string {
 export function chain(top: string, folder: string): string[] {
   const isTop = folder.length <= top.length || dirname(folder) === folder;
   return isTop ? [folder] : [...chain(top, dirname(folder)), folder];
+}
+
+/** Whether a folder is in the worktree of a pull request, whose code is a stranger's however trusted the project. */
+export const isPullRequest = (folder: string): boolean =>
+  /[\\/]\.mercury[\\/]worktrees[\\/]pr-[1-9]\d*(\+\w|[\\/]|$)/.test(folder);
+
+/** The same folder in the main checkout, or that checkout's top where it has none. */
+export function twinInMainCheckout(folder: string): string {
+  const twin = inMainCheckout(folder);
+  return existsSync(twin) ? twin : mainCheckout(folder) ?? folder;
 }

@@ -7,7 +7,7 @@ import { ensureConfigHome, ignoreInGit, mainCheckout } from "../workspace/projec
 import { readText } from "../workspace/read-text.ts";
 import { realPath } from "../workspace/real-path.ts";
 import type { Update } from "./edit-jsonc.ts";
-import { chain, inMainCheckout } from "./folders.ts";
+import { chain, inMainCheckout, isPullRequest, twinInMainCheckout } from "./folders.ts";
 import type { Source } from "./keys.ts";
 import { findLeftOut, type LeftOut } from "./left-out.ts";
 import { MANAGED_FOLDERS, managedFiles } from "./managed.ts";
@@ -52,6 +52,8 @@ export class Settings {
   /** What each file contributes, lowest priority first. It stays the same list until something changes. */
   layers: readonly Layer[] = [];
   readonly trusted: boolean;
+  /** Whether the code in the starting folder may run unasked. A pull request's never may. */
+  readonly trustsCode: boolean;
   /** The folders whose instructions and `.mercury` apply, outermost first. Empty when untrusted. */
   readonly folders: readonly string[];
   readonly leftOut: LeftOut | undefined;
@@ -76,6 +78,7 @@ export class Settings {
 
     this.warn = options.warn;
     this.trusted = options.trust === true || grant !== undefined;
+    this.trustsCode = this.trusted && !isPullRequest(place.cwd);
     this.folders = this.trusted ? folders : [];
     this.#context = { place, trusted: this.trusted, warn: options.warn };
     this.#managedFolder = options.managedFolder ?? MANAGED_FOLDERS[place.platform];
@@ -89,6 +92,11 @@ export class Settings {
 
     const withheld = new Set(this.#own.flatMap((file) => file.saved.withheld).filter((key) => key !== "$schema"));
     this.leftOut = this.trusted ? undefined : findLeftOut(place, folders, dotFolders, [...withheld]);
+  }
+
+  /** Where hooks and servers start for an agent in a folder, so that a pull request cannot swap their scripts. */
+  programFolder(cwd = this.place.cwd): string {
+    return isPullRequest(cwd) || isPullRequest(this.place.cwd) ? twinInMainCheckout(cwd) : cwd;
   }
 
   /** What the project's own files would put in force once it is trusted. */

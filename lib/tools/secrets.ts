@@ -3,6 +3,7 @@ import { isAbsolute } from "node:path";
 import { MercuryError } from "../protocol/errors.ts";
 import type { JsonObject } from "../protocol/messages.ts";
 import type { Env } from "../workspace/place.ts";
+import { addressPasswords, LONGEST_SIGN_IN, maskAddresses, MASKED_ADDRESS, PASSWORD_MASK, startOfOpenAddress } from "./address-passwords.ts";
 
 /** Values that must not be shown, by the name that their mask shows. */
 export type Secrets = ReadonlyMap<string, string>;
@@ -16,7 +17,7 @@ function isTrivial(value: string): boolean {
   return value.length < SHORTEST_SECRET || /^[a-z]{1,11}$/.test(value) || (isAbsolute(value) && existsSync(value));
 }
 
-/** The values of the providers' key variables, and of every variable that is named like a secret. */
+/** The values of the providers' key variables, of every variable that is named like a secret, and the passwords in addresses. */
 export function secretsIn(env: Env, keyVariables: Iterable<string>): Map<string, string> {
   const keys = new Set(keyVariables);
   const secrets = new Map<string, string>();
@@ -24,14 +25,21 @@ export function secretsIn(env: Env, keyVariables: Iterable<string>): Map<string,
     const isSecret = keys.has(name) || (SECRET_NAME.test(name) && !NAMES_SOMETHING_ELSE.test(name));
     const value = isSecret && env[name]?.trim();
     if (value && !isTrivial(value)) secrets.set(name, value);
+    const password = env[name]?.includes("@") && passwordIn(name, env[name]);
+    if (password && !isTrivial(password)) secrets.set(`password in ${name}`, password);
   }
   return secrets;
 }
 
-const maskOf = (name: string) => `[masked:${name}]`;
+/** A proxy's address may lack its scheme, and all that it has before the last `@` is the sign-in. */
+function passwordIn(name: string, value: string): string | undefined {
+  return /_proxy$/i.test(name) ? /^(?:\w+:\/\/)?[^:]*:(?!\/\/)(.*)@/.exec(value)?.[1] : addressPasswords(value)[0]?.password;
+}
+
+export const maskOf = (name: string) => `[masked:${name}]`;
 
 /** A secret of several lines is masked line by line, so that it is hidden in numbered or partial views too. */
-function linesOf(value: string): string[] {
+export function linesOf(value: string): string[] {
   if (!value.includes("\n")) return value ? [value] : [];
   return value.split(/\s*\n\s*/).filter((line) => line.length >= SHORTEST_SECRET && !line.startsWith("-----"));
 }
@@ -54,6 +62,7 @@ export class Masker {
     let cut = Math.max(text.length - longest, text.lastIndexOf("\n") + 1);
     for (let before = -1; before !== cut;) {
       before = cut;
+      cut = startOfOpenAddress(text.slice(0, cut));
       if (text.codePointAt(cut - 1)! > 0xffff) cut--;
       for (const { secret } of this.#masks) {
         const start = text.indexOf(secret, cut - secret.length + 1);
@@ -61,7 +70,7 @@ export class Masker {
       }
     }
     // A secret that overlaps itself, repeated without end, must not be held without end.
-    if (text.length - cut > 4 * longest) cut = text.length - longest;
+    if (text.length - cut > 4 * (longest + LONGEST_SIGN_IN)) cut = text.length - longest;
     this.#held = text.slice(cut);
     return this.#mask(text.slice(0, cut));
   }
@@ -72,13 +81,13 @@ export class Masker {
   }
 
   #mask(text: string): string {
-    return this.#masks.reduce((masked, { secret, mask }) => masked.replaceAll(secret, () => mask), text);
+    return maskAddresses(this.#masks.reduce((masked, { secret, mask }) => masked.replaceAll(secret, () => mask), text));
   }
 }
 
 /** Replaces every secret in a text by its mask. */
 export function mask(text: string, secrets: Secrets): string {
-  return secrets.size === 0 ? text : new Masker(secrets).finish(text);
+  return secrets.size === 0 ? maskAddresses(text) : new Masker(secrets).finish(text);
 }
 
 /** An input that code has made, and not the model, may hold a secret's real value. */
@@ -88,12 +97,13 @@ export function maskInput(input: JsonObject, secrets: Secrets): JsonObject {
 
 /** Throws when `text` has gained a mask over `before`: writing it would put the mask where the secret was. */
 export function refuseMasks(text: string, secrets: Secrets, before = ""): void {
-  for (const name of secrets.keys()) {
-    const mask = maskOf(name);
-    if (text.split(mask).length <= before.split(mask).length) continue;
-    throw new MercuryError(
-      `Cannot use "${mask}": it stands for a secret that is hidden from you, and would replace the real value. `
-        + `Leave that text out of your change, or refer to the variable ${name}.`,
-    );
-  }
+  if (!text.includes("[masked:")) return;
+  const hasGained = (mask: string) => text.split(mask).length > before.split(mask).length;
+  const name = [...secrets.keys()].find((name) => hasGained(maskOf(name)));
+  if (name === undefined && !(hasGained(PASSWORD_MASK) && text.match(MASKED_ADDRESS))) return;
+  const variable = name && /^\w+$/.test(name) ? `, or refer to the variable ${name}` : "";
+  throw new MercuryError(
+    `Cannot use "${name ? maskOf(name) : PASSWORD_MASK}": it stands for a secret that is hidden from you, and would replace the real value. `
+      + `An edit can keep it in a file that has it. Otherwise leave that text out${variable}.`,
+  );
 }

@@ -28,7 +28,10 @@ export function proxyFor(url: URL, env: Env): string | undefined {
   if (exemptions.some((entry) => exempts(entry, url))) return undefined;
   const value = variable(env, name)!.trim();
   const proxy = value.includes("://") ? value : `http://${value}`;
-  if (/^https?:/i.test(proxy) && URL.canParse(proxy)) return proxy;
-  const shown = value.replace(/[^/]*@/, "");
-  throw new MercuryError(`Cannot use the proxy "${shown}": set ${name} to an address such as http://proxy:8080`);
+  // `user:12/34@proxy` parses, as a host named user, and later errors would quote the password.
+  const hasLooseSignIn = /:\/\/.*[/?#].*@/.test(proxy);
+  if (/^https?:/i.test(proxy) && URL.canParse(proxy) && !hasLooseSignIn) return proxy;
+  const shown = value.replace(/^(\w+:\/\/)?.*@/s, "$1");
+  const escaping = hasLooseSignIn ? ", and write a / ? or # in its password as %2F %3F or %23" : "";
+  throw new MercuryError(`Cannot use the proxy "${shown}": set ${name} to an address such as http://proxy:8080${escaping}`);
 }

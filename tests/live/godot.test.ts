@@ -24,6 +24,7 @@ before(async () => {
 /** The sample game, committed, with more suites. Each is the body of a script's `_initialize`. */
 function game(suites = {}) {
   const world = tempWorld();
+  world.trust();
   cpSync(join(ROOT, "examples", "godot"), world.project, { recursive: true });
   const manifest = JSON.parse(world.read(".mercury/engine-suites.json"));
   for (const [name, lines] of Object.entries(suites)) {

@@ -1,4 +1,5 @@
 // One runner child, and the relay between it and the window that shows it.
+import process from "node:process";
 import { errorOfExit } from "../../client/errors.ts";
 import type { MercuryProcess } from "../../client/start-mercury.ts";
 import type { Ask } from "../../protocol/asks.ts";
@@ -56,15 +57,15 @@ export class HostedSession {
   #isOpen = false;
 
   constructor(readonly id: string, params: DaemonParams<"session/open">, private readonly events: SessionEvents) {
-    const { cwd, options, command, env } = params;
+    const { cwd, options, command, env, umask } = params;
     this.launch = { cwd, options };
     this.activity = new Activity(id, cwd);
-    this.#child = startHosted(options, {
+    this.#child = withUmask(umask, () => startHosted(options, {
       mercury: command,
       cwd,
       env: { ...env, [HOSTED_VARIABLE]: id },
       onStderr: (text) => this.window?.tell("session/warning", { text: text.trimEnd() }),
-    });
+    }));
     this.#runner = new Peer(this.#child, {
       request: (method, params, request) => this.#put(method, params, request),
       notification: (method, params) => this.#pass(method, params),
@@ -207,5 +208,16 @@ export class HostedSession {
     if (this.activity.see(row)) this.events.changed();
     if (row.type === "outcome") this.#refresh().catch(() => {});
     if (row.type === "outcome" || (row.type === "task" && row.state === "ended")) this.events.settled();
+  }
+}
+
+/** A child inherits the mask, and no option of `spawn` sets it. */
+function withUmask<Result>(umask: number | undefined, start: () => Result): Result {
+  if (umask === undefined) return start();
+  const own = process.umask(umask);
+  try {
+    return start();
+  } finally {
+    process.umask(own);
   }
 }

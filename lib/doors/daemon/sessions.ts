@@ -8,6 +8,7 @@ import { sleep } from "../../protocol/waiting.ts";
 import { lockHolder } from "../../workspace/lock.ts";
 import type { Place } from "../../workspace/place.ts";
 import { projectRoot } from "../../workspace/project.ts";
+import { ownLimits, underLimits } from "../../workspace/resource-limits.ts";
 import { chooseSession } from "../open-transcript.ts";
 import type { Connection } from "./connection.ts";
 import { HostedSession, type SessionEvents } from "./hosted-session.ts";
@@ -15,6 +16,8 @@ import { restoreToBoard } from "./parked.ts";
 
 /** How long the runner of a dead daemon may take to notice, and to let go of its journal. */
 const ORPHAN_PATIENCE_MS = 5000;
+
+const LIMITS_REMEDY = "the daemon has a lower hard limit, so run mercury daemon stop and start again from here";
 
 /** The options that the journal has overtaken by the time that a session returns. */
 const OVERTAKEN: string[] = [
@@ -75,6 +78,7 @@ export class Sessions {
   async open(window: Connection, opening: Opening): Promise<HostedSession> {
     const place = { ...this.place, cwd: opening.cwd };
     const options = opening.returning ? await this.#returning(place, opening.returning, opening) : opening.options;
+    const command = underLimits(opening.command, opening.limits ?? {}, await ownLimits(place), LIMITS_REMEDY);
     const { id, source } = this.#choose(place, options, opening.returning);
     const live = this.#live.get(id);
     if (live?.isEnding) return await live.park().then(() => this.open(window, opening));
@@ -82,7 +86,7 @@ export class Sessions {
 
     const named = source ? { continue: false, resume: source.id } : {};
     const launch = { ...options, ...named, sessionId: source?.id === id ? undefined : id };
-    const session = this.#start(id, { ...opening, options: launch });
+    const session = this.#start(id, { ...opening, command, options: launch });
     session.window = window;
     session.activity.prompt = source && readLabel(source.file).prompt;
     await session.ready;

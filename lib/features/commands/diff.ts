@@ -45,7 +45,7 @@ export async function showDiff({ place, settings, toolEnv }: Agent, signal: Abor
     throw new MercuryError(`Cannot show a diff: "${place.cwd}" is not in a git repository; git init makes one`);
   }
   const top = { ...place, cwd: root };
-  const options = { signal, trusted: settings.trusted };
+  const options = { signal, trusted: settings.trustsCode };
   const sections = await Promise.all([trackedChanges(top, options), untrackedFiles(top, options)]);
   const diff = toolEnv.mask(sections.flat().filter(Boolean).join("\n"));
   if (diff.length <= MAX_CHARACTERS) return { output: diff || "Nothing has changed since the last commit." };

@@ -27,7 +27,7 @@ export function debugging({ toolEnv, settings }: Agent): Feature {
     deferred: true,
     effects: debugEffects,
     async run(input, { signal }) {
-      opened ??= import("./debugger.ts").then(({ Debugger }) => new Debugger(toolEnv, settings.trusted));
+      opened ??= import("./debugger.ts").then(({ Debugger }) => new Debugger(toolEnv, settings.trustsCode));
       return ok(await (await opened).run(input, signal));
     },
   });

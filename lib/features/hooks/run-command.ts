@@ -59,7 +59,7 @@ async function runWith(extra: Env, { hook, agent, payload, signal }: HookJob): P
   const [stdout, stderr] = [collector(), collector()];
   const listeners = { onStdout: stdout.add, onStderr: stderr.add };
   const child = await startProcess(argvOf(hook, place), {
-    cwd: place.cwd,
+    cwd: settings.programFolder(place.cwd),
     env,
     input: `${payload}\n`,
     signal,

@@ -1,5 +1,5 @@
 import type { Agent, Feature } from "../../agent/agent.ts";
-import { covers, inMainCheckout } from "../../settings/folders.ts";
+import { covers, inMainCheckout, isPullRequest } from "../../settings/folders.ts";
 import { coveringGrant } from "../../settings/trust.ts";
 import type { Pool } from "./pool.ts";
 import { lspRead, lspRename } from "./tools.ts";
@@ -19,6 +19,7 @@ export function languageServers(agent: Agent): Feature {
 export function whyOff({ place, settings }: Pick<Agent, "place" | "settings">): string | undefined {
   if (place.env.MERCURY_LSP === "0") return "MERCURY_LSP is 0";
   if (!settings.trusted) return "they run a project's code, and this folder is not trusted; run mercury trust";
+  if (!settings.trustsCode) return "they run a project's code, and this is a pull request's";
 }
 
 function withOwnServers(agent: Agent): Feature {
@@ -70,7 +71,7 @@ function served(agent: Agent, pool: () => Promise<Pool>): Feature {
       if (cwd === place.cwd) return served(crewmate, pool);
       const isTrusted = covers(inMainCheckout(place.cwd), inMainCheckout(cwd), place.platform)
         || coveringGrant(place, cwd, settings.warn);
-      return isTrusted ? withOwnServers(crewmate) : undefined;
+      return isTrusted && !isPullRequest(cwd) ? withOwnServers(crewmate) : undefined;
     },
     close: () => void (isClosed = true),
   };

@@ -5,10 +5,12 @@ import type { SettingsValues } from "../../settings/schema.ts";
 import type { Settings } from "../../settings/settings.ts";
 import type { Definition } from "./definitions.ts";
 import { commandOf } from "./entry.ts";
+import { gitRoot } from "../../workspace/project.ts";
+import { namedCode } from "./named-code.ts";
 import { prefixOf } from "./names.ts";
 
 type Matcher = NonNullable<NonNullable<SettingsValues["kit"]>["deny"]>[number];
-type Standing = Pick<Settings, "values" | "layers" | "trusted">;
+type Standing = Pick<Settings, "values" | "layers">;
 
 /** Why a server does not start. */
 export interface Bar {
@@ -16,7 +18,11 @@ export interface Bar {
   reason: string;
 }
 
-const approvalOf = ({ name, entry }: Definition) => `${name}#${sha256(JSON.stringify(entry)).slice(0, 16)}`;
+function approvalOf({ name, entry }: Definition, settings: Settings): string {
+  const folder = settings.programFolder();
+  const code = namedCode(entry, folder, gitRoot(folder) ?? settings.folders[0] ?? folder);
+  return `${name}#${sha256([JSON.stringify(entry), ...code].join("\0")).slice(0, 16)}`;
+}
 
 const like = (pattern: string, text: string) => fits(textWildcard(pattern), text);
 
@@ -48,12 +54,13 @@ export function policyBar(definition: Definition, { values: { kit = {} }, layers
 }
 
 /** What trust and approval say of a definition as it is written. */
-export function approvalBar(definition: Definition, { values: { kit = {} }, trusted }: Standing): Bar | undefined {
+export function approvalBar(definition: Definition, settings: Settings): Bar | undefined {
+  const { values: { kit = {} }, trusted } = settings;
   const { name, scope } = definition;
   if (scope !== "project") return undefined;
   if (!trusted) return { kind: "untrusted", reason: "this folder is not trusted; run mercury trust" };
   if (kit.projectOff?.includes(name)) return { kind: "off", reason: "it was rejected, and is in kit.projectOff" };
-  if (kit.trustProjectServers || kit.projectOn?.includes(approvalOf(definition))) return undefined;
+  if (kit.trustProjectServers || kit.projectOn?.includes(approvalOf(definition, settings))) return undefined;
   const hasChanged = kit.projectOn?.some((approval) => approval.startsWith(`${name}#`));
   const cause = hasChanged ? "has changed since it was approved" : "is not approved";
   return { kind: "unapproved", reason: `this project server ${cause}; run mercury mcp approve ${name}` };
@@ -74,7 +81,7 @@ export function chooseDefinitions(definitions: Definition[], settings: Settings)
   return [...chosen.values()];
 }
 
-/** Saves the user's yes or no to a project server. A yes holds for this very definition. */
+/** Saves the user's yes or no to a project server. A yes holds for this very definition and its scripts. */
 export async function saveVerdict(definition: Definition, isApproved: boolean, settings: Settings): Promise<void> {
   const { name } = definition;
   const keep = (key: string, added: string[]) =>
@@ -82,6 +89,6 @@ export async function saveVerdict(definition: Definition, isApproved: boolean, s
       const list = [...old.filter((item) => item !== name && !item.startsWith(`${name}#`)), ...added];
       return list.length > 0 ? list : undefined;
     });
-  await keep("projectOn", isApproved ? [approvalOf(definition)] : []);
+  await keep("projectOn", isApproved ? [approvalOf(definition, settings)] : []);
   await keep("projectOff", isApproved ? [] : [name]);
 }

@@ -1,6 +1,7 @@
 import type { Agent } from "../../agent/agent.ts";
 import { MercuryError, messageOf } from "../../protocol/errors.ts";
 import { indented } from "../../protocol/markup.ts";
+import { CHILD_VARIABLE } from "../../tools/child-env.ts";
 import { ensureConfigHome } from "../../workspace/project.ts";
 import { takeNotes } from "./ledger.ts";
 import { type Fact, isPinned, Library } from "./library.ts";
@@ -75,6 +76,9 @@ export class Keeper {
   /** Throws unless these words may be written. A rule may be longer than a fact. */
   admit(text: string, { pin = false } = {}): void {
     if (this.options.ephemeral) throw new MercuryError("an ephemeral session saves nothing; leave out --ephemeral");
+    if (pin && this.agent.place.env[CHILD_VARIABLE]) {
+      throw new MercuryError(`only the user pins rules, and ${CHILD_VARIABLE} says that a session started this run`);
+    }
     if (text.includes("[masked:") || withoutSecrets(text, this.agent.toolEnv) !== text) {
       throw new MercuryError("it seems to hold a secret; say where the secret is kept, without its value");
     }

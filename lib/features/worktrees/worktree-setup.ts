@@ -13,7 +13,7 @@ export function worktreeSetup(place: Place, settings: Settings, signal: AbortSig
   const { prepare: command, ...folders } = settings.values.workspace?.worktree ?? {};
   return {
     ...folders,
-    trusted: settings.trusted,
+    trusted: settings.trustsCode,
     signal,
     async prepare({ cwd }, isTrusted) {
       if (command === undefined) return;

@@ -30,6 +30,8 @@ export interface Plan {
   /** Set when the engine is missing. */
   install?: Remedy;
   download: boolean;
+  /** Mercury picked an engine that has no key, and the user has not had it on this box before. */
+  isUnguarded: boolean;
 }
 
 async function bankOn(machine: Machine, { home }: Survey, typed: string | undefined, place: Place): Promise<string> {
@@ -116,7 +118,8 @@ export async function planStart(box: Box, wish: Wish, context: HostContext): Pro
   if (download && ENGINES[recipe.engine].pull) {
     await requireRoom(weights, weights.folder, (recipe.downloadGb ?? 0) * GB);
   }
-  return { weights, survey, install, download };
+  const isUnguarded = recipe.engine === "ollama" && !wish.recipe && box.serving?.recipe !== recipe.name;
+  return { weights, survey, install, download, isUnguarded };
 }
 
 function folderOf({ folder, model }: Recipe, machine: Machine, bank: string): string {
@@ -124,12 +127,13 @@ function folderOf({ folder, model }: Recipe, machine: Machine, bank: string): st
   return machine.box.ssh ? machine.join(bank, basename(folder)) : folder;
 }
 
-/** The one question that covers all that a plan installs and downloads, when it does either. */
-export function questionFor({ weights: { recipe, machine, bank }, install, download }: Plan): string | undefined {
+/** The one question that covers all that a plan installs, downloads and lays open, when it does any. */
+export function questionFor({ weights: { recipe, machine, bank }, install, download, isUnguarded }: Plan): string | undefined {
   const size = recipe.downloadGb ? ` (${recipe.downloadGb} GB)` : "";
   const steps = [
     install && `install ${ENGINES[recipe.engine].label} with \`${install.line}\``,
     download && `download ${recipe.model}${size} into "${bank}"`,
+    isUnguarded && "let every user of that computer reach it, since Ollama has no key and llama.cpp is not to be had",
   ].filter(Boolean);
   return steps.length > 0 ? `To serve ${recipe.name} on ${machine.box.name}, ${steps.join(" and ")}?` : undefined;
 }

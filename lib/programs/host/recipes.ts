@@ -73,13 +73,15 @@ export async function allRecipes(place: Place, warn: (text: string) => void, ban
 
 export const fits = (recipe: Recipe, { memory }: Survey) => recipe.memoryGb * GB <= memory;
 
-/** Those that fit, best first. Ones whose engine is installed lead, then ones whose engine could be. */
+/**
+ * Those that fit, best first. Ollama cannot ask for a key, so llama.cpp leads wherever it is or could be installed.
+ * Nothing is known of how well a Bank model works, so those come last.
+ */
 export function fittingRecipes(recipes: readonly Recipe[], survey: Survey, os: string): Recipe[] {
   const trouble = ({ engine, folder }: Recipe) => {
-    // Nothing is known of how well a Bank model works.
     if (folder) return 3;
-    if (survey.programs[ENGINES[engine].program]) return 0;
-    return remedyFor(ENGINES[engine], survey, os) ? 1 : 2;
+    if (!survey.programs[ENGINES[engine].program] && !remedyFor(ENGINES[engine], survey, os)) return 2;
+    return engine === "ollama" ? 1 : 0;
   };
   return recipes.filter((recipe) => fits(recipe, survey)).sort((a, b) => trouble(a) - trouble(b));
 }

@@ -12,6 +12,7 @@ import { bytesOf, fromByteText, isUtf16, toByteText } from "./byte-text.ts";
 import { cannot, findFile } from "./find-file.ts";
 import { lockingFiles } from "./lock-files.ts";
 import { type Knowledge, versionOf, WHOLE_FILE } from "./seen-files.ts";
+import { unmasked } from "./unmasked.ts";
 
 const MAX_FILE_BYTES = 64 * 1024 * 1024;
 const MAX_DIFF_CHARS = 200_000;
@@ -65,10 +66,24 @@ export function changesFiles<Input>(
     return unsaved;
   }
 
+  /** Plans with the secrets that the model's masks stand for, unless that would take one to another file. */
+  function planned(input: Input, toolEnv: ToolEnv, unsaved: Unsaved): Plan {
+    if (!JSON.stringify(input).includes("[masked:")) return plan(input, toolEnv, unsaved);
+    const paths = pathsOf(input, toolEnv);
+    const content = paths.map((path) => contentOf(path, toolEnv, unsaved) ?? "").join("\n");
+    const real = unmasked(input, fromByteText(content), toolEnv.secrets);
+    const result = plan(real.input, toolEnv, unsaved);
+    const secrets = real.restored.map(toByteText);
+    const spreads = ({ path, before, after, replaces }: Change) =>
+      !paths.includes(path) ||      secrets.some((secret) => after?.includes(secret) && (replaces || !before?.includes(secret)));
+    if (result.changes.some(spreads)) refuseMasks(JSON.stringify(input), toolEnv.secrets);
+    return result;
+  }
+
   return {
     async preview(input, toolEnv) {
       try {
-        return (await describe(plan(input, toolEnv, await unsavedFor(input, toolEnv)).changes, toolEnv)).diff;
+        return (await describe(planned(input, toolEnv, await unsavedFor(input, toolEnv)).changes, toolEnv)).diff;
       } catch {
         return undefined; // Running it will say what is wrong.
       }
@@ -78,7 +93,7 @@ export function changesFiles<Input>(
         lockingFiles(
           pathsOf(input, toolEnv),
           toolEnv.place,
-          () => carryOut(plan(input, toolEnv, unsaved), toolEnv, unsaved),
+          () => carryOut(planned(input, toolEnv, unsaved), toolEnv, unsaved),
         );
       return await (toolEnv.buffers?.inTurn(async () => change(await unsavedFor(input, toolEnv))) ?? change(new Map()));
     },

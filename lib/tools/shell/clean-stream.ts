@@ -1,3 +1,4 @@
+import { LONGEST_SIGN_IN } from "../address-passwords.ts";
 import { mask, type Secrets } from "../secrets.ts";
 import { tailOf } from "../text.ts";
 import { Canvas } from "./canvas.ts";
@@ -88,7 +89,8 @@ export class CleanStream {
 
   #split(text: string): [shown: string, withheld: string] {
     const masked = mask(text, this.secrets);
-    let cut = masked.length;
+    // What follows an address's user may be a password whose `@` has not come yet.
+    let cut = masked.length - (/:\/\/[^\s:/@]*:(?!\d+(?:\/|$))([^\s@]+)$/.exec(masked.slice(-LONGEST_SIGN_IN))?.[1]!.length ?? 0);
     for (const secret of [...this.secrets.values()].flatMap((value) => value.split(/\s*\n\s*/))) {
       for (let start = Math.max(0, masked.length - secret.length); start < cut; start++) {
         if (secret.startsWith(masked.slice(start))) cut = start;

@@ -19,6 +19,7 @@ const HELD = `echo $$ > ~/pid; echo held; until [ -e ~/go -o ! -e ~/pid ]; do sl
 
 function game(suites, { folder = ".", settings = {} } = {}) {
   const world = tempWorld({ "../godot": ENGINE });
+  world.trust();
   chmodSync(world.path("../godot"), 0o755);
   Object.assign(world.env, { MERCURY_GODOT: world.path("../godot"), MERCURY_GODOT_WORKERS: "1" });
   const files = {
@@ -43,12 +44,15 @@ function commit(world) {
 const logOf = (record) => readFileSync(record.results[0].log, "utf8");
 const trees = (world) => readdirSync(world.path(".mercury/engine/trees"));
 
-test("on a terminal, a job asks before it runs the code of a folder that is not trusted", async () => {
+test("a job in a folder that is not trusted asks on a terminal, and otherwise needs --trust", async () => {
   await using world = game({ good: "touch ~/ran; echo OK" });
+  world.trust(join(world.root, "elsewhere"));
+  assert.match((await godot(world, ["run"])).error, /it is not trusted; run mercury trust in it, or pass --trust/);
   await using asked = openTerminal(world, ["godot", "run"]);
   await asked.waitFor("[y/N]");
   asked.press("enter");
   assert.deepEqual([(await asked.exited).code, existsSync(join(world.home, "ran"))], [1, false]);
+  assert.equal((await godot(world, ["run", "--trust"])).ok, true);
 
   world.trust();
   await using trusted = openTerminal(world, ["godot", "run"]);

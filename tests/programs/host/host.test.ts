@@ -88,7 +88,7 @@ test("a bare start asks once, then installs the engine and downloads the best re
   await using world = worldWithHub(hub, { "new-engine": STAND_IN_ENGINE, ollama: "" });
   world.program("brew", `cd ${shellQuote(world.bin)} && echo "$*" >brewed && cp new-engine llama-server`);
   world.recipes({ huge: { ...TINY, memoryGb: 1e6 }, tiny: TINY });
-  assert.match((await world.host("recipes")).stdout, /^huge .* no\n(.*\n)*.* ollama .* yes, best$/m);
+  assert.match((await world.host("recipes")).stdout, /^huge .* no\n(.*\n)*tiny .* yes, best$/m);
 
   const unasked = await world.host("start", "tiny");
   assert.deepEqual([unasked.code, hub.ranges, existsSync(world.bank)], [2, [], false]);
@@ -98,7 +98,6 @@ test("a bare start asks once, then installs the engine and downloads the best re
       + `"${world.bank}"?\nThere is no terminal to ask on: pass --yes to agree\n`,
   );
 
-  rmSync(join(world.bin, "ollama"));
   assert.equal((await world.host("start", "--yes")).code, 0);
   assert.equal(world.read(join(world.bin, "brewed")), "install llama.cpp\n");
   assert.equal(world.read(join(world.bank, "me--tiny/SHA256SUMS")), `${digestOf("Downloaded.")}  q4/tiny.gguf\n`);

@@ -69,10 +69,10 @@ test("the best recipe fits, and has an engine that is installed or can be", () =
     [
       best(7.6, { curl: "curl" }),
       best(7.6, { curl: "curl", "llama-server": "llama-server" }),
-      best(16, { brew: "brew" }, "darwin"),
+      best(16, { brew: "brew", ollama: "ollama" }, "darwin"),
       best(32, { winget: "winget" }, "windows"),
       best(2, {}),
     ],
-    ["qwen35-4b", "qwen35-4b-gguf", "qwen35-9b", "qwen38-27b", undefined],
+    ["qwen35-4b", "qwen35-4b-gguf", "qwen35-9b-gguf", "qwen38-27b-gguf", undefined],
   );
 });

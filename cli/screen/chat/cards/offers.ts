@@ -41,7 +41,7 @@ function standingYes({ suggestions = [] }: Ask): Offer["yeses"] {
 
 export function permissionOffer(ask: Ask, asker: string | undefined, place: Place): Offer {
   const { label, subject } = describeCall(ask.tool_name, ask.input, place);
-  const reason = oneLine(ask.reason ?? "").replace(`${place.cwd}/`, "./");
+  const reason = oneLine(literal(ask.reason ?? "")).replace(`${place.cwd}/`, "./");
   const from = asker ? ` · asked by ${oneLine(asker)}` : "";
   return {
     title: (ask.diff ? `${label} ${subject}` : label) + from,
