@@ -1,8 +1,7 @@
 // A window's side of the daemon: the sessions that it opens, and its project's board.
-import process from "node:process";
-import { ownLimits } from "../workspace/resource-limits.ts";
 import { runtime } from "#runtime";
 import { connect } from "node:net";
+import process from "node:process";
 import type {
   BoardRow,
   DaemonMethod,
@@ -17,6 +16,7 @@ import type { LaunchOptions } from "../protocol/launch-options.ts";
 import { MODES } from "../protocol/modes.ts";
 import { forever } from "../protocol/waiting.ts";
 import type { Place } from "../workspace/place.ts";
+import { ownLimits } from "../workspace/resource-limits.ts";
 import { buildOf } from "./daemon-home.ts";
 import { type DaemonLink, DaemonLost, reachDaemon, transportOf } from "./daemon-link.ts";
 import { MercuryWireError } from "./errors.ts";

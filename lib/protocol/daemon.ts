@@ -39,7 +39,13 @@ export const DAEMON_PARAMS = {
   "board/remove": oneSession,
   /** With `returning`, it brings back the session of that id, which had this launch when its daemon went. */
   "session/open": v.object({
-...launch.entries, command, env: v.record(text, text), umask: v.optional(v.number()), limits: v.optional(limits), returning: v.optional(text) }),
+    ...launch.entries,
+    command,
+    env: v.record(text, text),
+    umask: v.optional(v.number()),
+    limits: v.optional(limits),
+    returning: v.optional(text),
+  }),
   "session/stop": oneSession,
   /** Parks it after its handoff note, and answers without waiting for either. */
   "session/leave": oneSession,

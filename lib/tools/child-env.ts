@@ -16,6 +16,10 @@ export const TRUSTED_VARIABLE = "MERCURY_SESSION_TRUSTS";
 /** The environment of the programs that an agent runs: the user's own, less the providers' keys. */
 export function childEnv(env: Env, { environment }: SettingsValues, attended: boolean): Env {
   const passes = (name: string) => !isKeyVariable(name) || environment?.passthrough?.includes(name);
-  const all = { ...(attended ? env : { ...UNATTENDED, ...env, ...NO_EDITOR }), ...environment?.values, [CHILD_VARIABLE]: "1" };
+  const all = {
+    ...(attended ? env : { ...UNATTENDED, ...env, ...NO_EDITOR }),
+    ...environment?.values,
+    [CHILD_VARIABLE]: "1",
+  };
   return Object.fromEntries(Object.entries(all).filter(([name]) => passes(name)));
 }

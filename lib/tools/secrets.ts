@@ -3,7 +3,14 @@ import { isAbsolute } from "node:path";
 import { MercuryError } from "../protocol/errors.ts";
 import type { JsonObject } from "../protocol/messages.ts";
 import type { Env } from "../workspace/place.ts";
-import { addressPasswords, LONGEST_SIGN_IN, maskAddresses, MASKED_ADDRESS, PASSWORD_MASK, startOfOpenAddress } from "./address-passwords.ts";
+import {
+  addressPasswords,
+  LONGEST_SIGN_IN,
+  maskAddresses,
+  MASKED_ADDRESS,
+  PASSWORD_MASK,
+  startOfOpenAddress,
+} from "./address-passwords.ts";
 
 /** Values that must not be shown, by the name that their mask shows. */
 export type Secrets = ReadonlyMap<string, string>;
@@ -33,7 +40,9 @@ export function secretsIn(env: Env, keyVariables: Iterable<string>): Map<string,
 
 /** A proxy's address may lack its scheme, and all that it has before the last `@` is the sign-in. */
 function passwordIn(name: string, value: string): string | undefined {
-  return /_proxy$/i.test(name) ? /^(?:\w+:\/\/)?[^:]*:(?!\/\/)(.*)@/.exec(value)?.[1] : addressPasswords(value)[0]?.password;
+  return /_proxy$/i.test(name)
+    ? /^(?:\w+:\/\/)?[^:]*:(?!\/\/)(.*)@/.exec(value)?.[1]
+    : addressPasswords(value)[0]?.password;
 }
 
 export const maskOf = (name: string) => `[masked:${name}]`;
@@ -103,7 +112,9 @@ export function refuseMasks(text: string, secrets: Secrets, before = ""): void {
   if (name === undefined && !(hasGained(PASSWORD_MASK) && text.match(MASKED_ADDRESS))) return;
   const variable = name && /^\w+$/.test(name) ? `, or refer to the variable ${name}` : "";
   throw new MercuryError(
-    `Cannot use "${name ? maskOf(name) : PASSWORD_MASK}": it stands for a secret that is hidden from you, and would replace the real value. `
+    `Cannot use "${
+      name ? maskOf(name) : PASSWORD_MASK
+    }": it stands for a secret that is hidden from you, and would replace the real value. `
       + `An edit can keep it in a file that has it. Otherwise leave that text out${variable}.`,
   );
 }

@@ -33,5 +33,7 @@ export function proxyFor(url: URL, env: Env): string | undefined {
   if (/^https?:/i.test(proxy) && URL.canParse(proxy) && !hasLooseSignIn) return proxy;
   const shown = value.replace(/^(\w+:\/\/)?.*@/s, "$1");
   const escaping = hasLooseSignIn ? ", and write a / ? or # in its password as %2F %3F or %23" : "";
-  throw new MercuryError(`Cannot use the proxy "${shown}": set ${name} to an address such as http://proxy:8080${escaping}`);
+  throw new MercuryError(
+    `Cannot use the proxy "${shown}": set ${name} to an address such as http://proxy:8080${escaping}`,
+  );
 }

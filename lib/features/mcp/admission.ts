@@ -3,9 +3,9 @@ import { sha256 } from "#sha256";
 import { fits, textWildcard } from "../../permissions/wildcard.ts";
 import type { SettingsValues } from "../../settings/schema.ts";
 import type { Settings } from "../../settings/settings.ts";
+import { gitRoot } from "../../workspace/project.ts";
 import type { Definition } from "./definitions.ts";
 import { commandOf } from "./entry.ts";
-import { gitRoot } from "../../workspace/project.ts";
 import { namedCode } from "./named-code.ts";
 import { prefixOf } from "./names.ts";
 

@@ -4,6 +4,7 @@ import { MercuryError, UsageError } from "../../protocol/errors.ts";
 import { checked } from "../../protocol/issues.ts";
 import { isJsonObject } from "../../protocol/messages.ts";
 import { text } from "../../settings/keys.ts";
+import { maskShapes } from "../../tools/secret-shapes.ts";
 import { type Secrets, secretsIn } from "../../tools/secrets.ts";
 import type { Env } from "../../workspace/place.ts";
 
@@ -104,4 +105,16 @@ function shownWord(word: string, before = ""): string {
 export function targetOf(entry: Entry): string {
   const words = entry.type === "stdio" ? commandOf(entry) : [entry.url];
   return words.map((word, index) => shownWord(word, words[index - 1])).join(" ");
+}
+
+/** Whether a definition spells out a secret, where a reference to a variable would have done. */
+export function holdsSecret(entry: Entry): boolean {
+  const isSpelled = (value: string) => value !== "" && !value.includes("${");
+  const named = Object.entries((entry.type === "stdio" ? entry.env : entry.headers) ?? {});
+  // However short, since this is no question of garbling output.
+  const isCredential = ([name, value]: [string, string]) =>
+    /(token|secret|password|api[_-]?key|authorization)$/i.test(name) && isSpelled(value);
+  const spelled = JSON.stringify(entry).replace(/\$\{\w+:-/g, "");
+  return targetOf(entry).includes(HIDDEN) || named.some(isCredential) || [...secretsOf(entry).values()].some(isSpelled)
+    || /\[masked:(key|token|password|webhook|private-key)\]/.test(maskShapes(spelled));
 }

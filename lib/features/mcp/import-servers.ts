@@ -1,12 +1,8 @@
 import type { OwnSource } from "../../settings/settings.ts";
 import type { Place } from "../../workspace/place.ts";
-import { secretsOf, shownValue, targetOf } from "./entry.ts";
+import { holdsSecret, targetOf } from "./entry.ts";
 import type { Found } from "./other-programs.ts";
 import { addServer, savedServers } from "./saved-servers.ts";
-
-function holdsSecret({ entry }: Found): boolean {
-  return targetOf(entry).includes("***") || [...secretsOf(entry).values()].some((value) => shownValue(value) !== value);
-}
 
 /** Saves other programs' servers, and replaces none of ours. Yields a line for each. */
 export async function* importServers(
@@ -19,7 +15,7 @@ export async function* importServers(
     const { scope = found.scope, dryRun } = options;
     if (Object.hasOwn(savedServers(scope, place), name)) {
       yield `Kept "${name}" as it is: the ${scope} scope already has it.`;
-    } else if (!options.scope && scope === "project" && holdsSecret(found)) {
+    } else if (scope === "project" && holdsSecret(entry)) {
       yield `Skipped "${name}" in "${file}": it holds a secret, and the project's file is shared; pass -s local`;
     } else {
       if (!dryRun) await addServer(name, entry, scope, place);

@@ -8,7 +8,7 @@ import type { Place } from "../../workspace/place.ts";
 import { ensureConfigHome } from "../../workspace/project.ts";
 import { readText } from "../../workspace/read-text.ts";
 import { serversIn } from "./definitions.ts";
-import { type Entry, entryOf, expand } from "./entry.ts";
+import { type Entry, entryOf, expand, holdsSecret } from "./entry.ts";
 import { fileOf } from "./scopes.ts";
 import { signInStore } from "./sign-in-store.ts";
 
@@ -35,6 +35,10 @@ export async function addServer(name: string, entry: Entry, scope: OwnSource, pl
   const file = fileOf(scope, place);
   if (scope === "project" && file === fileOf("user", place)) {
     throw new UsageError(`Cannot add "${name}" to a project here: this folder is none; pass -s user`);
+  }
+  if (scope === "project" && holdsSecret(entry)) {
+    const remedy = "name a variable in its place, as in -e 'TOKEN=${TOKEN}', or pass -s local";
+    throw new UsageError(`Cannot add "${name}": it holds a secret, and the project's file is shared; ${remedy}`);
   }
   if (scope !== "project") ensureConfigHome(place);
   if (Object.hasOwn(savedServers(scope, place), name)) {

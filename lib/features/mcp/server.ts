@@ -182,7 +182,7 @@ export class Server {
   /** `npx` and `python -m` prefer what they find in their folder, so an untrusted one is only for servers added to it. */
   #folder(): string {
     const { place, settings } = this.context;
-    if (settings.trusted || ["local", "flag"].includes(this.definition.scope)) return place.cwd;
+    if (settings.trusted || ["local", "flag"].includes(this.definition.scope)) return settings.programFolder(place.cwd);
     const empty = join(ensureConfigHome(place), "mcp-start");
     mkdirSync(empty, { recursive: true });
     return empty;

@@ -128,7 +128,9 @@ function folderOf({ folder, model }: Recipe, machine: Machine, bank: string): st
 }
 
 /** The one question that covers all that a plan installs, downloads and lays open, when it does any. */
-export function questionFor({ weights: { recipe, machine, bank }, install, download, isUnguarded }: Plan): string | undefined {
+export function questionFor(
+  { weights: { recipe, machine, bank }, install, download, isUnguarded }: Plan,
+): string | undefined {
   const size = recipe.downloadGb ? ` (${recipe.downloadGb} GB)` : "";
   const steps = [
     install && `install ${ENGINES[recipe.engine].label} with \`${install.line}\``,

@@ -18,7 +18,10 @@ export function unmasked<Input>(input: Input, content: string, secrets: Secrets)
 
   function inText(text: string): string {
     for (const [name, value] of secrets) {
-      text = text.replaceAll(maskOf(name), (mask) => restore(mask, linesOf(value).filter((line) => content.includes(line))));
+      text = text.replaceAll(
+        maskOf(name),
+        (mask) => restore(mask, linesOf(value).filter((line) => content.includes(line))),
+      );
     }
     return text.replace(MASKED_ADDRESS, (mask, user: string | undefined, host: string) => {
       const ofUser = passwords.filter((each) => each.user === user);

@@ -90,7 +90,8 @@ export class CleanStream {
   #split(text: string): [shown: string, withheld: string] {
     const masked = mask(text, this.secrets);
     // What follows an address's user may be a password whose `@` has not come yet.
-    let cut = masked.length - (/:\/\/[^\s:/@]*:(?!\d+(?:\/|$))([^\s@]+)$/.exec(masked.slice(-LONGEST_SIGN_IN))?.[1]!.length ?? 0);
+    let cut = masked.length
+      - (/:\/\/[^\s:/@]*:(?!\d+(?:\/|$))([^\s@]+)$/.exec(masked.slice(-LONGEST_SIGN_IN))?.[1]?.length ?? 0);
     for (const secret of [...this.secrets.values()].flatMap((value) => value.split(/\s*\n\s*/))) {
       for (let start = Math.max(0, masked.length - secret.length); start < cut; start++) {
         if (secret.startsWith(masked.slice(start))) cut = start;

@@ -1,0 +1,60 @@
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { test } from "node:test";
+import { calls, says, scriptedModel } from "../../lib/testing/scripted-model.ts";
+import { mask, Masker } from "../../lib/tools/secrets.ts";
+import { proxyFor } from "../../lib/workspace/proxy.ts";
+import { runRows } from "../support/run.ts";
+import { tempWorld } from "../support/world.ts";
+
+const FLOW = ["Go", "--mode", "flow"];
+const edit = (old_string, new_string) => calls("Edit", { file_path: "a.txt", old_string, new_string });
+
+test("a password in an address is masked however the text is cut, and other addresses are left alone", () => {
+  const table = {
+    "postgres://me:hunter@db/app": "postgres://me:[masked:password]@db/app",
+    "https://me:p@ss@registry/@scope/a": "https://me:[masked:password]@registry/@scope/a",
+    "http://me:a/b@proxy:8080": "http://me:[masked:password]@proxy:8080",
+    "redis://:12345@cache": "redis://:[masked:password]@cache",
+    "https://madeup0123456789abcdefgh@forge/a.git": "https://[masked:password]@forge/a.git",
+  };
+  const plain = ["http://localhost:3000/@vite/client", "ssh://git@forge/a", "pg://me:${PASS}@db", "pg://pg:pg@db"];
+  for (const [text, masked = text] of [...Object.entries(table), ...plain.map((text) => [text])]) {
+    const masker = new Masker(new Map());
+    const streamed = [...text].map((character) => masker.push(character)).join("") + masker.finish();
+    assert.deepEqual([mask(text, new Map()), streamed], [masked, masked]);
+  }
+});
+
+test("env and git remote -v show the model no password", async () => {
+  await using world = tempWorld();
+  world.git("init");
+  world.git("remote", "add", "origin", "https://me:remote-pw1@example.invalid/a.git");
+  await using model = await scriptedModel([calls("Bash", { command: "env; git remote -v" }), says("Done")]);
+  const env = { DATABASE_URL: "postgres://me:base-pw2@db/app", FTP_PROXY: "me:12/proxy-pw3@proxy:80" };
+  await runRows(world, model, FLOW, { env });
+  assert.match(model.lastToolResult(), /origin\s+https:\/\/me:\[masked:password\]@example/);
+  assert.doesNotMatch(model.lastToolResult(), /-pw\d/);
+});
+
+test("an edit keeps the secret that its mask stands for, and no other write takes a mask", async () => {
+  await using world = tempWorld({ "a.txt": "login('test1234')\npg://me:one@a\npg://me:two@b\n" });
+  await using model = await scriptedModel([
+    edit("login('[masked:DB_PASSWORD]')", "signIn('[masked:DB_PASSWORD]')"),
+    edit("pg://me:[masked:password]@b", "pg://me:[masked:password]@b/app"),
+    calls("Write", { file_path: "b.txt", content: "[masked:DB_PASSWORD]" }),
+    calls("Write", { file_path: "b.txt", content: "pg://me:[masked:password]@b" }),
+    says("Done"),
+  ]);
+  const { stdout } = await runRows(world, model, FLOW, { env: { DB_PASSWORD: "test1234" } });
+  assert.equal(world.read("a.txt"), "signIn('test1234')\npg://me:one@a\npg://me:two@b/app\n");
+  assert.equal(existsSync(world.path("b.txt")), false);
+  assert.doesNotMatch(stdout, /test1234|:two@/);
+});
+
+test("a proxy that cannot be used is named without its password", () => {
+  for (const password of ["top/secret", "12/secret"]) {
+    const env = { HTTPS_PROXY: `http://me:${password}@proxy:8080` };
+    assert.throws(() => proxyFor(new URL("https://example.invalid"), env), /proxy "http:\/\/proxy:8080".*%2F/);
+  }
+});
