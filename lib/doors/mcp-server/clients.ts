@@ -1,5 +1,5 @@
 // Who may connect, and what each may do.
-import { statSync } from "node:fs";
+import { chmodSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import * as v from "valibot";
 import { isSessionId } from "../../journal/store.ts";
@@ -55,14 +55,21 @@ function refuseTwins(clients: Client[]): void {
   }
 }
 
-/** Refuses a file in which other users could grant themselves access, and warns of one whose tokens they can read. */
+/** Refuses a file in which other users could grant themselves access, and closes one whose tokens they can read. */
 function checkPrivacy(path: string, warn: (text: string) => void): void {
   const stats = statSync(path);
   // The mode of a pipe, as from `<(...)`, says nothing of who can reach it.
   if (!stats.isFile()) return;
   const remedy = `run chmod 600 ${shellQuote(path)}`;
   if (stats.mode & 0o022) throw new Error(`other users can write to it; ${remedy}`);
-  if (stats.mode & 0o044) warn(`Other users can read the tokens in "${path}"; ${remedy}`);
+  if (!(stats.mode & 0o044)) return;
+  try {
+    chmodSync(path, stats.mode & 0o700);
+    warn(`Other users could read the tokens in "${path}", so it is now private`);
+  } catch {
+    // A container's mounted secret is read-only, and its mode is the operator's choice.
+    warn(`Other users can read the tokens in "${path}"; ${remedy}`);
+  }
 }
 
 export function readTokenFile(file: string, place: Place, warn: (text: string) => void): Client[] {
@@ -77,4 +84,10 @@ export function readTokenFile(file: string, place: Place, warn: (text: string) =
   } catch (error) {
     throw new UsageError(`Cannot use --token-file "${file}": ${messageOf(error)}`);
   }
+}
+
+/** The permission rule that covers reading one file. */
+export function readRuleFor(file: string, { cwd, platform }: Place): string {
+  const pattern = resolve(cwd, file).replace(/[*?[{]/g, "[$&]");
+  return `Read(${platform === "win32" ? "" : "/"}${pattern})`;
 }

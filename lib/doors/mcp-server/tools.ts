@@ -10,7 +10,7 @@ import type { Effort } from "../../protocol/modes.ts";
 import { VERSION } from "../../protocol/version.ts";
 import { openSettings } from "../../settings/settings.ts";
 import type { Place } from "../../workspace/place.ts";
-import type { Client, Role } from "./clients.ts";
+import { type Client, readRuleFor, type Role } from "./clients.ts";
 import { pageOfRows } from "./page-of-rows.ts";
 import { Reach } from "./reach.ts";
 import { CLIENT_MODES, type ClientMode, runTask } from "./run-task.ts";
@@ -19,7 +19,12 @@ import { digestOf } from "./secrets.ts";
 /** What every client of one server shares. */
 export interface Service {
   place: Place;
-  options: Partial<Record<Role, string>> & { model?: string; effort?: Effort; maxMode?: ClientMode };
+  options: Partial<Record<Role, string>> & {
+    model?: string;
+    effort?: Effort;
+    maxMode?: ClientMode;
+    tokenFile?: string;
+  };
   /** The calls under way, which the server waits for as it ends. */
   calls: Set<Promise<unknown>>;
   signal: AbortSignal;
@@ -76,7 +81,9 @@ const TOOLS = {
       const session = session_id === undefined
         ? { sessionId: id, model: model ?? options.model, effort: options.effort }
         : { resume: id, model };
-      const launch = { ...session, title, mode: modeWithin(options.maxMode ?? "default", mode) };
+      // The answer goes to one client, and the file holds the tokens of all.
+      const deny = options.tokenFile ? [readRuleFor(options.tokenFile, place)] : [];
+      const launch = { ...session, title, deny, mode: modeWithin(options.maxMode ?? "default", mode) };
       return runTask(place, launch, {
         sender: client.name,
         words: prompt,

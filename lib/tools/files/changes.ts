@@ -75,7 +75,8 @@ export function changesFiles<Input>(
     const result = plan(real.input, toolEnv, unsaved);
     const secrets = real.restored.map(toByteText);
     const spreads = ({ path, before, after, replaces }: Change) =>
-      !paths.includes(path) ||      secrets.some((secret) => after?.includes(secret) && (replaces || !before?.includes(secret)));
+      !paths.includes(path)
+      || secrets.some((secret) => after?.includes(secret) && (replaces || !before?.includes(secret)));
     if (result.changes.some(spreads)) refuseMasks(JSON.stringify(input), toolEnv.secrets);
     return result;
   }

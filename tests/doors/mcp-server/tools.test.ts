@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { chmodSync, existsSync } from "node:fs";
+import { chmodSync, existsSync, statSync } from "node:fs";
 import { test } from "node:test";
 import { calls, says, scriptedModel } from "../../../lib/testing/scripted-model.ts";
 import { LINGERS } from "../../support/editor.ts";
@@ -186,17 +186,17 @@ test("an untrusted folder, a wrong flag and a wrong token file each stop the lau
   }
 });
 
-test("a token file that others can write is refused, and one that they can read is warned of", async () => {
+test("a token file that others can write is refused, and one that they can read is made private", async () => {
   await using world = tempWorld({ "tokens.json": { clients: [{ name: "a", token: TOKEN }] } });
   world.trust();
   const path = world.path("tokens.json");
   const refused = /other users can write to it; run chmod 600 .*tokens\.json/;
-  const warned = /Other users can read the tokens in .*; run chmod 600 .*tokens\.json/;
+  const warned = /Other users could read the tokens in .*, so it is now private/;
   const cases = [[0o620, 2, refused], [0o602, 2, refused], [0o640, 0, warned], [0o604, 0, warned], [0o600, 0, /^$/]];
   for (const [mode, exit, words] of cases) {
     chmodSync(path, mode);
     const { code, stderr } = await world.mercury(["mcp-server", "--token-file", path, "--client", "a"]);
     assert.match(stderr, words);
-    assert.equal(code, exit);
+    assert.deepEqual([code, statSync(path).mode & 0o777], [exit, exit ? mode : 0o600]);
   }
 });
