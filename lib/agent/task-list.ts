@@ -8,9 +8,8 @@ import { Queue } from "./queue.ts";
 
 const MAX_NAME_CHARS = 120;
 
-interface Work extends Pick<Task, "kind" | "name" | "recent"> {
+interface Work extends Pick<Task, "kind" | "name" | "recent" | "output" | "outputFile"> {
   callId: string;
-  outputFile?: string;
   /** Whether the session's end leaves it running. */
   outlives?: boolean;
   /** Ends its processes. */
@@ -41,12 +40,14 @@ export class TaskList {
   readonly #cleanUps: (() => Promise<void> | void)[] = [];
   /** The tasks that end with the agent. */
   readonly #own: Task[] = [];
+  readonly #opened = new WeakSet<Task>();
   #isClosed = false;
 
   constructor(readonly agent: TaskOwner) {}
 
   open(work: Work): OpenTask {
     const { tasks, transcript, queue, toolEnv } = this.agent;
+    const { output } = work;
     const id = `${work.kind}-${crypto.randomUUID().slice(0, 6)}`;
     const name = headOf(toolEnv.mask(work.name).replace(/\s+/g, " "), MAX_NAME_CHARS);
     const facts = { task_id: id, call_id: work.callId, task_type: work.kind, output_file: work.outputFile };
@@ -67,10 +68,20 @@ export class TaskList {
       status: "running",
       startedAt: Date.now(),
       recent: work.recent,
+      outputFile: work.outputFile,
+      output: output && {
+        ...output,
+        markRead() {
+          output.markRead();
+          // A report of its end that is still on its way would give the same output again.
+          if (task.ending && queue.take(({ sender }) => sender === id).length > 0) tell(`${task.ending}.`);
+        },
+      },
       progress: (summary) => isHeard() && transcript.showUnsaved({ ...row("progress"), summary }),
       report: (text) => isHeard() && tell(text),
       end(status, summary, detail) {
         if (!isHeard()) return;
+        task.ending = summary;
         finish(status, summary);
         if (detail !== undefined) tell(`${summary}. ${detail}`.trim());
       },
@@ -79,9 +90,15 @@ export class TaskList {
       },
     };
     tasks.set(id, task);
+    this.#opened.add(task);
     if (!work.outlives) this.#own.push(task);
     transcript.showUser(row("started"));
     return task;
+  }
+
+  /** Whether its reports come to this agent. */
+  has(task: Task): boolean {
+    return this.#opened.has(task);
   }
 
   /** Has `close` do this too. */

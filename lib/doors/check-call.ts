@@ -3,6 +3,7 @@ import * as v from "valibot";
 import { openTools } from "../agent/open-tools.ts";
 import { serviceInput } from "../features/background/service-input.ts";
 import { monitorEffects, monitorInput } from "../features/background/tools.ts";
+import { waitEffects, waitInput } from "../features/background/wait-input.ts";
 import { cellEffects, cellInput } from "../features/cells/cell.ts";
 import { assignment, crewmateEffects } from "../features/crew/tools.ts";
 import { debugEffects } from "../features/debug/debugging.ts";
@@ -54,6 +55,7 @@ const JUDGES: Record<string, (input: JsonObject, toolEnv: ToolEnv) => Effect[] |
   LspRename: (input, toolEnv) => leastRenameEffects(parsed(renameInput, input, "LspRename"), toolEnv),
   Eval: (input) => cellEffects(parsed(cellInput, input, "Eval")),
   Monitor: (input, toolEnv) => monitorEffects(parsed(monitorInput, input, "Monitor"), toolEnv),
+  Wait: (input) => waitEffects(parsed(waitInput, input, "Wait")),
   async Service(given, toolEnv) {
     const { definitionFor, projectServices, serviceEffects } = await import(
       "../features/background/service-effects.ts"

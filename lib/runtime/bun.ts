@@ -4,6 +4,12 @@ import type { CFunction, Runtime, Spawned, SpawnOptions } from "./runtime.ts";
 
 type Output = ReadableStream<Uint8Array> | undefined;
 
+interface Sink {
+  write(data: string | Uint8Array): unknown;
+  flush(): unknown;
+  end(): unknown;
+}
+
 // The little of Bun that we use. Its own types would clash with Deno's, which check this project.
 declare const Bun: {
   embeddedFiles: (Blob & { name: string })[];
@@ -11,9 +17,13 @@ declare const Bun: {
   gc(full: boolean): void;
   zstdDecompressSync(bytes: Uint8Array): Uint8Array;
   hash(bytes: Uint8Array): bigint;
+  which(program: string, options: { PATH?: string; cwd: string }): string | null;
+  file(descriptor: number): { writer(): Sink };
   spawn(argv: readonly string[], options: object): {
     pid: number;
-    stdin?: { write(data: string | Uint8Array): unknown; flush(): unknown; end(): unknown };
+    stdin?: Sink;
+    stdio: (number | null)[];
+    terminal: { write(data: string | Uint8Array): unknown; close(): void; unref(): void; localFlags: number };
     stdout: Output;
     stderr: Output;
     exited: Promise<number>;
@@ -34,6 +44,11 @@ const dropIfClosed = (write: () => unknown) => void new Promise((resolve) => res
 // deno-lint-ignore require-await
 async function spawn(argv: readonly string[], options: SpawnOptions): Promise<Spawned> {
   const { cwd, env, stdin, onStdout, onStderr } = options;
+  const { terminal } = options;
+  // Behind a shell, a missing program would be an exit code in place of an error.
+  if (terminal && (!terminal.onlyOutput || Bun.which(argv[0]!, { PATH: env.PATH, cwd }))) {
+    return spawnInTerminal(argv, options, terminal);
+  }
   const child = Bun.spawn(argv, {
     cwd,
     env,
@@ -48,6 +63,42 @@ async function spawn(argv: readonly string[], options: SpawnOptions): Promise<Sp
     write: (data) => dropIfClosed(() => Promise.all([child.stdin?.write(data), child.stdin?.flush()])),
     endInput: () => dropIfClosed(() => child.stdin?.end()),
     unref: () => child.unref(),
+  };
+}
+
+/** The flag of a terminal that hands over whole lines. */
+const ICANON = process.platform === "darwin" ? 0x100 : 0x2;
+/** Bun gives a terminal all three streams, so the pipe is a fourth that a shell moves into place. */
+const STDIN_FROM_PIPE = ["/bin/sh", "-c", "exec \"$@\" <&3 3<&-", "sh"];
+
+function spawnInTerminal(
+  argv: readonly string[],
+  { cwd, env, onStdout }: SpawnOptions,
+  { columns, rows, onlyOutput }: NonNullable<SpawnOptions["terminal"]>,
+): Spawned {
+  let onClose!: () => void;
+  const closed = new Promise<void>((resolve) => (onClose = resolve));
+  const child = Bun.spawn(onlyOutput ? [...STDIN_FROM_PIPE, ...argv] : argv, {
+    cwd,
+    env,
+    ...(onlyOutput && { stdio: ["ignore", "ignore", "ignore", "pipe"] }),
+    terminal: { cols: columns, rows, data: (_: unknown, chunk: Uint8Array) => onStdout?.(chunk), exit: onClose },
+  });
+  const { terminal } = child;
+  const pipe = onlyOutput ? Bun.file(child.stdio[3]!).writer() : undefined;
+  function hangUp(): void {
+    dropIfClosed(() => pipe?.end());
+    terminal.close();
+  }
+  Promise.all([closed, child.exited]).then(hangUp);
+  return {
+    pid: child.pid,
+    exited: child.exited.then((code) => child.signalCode ?? code),
+    drained: closed,
+    write: (data) => dropIfClosed(() => (pipe ? Promise.all([pipe.write(data), pipe.flush()]) : terminal.write(data))),
+    endInput: hangUp,
+    readsKeys: () => (terminal.localFlags & ICANON) === 0,
+    unref: () => [child, terminal].forEach((each) => each.unref()),
   };
 }
 
@@ -73,6 +124,7 @@ const FFI_TYPES = { i32: 5, buffer: 12 };
 export const runtime: Runtime = {
   name: "bun",
   selfCommand: () => [process.execPath],
+  hasTerminals: true,
   spawn,
   tidy,
   cFunction: (name, args) =>

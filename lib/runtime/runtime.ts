@@ -6,6 +6,11 @@ export interface SpawnOptions {
   /** Output that has no listener is thrown away. */
   onStdout?(chunk: Uint8Array): void;
   onStderr?(chunk: Uint8Array): void;
+  /**
+   * Gives it a pseudo-terminal, where the runtime `hasTerminals`. All output then goes to `onStdout`, and `endInput`
+   * hangs up. With `onlyOutput`, stdin stays a pipe; that needs /bin/sh.
+   */
+  terminal?: { columns: number; rows: number; onlyOutput?: boolean };
 }
 
 export interface Spawned {
@@ -17,6 +22,8 @@ export interface Spawned {
   /** Queues input. Input for a program that has stopped reading is dropped. */
   write(data: string | Uint8Array): void;
   endInput(): void;
+  /** For one in a terminal: whether it takes each key as it comes, and not a line at a time. */
+  readsKeys?(): boolean;
   /** Lets our own process exit while this one runs. */
   unref(): void;
 }
@@ -28,7 +35,8 @@ export interface Runtime {
   name: "bun" | "deno" | "node";
   /** The words that start another Mercury like this one. */
   selfCommand(): string[];
-  /** Starts a program with no terminal, in a session of its own where there are sessions. Use `startProcess`. */
+  hasTerminals?: boolean;
+  /** Starts a program, in a session of its own where there are sessions. Use `startProcess`. */
   spawn(argv: readonly string[], options: SpawnOptions): Promise<Spawned>;
   /** A function of the C library that returns an int. Node has none, and neither has Windows. */
   cFunction?(name: string, parameters: ("i32" | "buffer")[]): CFunction | undefined;

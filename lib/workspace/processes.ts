@@ -30,7 +30,7 @@ export interface Exit {
   timedOut: boolean;
 }
 
-export interface Child extends Pick<Spawned, "pid" | "write" | "endInput"> {
+export interface Child extends Pick<Spawned, "pid" | "write" | "endInput" | "readsKeys"> {
   /** Resolves once it has exited and its output has been delivered. Its background jobs live on until `end`. */
   exited: Promise<Exit>;
   /** Whether it, or anything that it started, may still be running. */
@@ -39,7 +39,7 @@ export interface Child extends Pick<Spawned, "pid" | "write" | "endInput"> {
   end(): Promise<void>;
 }
 
-/** Starts a program in a process group of its own, with no terminal. It cannot outlive Mercury. */
+/** Starts a program in a process group of its own, away from our terminal. It cannot outlive Mercury. */
 export async function startProcess(argv: readonly string[], options: ProcessOptions): Promise<Child> {
   const { input, timeoutMs, signal } = options;
   signal?.throwIfAborted();
@@ -70,7 +70,8 @@ export async function startProcess(argv: readonly string[], options: ProcessOpti
     if (typeof status === "number") return { code: status, timedOut };
     return { code: 128 + signalNumber(status), signal: status, timedOut };
   });
-  return { pid: child.pid, write: child.write, endInput: child.endInput, exited, alive: () => tree.alive, end };
+  const { pid, write, endInput, readsKeys } = child;
+  return { pid, write, endInput, readsKeys, exited, alive: () => tree.alive, end };
 }
 
 /** Starts a program that outlives Mercury, and hands it all of its input. Nothing reads its output. */

@@ -1,4 +1,5 @@
 // Shell commands that run beside the turns: one that reports its end, and one that reports each line.
+import type { Agent } from "../../agent/agent.ts";
 import type { OpenTask, TaskList } from "../../agent/task-list.ts";
 import { CleanStream, lastFrames } from "../../tools/shell/clean-stream.ts";
 import type { Command, RunningCommand } from "../../tools/shell/command.ts";
@@ -44,18 +45,29 @@ async function connect({ command, onStdout }: Job, output: JobOutput, toolEnv: T
   return { command, child, streams: [stdout, stderr] };
 }
 
-/** Makes a task of a command. `ended` gives how it ended, and a note for the model if the sandbox was the cause. */
+/** Makes a task of a command. `ended` gives how it ended. */
 async function startJob(tasks: TaskList, job: Job) {
   const { toolEnv } = tasks.agent;
   const file = new SpillFile(toolEnv.spillFolder, toolEnv.retentionDays);
   const output = new JobOutput(file);
   const { command, child, streams } = await connect(job, output, toolEnv);
-  const recent = () => {
-    for (const stream of streams) stream.flush();
-    return output.recent();
-  };
+  const flush = () => streams.forEach((stream) => stream.flush());
   const { kind, name, callId } = job;
-  const task = tasks.open({ kind, name, callId, outputFile: file.path, recent, halt: child.end });
+  const task = tasks.open({
+    kind,
+    name,
+    callId,
+    outputFile: file.path,
+    // A watch's lines are its reports.
+    output: kind === "monitor"
+      ? undefined
+      : { unread: () => output.unread(), markRead: () => output.markRead(), flush, whereIsAll: file.note },
+    recent() {
+      flush();
+      return output.recent();
+    },
+    halt: child.end,
+  });
 
   let shownLine = "";
   const ticker = setInterval(() => {
@@ -66,7 +78,8 @@ async function startJob(tasks: TaskList, job: Job) {
     clearInterval(ticker);
     for (const stream of streams) stream.end();
     const note = exit.code !== 0 && command.confinement?.explain(endOf(output.recent(), TAIL_CHARS));
-    return { exit, summary: summaryOf(exit, command), note };
+    if (note) output.append(`\n[${note}]\n`);
+    return { exit, summary: summaryOf(exit, command) };
   });
   return { task, file, output, ended };
 }
@@ -74,26 +87,25 @@ async function startJob(tasks: TaskList, job: Job) {
 const summaryOf = (exit: Exit, { timeoutMs }: Command) =>
   exit.timedOut ? `Stopped after ${timeoutMs} ms` : endingOf(exit);
 
-function lastWords(output: JobOutput, note: string | false | undefined): string {
+function lastWords(output: JobOutput): string {
   const tail = endOf(foldRuns(output.unread()), TAIL_CHARS);
-  const nothing = output.recent() ? "It printed nothing more." : "It printed nothing.";
-  return [tail ? `${output.file.note}. It ends:\n${tail}` : nothing, note].filter(Boolean).join("\n");
+  if (tail) return `${output.file.note}. It ends:\n${tail}`;
+  return output.recent() ? "You have read all that it printed." : "It printed nothing.";
 }
 
 const MOVED = { timeout: "It passed its timeout, and", moved: "The user stopped waiting for it, and it" };
 
 export async function startShell(
-  tasks: TaskList,
+  { jobs: tasks, toolbox }: Agent,
   command: Command | RunningCommand,
   name: string,
   callId: string,
 ): Promise<ToolResult> {
   const { task, file, output, ended } = await startJob(tasks, { kind: "shell", command, name, callId });
-  ended.then(({ exit, summary, note }) =>
-    task.end(exit.code === 0 ? "completed" : "failed", summary, lastWords(output, note))
-  );
+  ended.then(({ exit, summary }) => task.end(exit.code === 0 ? "completed" : "failed", summary, lastWords(output)));
   const limit = tasks.agent.crewmate ? "your final answer, which stops it" : "the session does";
-  const next = `You get a report if it ends before ${limit}. ${file.note}`;
+  const waiting = toolbox.find("Wait") ? ` To wait for it: ToolCall {"name":"Wait","input":{"id":"${task.id}"}}.` : "";
+  const next = `You get a report if it ends before ${limit}.${waiting} ${file.note}`;
   const details = { output_file: file.path };
   if (!("child" in command)) return ok(`Started ${task.id}. ${next}`, details);
   const note = `[${MOVED[command.cause]} is still running in the background as ${task.id}. ${next}]`;
@@ -111,11 +123,11 @@ export async function startWatch(tasks: TaskList, command: Command, name: string
     if (batches.isFlood) endFlood(task, `${lines}\n${file.note}`);
     else task.report(`\n${lines}`);
   }
-  ended.then(({ exit, summary, note }) => {
+  ended.then(({ exit, summary }) => {
     batches.push("\n");
     const lines = batches.take();
     const isClean = exit.code === 0 || exit.timedOut;
-    const detail = isClean ? lines && `Last lines:\n${lines}` : lastWords(output, note);
+    const detail = isClean ? lines && `Last lines:\n${lines}` : lastWords(output);
     task.end(isClean ? "completed" : "failed", `The watch is over. ${summary}`, detail);
   });
   return ok(`Watching as ${task.id}. Its lines reach you as reports. ${file.note}`, { output_file: file.path });

@@ -1,3 +1,4 @@
+import process from "node:process";
 import { attempt, messageOf } from "../../protocol/errors.ts";
 import { CleanStream } from "../../tools/shell/clean-stream.ts";
 import { endingOf } from "../../tools/shell/run-command.ts";
@@ -15,6 +16,9 @@ const REQUEST_POLL_MS = 100;
 const BACKOFF_MS = [100, 200, 500, 1000, 2000];
 /** A process that lasted this long starts the pauses afresh. */
 const HEALTHY_MS = 30_000;
+
+/** Most programs hold back what they print to a pipe, and none what it prints to a terminal. */
+const OUTPUT_TERMINAL = { columns: 200, rows: 3, onlyOutput: true };
 
 export interface Orders {
   definition: Definition;
@@ -76,6 +80,7 @@ export class Keeper {
       cwd: definition.cwd,
       env,
       stdin: true,
+      terminal: process.platform === "win32" ? undefined : OUTPUT_TERMINAL,
       startsJobs: true,
       signal: this.#stopping.signal,
       onStdout: stdout.push,

@@ -44,13 +44,19 @@ async function passes(check: Check, folder: ServiceFolder, state: ServiceState, 
     case "file":
       if (check.contentRegex === undefined) return existsSync(check.path);
       return statSync(check.path).isFile() && matches(check.contentRegex, readFileSync(check.path, "utf8"));
-    case "tcp": {
-      const hosts = check.host ? [check.host] : ["127.0.0.1", "::1"];
-      return (await Promise.all(hosts.map((host) => accepts(host, check.port)))).includes(true);
-    }
+    case "tcp":
+      return await isAnswering(check, env);
     case "http":
       return await answers(check, env);
   }
+}
+
+/** Whether a port takes connections, or an address has a server that is not failing. "Not found" is an answer. */
+export async function isAnswering(check: Check, env: Env): Promise<boolean> {
+  if (check.kind === "http") return await answers(check, env, 500).catch(() => false);
+  if (check.kind !== "tcp") return false;
+  const hosts = check.host ? [check.host] : ["127.0.0.1", "::1"];
+  return (await Promise.all(hosts.map((host) => accepts(host, check.port)))).includes(true);
 }
 
 function accepts(host: string, port: number): Promise<boolean> {
@@ -61,10 +67,14 @@ function accepts(host: string, port: number): Promise<boolean> {
 }
 
 /** A redirect is an answer, and is not followed to an address that nobody judged. */
-async function answers({ url, status, bodyRegex }: Extract<Check, { kind: "http" }>, env: Env): Promise<boolean> {
+async function answers(
+  { url, status, bodyRegex }: Extract<Check, { kind: "http" }>,
+  env: Env,
+  firstBad = 400,
+): Promise<boolean> {
   const route = await routeTo(new URL(url), env);
   const response = await fetch(url, { ...route, redirect: "manual", signal: AbortSignal.timeout(PROBE_MS) });
-  const isExpected = status === undefined ? response.status < 400 : response.status === status;
+  const isExpected = status === undefined ? response.status < firstBad : response.status === status;
   if (!isExpected || bodyRegex === undefined) {
     await response.body?.cancel();
     return isExpected;

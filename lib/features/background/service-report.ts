@@ -1,6 +1,8 @@
 // What the model is told of a service.
 import { Buffer } from "node:buffer";
 import { lastFrames } from "../../tools/shell/clean-stream.ts";
+import { foldRuns } from "../../tools/shell/fold-runs.ts";
+import type { TaskOutput } from "../../tools/task.ts";
 import { commandLine } from "./service-effects.ts";
 import type { ServiceFolder, ServiceState } from "./service-folder.ts";
 import type { ServiceInput } from "./service-input.ts";
@@ -53,7 +55,23 @@ export function logPage(
   }
   const gap = cursor !== undefined && start > cursor ? [`[${start - cursor} bytes are no longer kept]`] : [];
   return {
-    text: [...gap, ...kept.slice(-limitLines)].join("\n"),
+    text: foldRuns([...gap, ...kept.slice(-limitLines), ""].join("\n")).slice(0, -1),
     cursor: start + Buffer.byteLength(text.slice(0, read)),
+  };
+}
+
+/** The log from a byte position on, less what the model is then shown. */
+export function unreadLog(folder: ServiceFolder, from: number): TaskOutput {
+  let cursor = from;
+  // The keeper may be another process, which writes on between a look and its marking.
+  let lookedTo = from;
+  return {
+    unread() {
+      const { start, text } = folder.readLog(cursor);
+      lookedTo = start + Buffer.byteLength(text);
+      return lastFrames(text);
+    },
+    markRead: () => void (cursor = lookedTo),
+    whereIsAll: "The Service op logs has more",
   };
 }

@@ -6,6 +6,8 @@ import type { Effect } from "../../permissions/effects.ts";
 import { attempt, MercuryError } from "../../protocol/errors.ts";
 import { sleep } from "../../protocol/waiting.ts";
 import { shellEnv } from "../../tools/shell/bash-script.ts";
+import { foldRuns } from "../../tools/shell/fold-runs.ts";
+import { UNBUFFERED } from "../../tools/shell/run-command.ts";
 import type { ToolEnv } from "../../tools/tool-env.ts";
 import { type CallContext, fail, ok, type ToolResult } from "../../tools/tool.ts";
 import { withLock } from "../../workspace/lock.ts";
@@ -15,7 +17,7 @@ import { unmetChecks } from "./readiness.ts";
 import { definitionFor, findService, inputLine, projectServices, required, serviceEffects } from "./service-effects.ts";
 import { ServiceFolder, type ServiceState } from "./service-folder.ts";
 import type { Check, Definition, ServiceInput } from "./service-input.ts";
-import { description, lifecycleOf, listLine, logPage, statusOf } from "./service-report.ts";
+import { description, lifecycleOf, listLine, logPage, statusOf, unreadLog } from "./service-report.ts";
 
 const POLL_MS = 25;
 const WATCH_MS = 500;
@@ -26,6 +28,8 @@ const KEEPER_PATIENCE_MS = 15_000;
 const FIRST_MOMENT_MS = 200;
 const FAILURE_LINES = 30;
 const RECENT_LINES = 200;
+/** A service prints to a terminal, but one that nobody looks at. */
+const NO_SCREEN = { TERM: "dumb", PAGER: "cat", GIT_PAGER: "cat" };
 
 async function until(isDone: () => boolean, action: string): Promise<void> {
   for (const deadline = performance.now() + KEEPER_PATIENCE_MS; !isDone(); await sleep(POLL_MS)) {
@@ -34,6 +38,9 @@ async function until(isDone: () => boolean, action: string): Promise<void> {
 }
 
 const lastLines = (folder: ServiceFolder) => logPage(folder, { limitLines: FAILURE_LINES }).text;
+
+const unreadLines = ({ output }: OpenTask) =>
+  foldRuns(output?.unread() ?? "").trimEnd().split("\n").slice(-FAILURE_LINES).join("\n");
 
 /** A session's own services, and its project's. */
 export class Services {
@@ -89,6 +96,8 @@ export class Services {
         return await write(folder, inputLine(required(input, "text")));
       case "logs": {
         const { text, cursor } = logPage(folder, input);
+        const output = this.#started.get(folder.path)?.output;
+        if (!input.filterRegex && output?.unread() && !folder.readLog(cursor).text) output.markRead();
         return ok(`${text || "[No lines]"}\n[${name} is ${statusOf(folder.state()!)}. Next cursor: ${cursor}]`);
       }
     }
@@ -111,16 +120,43 @@ export class Services {
       if (holder?.status !== "running") return this.#launch(folder, definition, context);
       throw new MercuryError(`Cannot start "${name}": it exists. Use it, restart it or stop it.\n${listLine(holder)}`);
     });
-    const outlives = definition.lifecycle === "project";
-    const recent = () => logPage(folder, { limitLines: RECENT_LINES }).text;
-    const task = this.tasks.open({ kind: "service", name, callId: context.callId, outlives, recent, halt });
-    this.#started.set(folder.path, task);
+    const task = this.#openTask(folder, context.callId, halt);
     try {
       if (definition.readiness.length === 0) await sleep(FIRST_MOMENT_MS);
-      return await awaitReady(folder, timeoutMs, context);
+      return await awaitReady(folder, timeoutMs, context, timeoutMs > 0 ? task.stop : undefined);
+    } catch (error) {
+      await task.stop();
+      throw error;
     } finally {
       this.#watch(folder, launch, task);
     }
+  }
+
+  /** Makes a task of a project service that an earlier session left running, if there is one of that name. */
+  follow(name: string, callId: string): OpenTask | undefined {
+    const state = this.#all().find(({ definition, status }) => definition.name === name && status === "running");
+    if (!state) return undefined;
+    const folder = new ServiceFolder(join(this.#roots[state.definition.lifecycle], name));
+    const task = this.#openTask(folder, callId, () => requestStop(folder, state.launch));
+    this.#watch(folder, state.launch, task);
+    return task;
+  }
+
+  #openTask(folder: ServiceFolder, callId: string, halt: () => Promise<void>): OpenTask {
+    const { definition: { name, lifecycle }, logStart } = folder.written()!;
+    const recent = () => logPage(folder, { limitLines: RECENT_LINES }).text;
+    const output = unreadLog(folder, logStart);
+    const task = this.tasks.open({
+      kind: "service",
+      name,
+      callId,
+      outlives: lifecycle === "project",
+      recent,
+      output,
+      halt,
+    });
+    this.#started.set(folder.path, task);
+    return task;
   }
 
   async #launch(folder: ServiceFolder, definition: Definition, { toolEnv, confinement }: CallContext) {
@@ -130,7 +166,7 @@ export class Services {
       launch: crypto.randomUUID(),
       folder: folder.path,
       argv: confinement?.confine([command, ...args], cwd, { lasting: true }) ?? [command, ...args],
-      env: { ...shellEnv(toolEnv.childEnv(), cwd), ...definition.env },
+      env: { ...UNBUFFERED, ...shellEnv(toolEnv.childEnv(), cwd), ...NO_SCREEN, ...definition.env },
       secrets: [...toolEnv.secrets],
     };
     const { launch } = orders;
@@ -154,6 +190,7 @@ export class Services {
 
   /** Tells of restarts, and of an end that this session did not ask for. */
   #watch(folder: ServiceFolder, launch: string, task: OpenTask): void {
+    if (task.status !== "running") return;
     const first = folder.state();
     // The call's own result has told the model of this.
     if (first && first.status !== "running") return task.end(endOf(first), statusOf(first));
@@ -163,7 +200,7 @@ export class Services {
       const state = this.tasks.agent.place.platform === "linux" ? folder.state() : folder.written();
       if (state?.launch !== launch) task.end("completed", "Another session replaced or removed the service");
       else if (state.status !== "running") {
-        task.end(endOf(state), `The service is ${statusOf(state)}`, lastLines(folder));
+        task.end(endOf(state), `The service is ${statusOf(state)}`, unreadLines(task));
       } else if (state.restarts !== restarts) task.progress(statusOf(state));
       restarts = state?.restarts;
       if (task.status !== "running") clearInterval(watch);
@@ -193,7 +230,13 @@ async function write(folder: ServiceFolder, input: string): Promise<ToolResult> 
   return ok(`Written to ${name}. Its logs hold any answer.`);
 }
 
-async function awaitReady(folder: ServiceFolder, timeoutMs: number, context: CallContext): Promise<ToolResult> {
+/** `giveUp` stops a service that is not ready in time, which would otherwise hold its port with nobody using it. */
+async function awaitReady(
+  folder: ServiceFolder,
+  timeoutMs: number,
+  context: CallContext,
+  giveUp?: () => Promise<void>,
+): Promise<ToolResult> {
   const { toolEnv, signal, progress } = context;
   const began = performance.now();
   let unmet: Check[] = [];
@@ -213,8 +256,13 @@ async function awaitReady(folder: ServiceFolder, timeoutMs: number, context: Cal
     }
     const elapsed = performance.now() - began;
     if (elapsed >= timeoutMs) {
-      const verdict = `${standing}, but not ready after ${timeoutMs} ms. Unmet: ${JSON.stringify(unmet)}.`;
-      return fail(`${verdict} ${lifecycleOf(state)}\n${lastLines(folder)}`.trimEnd());
+      const verdict = `${giveUp ? `${name} was` : `${standing}, but`} not ready after ${timeoutMs} ms. Unmet: ${
+        JSON.stringify(unmet)
+      }.`;
+      const log = lastLines(folder);
+      await giveUp?.();
+      const next = giveUp ? "So it was stopped: mend it or its checks, or raise timeoutMs." : lifecycleOf(state);
+      return fail(`${verdict} ${next}\n${log}`.trimEnd());
     }
     if (elapsed - shownAt < PROGRESS_MS) continue;
     shownAt = elapsed;

@@ -4,11 +4,13 @@ import type { Agent } from "../../agent/agent.ts";
 import type { TaskList } from "../../agent/task-list.ts";
 import { BASH } from "../../tools/shell/bash.ts";
 import { commandEffects } from "../../tools/shell/shell-tool.ts";
+import type { Task } from "../../tools/task.ts";
 import type { ToolEnv } from "../../tools/tool-env.ts";
 import { defineTool, fail, ok, type Tool } from "../../tools/tool.ts";
 import { serviceInput } from "./service-input.ts";
 import type { Services } from "./services.ts";
 import { TRAITS } from "./traits.ts";
+import { waitEffects, waitInput } from "./wait-input.ts";
 
 const DEFAULT_WATCH_MS = 300_000;
 
@@ -45,13 +47,11 @@ export function monitorTool(tasks: TaskList): Tool {
   });
 }
 
-export function serviceTool(tasks: TaskList): Tool {
-  let opened: Promise<Services> | undefined;
-  const services = () => (opened ??= import("./services.ts").then(({ Services }) => new Services(tasks)));
+export function serviceTool(services: () => Promise<Services>): Tool {
   return defineTool({
     ...TRAITS.Service,
     description: "Run and manage a named long-lived process, such as a server. start takes a program and args (no "
-      + "shell) and waits up to timeoutMs for its readiness checks. It ends with the session, unless lifecycle is "
+      + "shell) and waits for its readiness checks; past timeoutMs it is stopped. It ends with the session, unless lifecycle is "
       + "\"project\": that one stays up after you finish, and later sessions can manage it. logs gives the last "
       + "lines, or those after a cursor. input writes a line of text to its stdin.",
     deferred: true,
@@ -61,20 +61,49 @@ export function serviceTool(tasks: TaskList): Tool {
   });
 }
 
+/** Of several with one name, the latest that is running, or else the latest. */
+function findTask(tasks: Agent["tasks"], idOrName: string): Task | undefined {
+  const named = [...tasks.values()].filter(({ name }) => name === idOrName);
+  return tasks.get(idOrName) ?? named.findLast(({ status }) => status === "running") ?? named.at(-1);
+}
+
+function noSuchTask(action: string, idOrName: string, tasks: Agent["tasks"]) {
+  const running = [...tasks.values()].filter(({ status }) => status === "running");
+  const choices = running.map(({ id, name }) => `${id} (${name})`).join(", ") || "none";
+  return fail(`Cannot ${action} "${idOrName}": there is no such task. Running now: ${choices}.`);
+}
+
+export function waitTool(agent: Agent, services: () => Promise<Services>): Tool {
+  return defineTool({
+    ...TRAITS.Wait,
+    description:
+      "Wait, in place of sleeping or polling, until a background command, service, terminal or crewmate ends, "
+      + "and get its new output. id is its id or name; without one, any of yours. until ends the wait sooner: a regex "
+      + "for its new output, or a port (3000) or URL that must answer. timeout is in ms, and stops nothing.",
+    deferred: true,
+    input: waitInput,
+    effects: waitEffects,
+    async run(input, context) {
+      const { id } = input;
+      const task = id ? findTask(agent.tasks, id) ?? (await services()).follow(id, context.callId) : undefined;
+      if (id && !task) return noSuchTask("wait for", id, agent.tasks);
+      if (task && task.id === agent.crewmate?.id) return fail(`Cannot wait for "${id}": that is you.`);
+      const { Waiting } = await import("./wait.ts");
+      return await new Waiting(agent, input, task).run(context);
+    },
+  });
+}
+
 export function taskStopTool({ tasks, crewmate }: Agent): Tool {
   return defineTool({
     ...TRAITS.TaskStop,
-    description: "Stop a background command, watch, service or crewmate, by its id or name.",
+    description: "Stop a background command, watch, service, terminal or crewmate, by its id or name.",
     deferred: true,
     input: v.object({ task_id: v.string() }),
     effects: () => [{ kind: "use", harmless: true }],
     async run({ task_id }) {
-      const running = [...tasks.values()].filter(({ status }) => status === "running");
-      const task = tasks.get(task_id) ?? running.findLast(({ name }) => name === task_id);
-      if (!task) {
-        const choices = running.map(({ id, name }) => `${id} (${name})`).join(", ") || "none";
-        return fail(`Cannot stop "${task_id}": there is no such task. Running now: ${choices}.`);
-      }
+      const task = findTask(tasks, task_id);
+      if (!task) return noSuchTask("stop", task_id, tasks);
       if (task.id === crewmate?.id) return fail(`Cannot stop "${task_id}": that is you. Give your report to finish.`);
       if (task.status !== "running") return ok(`${task.id} has already ended (${task.status}).`);
       await task.stop();

@@ -1,7 +1,5 @@
 import assert from "node:assert/strict";
-import { once } from "node:events";
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
-import { createServer } from "node:net";
 import { join } from "node:path";
 import process from "node:process";
 import { test } from "node:test";
@@ -13,6 +11,7 @@ import { projectStore } from "../../../lib/workspace/project.ts";
 import { runRows, startRows } from "../../support/run.ts";
 import { eventually, isRunning } from "../../support/workbench.ts";
 import { tempWorld } from "../../support/world.ts";
+import { freePort } from "./free-port.ts";
 
 const SECRET = "made-up-secret-123";
 const FLOW = ["Go", "--mode", "flow"];
@@ -37,14 +36,6 @@ async function turn(world, steps, words = FLOW) {
 const untilJournal = (world, text) =>
   calls("Bash", { command: `until grep -qs '${text}' ${projectStore(world.place())}/*.jsonl; do sleep 0.02; done` });
 const ENDED = "\"state\":\"ende[d]\"";
-
-async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return port;
-}
 
 test("a background shell reports its end, and its file is masked", async () => {
   await using world = tempWorld();
@@ -150,7 +141,9 @@ test("a service restarts on failure, and says why it is not ready or did not sta
   ]);
   assert.deepEqual(results, [
     "web is running (pid N, restarts: 1) and ready. It ends with this session.",
-    `slow is running (pid N), but not ready after 50 ms. Unmet: [${JSON.stringify(never)}]. It ends with this session.`,
+    `slow was not ready after 50 ms. Unmet: [${
+      JSON.stringify(never)
+    }]. So it was stopped: mend it or its checks, or raise timeoutMs.`,
     "broken is failed (Exit code 2).\nbad port",
     "absent is failed (Cannot start \"no-such-program\": no such program; install it, or check PATH).",
     "There is no service named \"other\". Those that exist: absent, broken, slow, web.",
