@@ -4,6 +4,7 @@ import process from "node:process";
 import { test } from "node:test";
 import { addressIn } from "../../../lib/features/background/wait-input.ts";
 import { calls, replies, says, scriptedModel } from "../../../lib/testing/scripted-model.ts";
+import { projectStore } from "../../../lib/workspace/project.ts";
 import { openHost } from "../../support/host.ts";
 import { runRows } from "../../support/run.ts";
 import { isRunning } from "../../support/workbench.ts";
@@ -66,7 +67,7 @@ test("output that was read from a job's file is left out of its report", async (
     job(`echo result-$((6 * 7)); touch printed; ${gate("a")}`),
     calls("Bash", { command: gate("printed") }),
     (request) => calls("Read", { file_path: fileIn(request) }),
-    calls("Bash", { command: `touch a; until grep -qrs '"state":"ende[d]"' ~/.mercury; do sleep 0.02; done` }),
+    calls("Bash", { command: `touch a; until grep -qs '"state":"ende[d]"' ${projectStore(world.place())}/*.jsonl; do sleep 0.02; done` }),
   ]);
   assert.match(heard, /Exit code 0\. You have read all that it printed/);
   assert.doesNotMatch(heard, /result-42/);
