@@ -67,7 +67,11 @@ test("output that was read from a job's file is left out of its report", async (
     job(`echo result-$((6 * 7)); touch printed; ${gate("a")}`),
     calls("Bash", { command: gate("printed") }),
     (request) => calls("Read", { file_path: fileIn(request) }),
-    calls("Bash", { command: `touch a; until grep -qs '"state":"ende[d]"' ${projectStore(world.place())}/*.jsonl; do sleep 0.02; done` }),
+    calls("Bash", {
+      command: `touch a; until grep -qs '"state":"ende[d]"' ${
+        projectStore(world.place())
+      }/*.jsonl; do sleep 0.02; done`,
+    }),
   ]);
   assert.match(heard, /Exit code 0\. You have read all that it printed/);
   assert.doesNotMatch(heard, /result-42/);
