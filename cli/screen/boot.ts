@@ -8,6 +8,7 @@ import { print } from "../output.ts";
 import { App } from "./app.ts";
 import type { ChatRequest } from "./navigator.ts";
 import { Screen } from "./terminal.ts";
+import { setTheme } from "./theme.ts";
 import { Window } from "./window.ts";
 
 /** What a boot was asked for, beyond its sessions' options. */
@@ -45,6 +46,7 @@ export async function boot(place: Place, options: LaunchOptions, asked: Boot): P
   // What would refuse the launch does so before the terminal is taken.
   const settings = openSettings(place, { ...options, warn() {} });
   new ModeSwitch({ ...options, interactive: true }, settings);
+  setTheme(settings.values.view?.theme);
   if (options.allow?.length || options.deny?.length) {
     new (await import("../../lib/permissions/rules/rule-book.ts")).RuleBook(settings, options);
   }

@@ -1,4 +1,5 @@
-// Short ways to say a path or a time.
+// Short ways to say a path, a time or an amount.
+import { counted } from "../../lib/protocol/words.ts";
 import { covers } from "../../lib/settings/folders.ts";
 import type { Place } from "../../lib/workspace/place.ts";
 
@@ -14,3 +15,15 @@ export function ago(time: number): string {
   const [unit, length] = UNITS.find(([, length]) => passed >= length) ?? [];
   return length ? `${Math.floor(passed / length)}${unit} ago` : "just now";
 }
+
+/** Such as `42s`, `3m 5s` or `1h 2m`. */
+export function duration(ms: number): string {
+  const seconds = Math.max(0, Math.floor(ms / 1000));
+  const minutes = Math.floor(seconds / 60);
+  if (minutes >= 60) return `${Math.floor(minutes / 60)}h ${minutes % 60}m`;
+  return minutes > 0 ? `${minutes}m ${seconds % 60}s` : `${seconds}s`;
+}
+
+/** Such as `1.2k tokens`. */
+export const tokens = (count: number): string =>
+  count < 1000 ? counted(Math.round(count), "token") : `${(count / 1000).toFixed(count < 100_000 ? 1 : 0)}k tokens`;

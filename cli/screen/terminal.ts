@@ -15,6 +15,7 @@ export interface View extends Component {
 }
 
 const EXIT_CODES = { SIGHUP: 129, SIGINT: 130, SIGTERM: 143 };
+const COLORS_PATIENCE_MS = 300;
 
 /** The library looks for a native addon in these two methods, by a search that can reach the working folder. */
 function terminalWithoutAddon(): ProcessTerminal {
@@ -35,6 +36,8 @@ export class Screen {
   /** The view whose lines are in the scrollback. */
   #scrolled: View | undefined;
   #isOpen = false;
+  /** Nothing is drawn for good while the terminal may yet say that its background is light. */
+  #awaitsColors = false;
 
   /** `quit` is called with an exit code for a signal to end or a closed terminal, and for Ctrl+C outside the chat. */
   constructor(env: Env, quit: (code: number) => void = (code) => process.exit(code)) {
@@ -112,7 +115,14 @@ export class Screen {
   }
 
   async #followBackground(env: Env): Promise<void> {
+    const stopWaiting = () => {
+      this.#awaitsColors = false;
+      this.tui.requestRender();
+    };
+    this.#awaitsColors = true;
+    setTimeout(stopWaiting, COLORS_PATIENCE_MS);
     const { background } = await this.tui.queryTerminalColors({ timeoutMs: 1000 });
+    stopWaiting();
     if (!background) return;
     const brightness = 0.299 * background.r + 0.587 * background.g + 0.114 * background.b;
     setScheme(brightness > 128 ? "light" : "dark", env);
@@ -129,7 +139,7 @@ export class Screen {
     const view = this.#view;
     const { top } = this.dialogs;
     if (top?.isPage) return { settled: [], live: top.render(width), isPage: true };
-    const settled = view?.takeSettled?.(width) ?? [];
+    const settled = this.#awaitsColors && this.#isOpen ? [] : view?.takeSettled?.(width) ?? [];
     const live = [...view?.render(width) ?? [], ...top?.render(width, this.tui.terminal.rows) ?? []];
     return { settled, live, isPage: !view?.takeSettled };
   }

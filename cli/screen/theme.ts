@@ -1,9 +1,12 @@
+import type { THEMES } from "../../lib/settings/groups/view.ts";
 import type { Env } from "../../lib/workspace/place.ts";
 
 type Scheme = "dark" | "light" | "none";
+export type ThemeName = (typeof THEMES)[number];
 export type Style = (text: string) => string;
 
-let scheme: Scheme = "dark";
+let background: Scheme = "dark";
+let chosen: ThemeName = "auto";
 let hasTrueColor = false;
 
 /** The scheme that the environment asks for, until the terminal says what its background is. */
@@ -12,10 +15,19 @@ export function schemeOf(env: Env): Scheme {
   return /;(7|15)$/.test(env.COLORFGBG ?? "") ? "light" : "dark";
 }
 
-export function setScheme(chosen: Scheme, env: Env): void {
-  scheme = chosen;
+export function setScheme(scheme: Scheme, env: Env): void {
+  background = scheme;
   hasTrueColor = env.COLORTERM === "truecolor" || env.COLORTERM === "24bit";
 }
+
+export function setTheme(name: ThemeName = "auto"): void {
+  chosen = name;
+}
+
+/** Differs whenever the colours do, for whoever keeps drawn lines. */
+export const paletteKey = (): string => `${chosen} ${background}`;
+
+const isDark = () => chosen === "dark" || (chosen !== "light" && background === "dark");
 
 /** A style that opens again after an inner one has closed, so that styles nest. */
 function wrap(text: string, open: string, close: string): string {
@@ -24,34 +36,52 @@ function wrap(text: string, open: string, close: string): string {
 }
 
 const attribute = (open: number, close: number): Style => (text) => wrap(text, `${open}`, `${close}`);
+const unstyled: Style = (text) => text;
+const underline = attribute(4, 24);
 
-/** Colours are numbers in the 256-colour table, which every terminal of today has. */
-const layer = (code: number) => (dark: number, light: number): Style => (text) =>
-  scheme === "none" ? text : wrap(text, `${code};5;${scheme === "dark" ? dark : light}`, `${code + 1}`);
+/** Numbers in the 256-colour table, which every terminal of today has. */
+interface Shades {
+  dark: number;
+  light: number;
+  /** The table's dark colours are loud behind text, so this one is used where the terminal can show it. */
+  quiet?: string;
+}
+
+/** `own` draws with the terminal's sixteen colours. `safe` replaces red and green by orange and blue. */
+const layer = (code: number) => (usual: Shades, own: Style, safe = usual): Style => (text) => {
+  if (background === "none") return text;
+  if (chosen === "terminal") return own(text);
+  const { dark, light, quiet } = chosen === "colorblind" ? safe : usual;
+  const color = quiet && hasTrueColor && isDark() ? `2;${quiet}` : `5;${isDark() ? dark : light}`;
+  return wrap(text, `${code};${color}`, `${code + 1}`);
+};
 const ink = layer(38);
 const paper = layer(48);
-
-/** The table's dark colours are loud behind text, so a quieter one is used where the terminal can show it. */
-const band = (quiet: string, usual: Style): Style => (text) =>
-  hasTrueColor && scheme === "dark" ? wrap(text, `48;2;${quiet}`, "49") : usual(text);
+const ansi = (code: number) => attribute(code, 39);
 
 /** Every style that the screen uses, named for its purpose. */
 export const theme = {
-  accent: ink(117, 25),
-  muted: ink(246, 242),
-  border: ink(240, 249),
-  success: ink(114, 28),
+  accent: ink({ dark: 117, light: 25 }, ansi(36)),
+  muted: ink({ dark: 246, light: 242 }, ansi(90)),
+  border: ink({ dark: 240, light: 249 }, ansi(90)),
+  success: ink({ dark: 114, light: 28 }, ansi(32), { dark: 75, light: 26 }),
   /** Amber. */
-  warning: ink(214, 130),
-  error: ink(203, 160),
-  special: ink(183, 91),
-  literal: ink(216, 94),
-  userBand: paper(236, 254),
-  addedBand: band("26;60;38", paper(22, 194)),
-  removedBand: band("74;32;36", paper(52, 224)),
+  warning: ink({ dark: 214, light: 130 }, ansi(33), { dark: 227, light: 94 }),
+  error: ink({ dark: 203, light: 160 }, ansi(31), { dark: 208, light: 166 }),
+  special: ink({ dark: 183, light: 91 }, ansi(35)),
+  literal: ink({ dark: 216, light: 94 }, ansi(33)),
+  userBand: paper({ dark: 236, light: 254 }, attribute(1, 22)),
+  addedBand: paper({ dark: 22, light: 194, quiet: "24;50;34" }, unstyled, { dark: 17, light: 195, quiet: "20;44;70" }),
+  addedWords: paper({ dark: 28, light: 157, quiet: "36;92;54" }, underline, { dark: 25, light: 153, quiet: "30;76;126" }),
+  removedBand: paper({ dark: 52, light: 224, quiet: "64;30;34" }, unstyled, { dark: 58, light: 230, quiet: "68;44;16" }),
+  removedWords: paper({ dark: 88, light: 217, quiet: "122;44;50" }, underline, {
+    dark: 94,
+    light: 223,
+    quiet: "120;72;16",
+  }),
   bold: attribute(1, 22),
   italic: attribute(3, 23),
-  underline: attribute(4, 24),
+  underline,
   inverse: attribute(7, 27),
   strikethrough: attribute(9, 29),
 };

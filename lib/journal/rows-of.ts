@@ -18,8 +18,10 @@ function blockRows(block: Block, position: { message_id: string; block: number }
 /** The rows that an entry shows, live and in a replay alike. */
 export function rowsOf(entry: Entry): RowBody[] {
   switch (entry.type) {
-    case "input":
-      return [{ type: "input", id: entry.id, kind: entry.kind, text: textOf(entry.content), sender: entry.sender }];
+    case "input": {
+      const { id, kind, content, sender, attached } = entry;
+      return [{ type: "input", id, kind, text: textOf(content), sender, ...attached && { attached } }];
+    }
     case "reply": {
       const { message: { id, model, content }, stop, usage, costUsd } = entry;
       return [

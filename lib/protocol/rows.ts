@@ -85,6 +85,8 @@ export const RowBodySchema = v.variant("type", [
     kind: v.picklist(["prompt", "shell", "outside-report", "report"]),
     text,
     sender: maybeText,
+    /** The files and folders that a prompt mentioned, and that went along with it. */
+    attached: v.optional(texts),
   }),
   row("turn", {
     state: v.picklist(["started", "waiting"]),

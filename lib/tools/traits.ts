@@ -30,7 +30,7 @@ const searching = {
   kind: "search",
   suitsReadOnly: true,
   subject: ({ pattern, path }) => path ? `${pattern} in ${path}` : String(pattern ?? ""),
-  summary: ({ details }) => details?.paths && `Found ${counted(new Set(details.paths).size, "file")}`,
+  summary: ({ details }) => details?.paths && counted(new Set(details.paths).size, "file"),
 } satisfies Partial<ToolTraits>;
 
 /** Those of the tools in this folder, and of the core's own. */
@@ -41,7 +41,7 @@ export const TRAITS = {
     kind: "read",
     suitsReadOnly: true,
     argument: { field: "file_path" },
-    summary: ({ output }) => output && `Read ${counted(output.trimEnd().split("\n").length, "line")}`,
+    summary: ({ output }) => output && counted(output.trimEnd().split("\n").length, "line"),
   },
   Edit: { name: "Edit", kind: "edit", argument: { field: "file_path", others: { old_string: "", new_string: "" } } },
   Write: { name: "Write", kind: "edit", argument: { field: "file_path", others: { content: "" } } },

@@ -1,28 +1,39 @@
+import { visibleWidth } from "@earendil-works/pi-tui";
+import { traitsOf } from "../../../lib/features/tool-traits.ts";
 import type { Row, RowOf } from "../../../lib/protocol/rows.ts";
+import { shownPath } from "../../../lib/tools/paths.ts";
+import type { Place } from "../../../lib/workspace/place.ts";
+import { duration, tokens } from "../phrases.ts";
 import { theme } from "../theme.ts";
 import { fit, oneLine } from "../widgets/layout.ts";
 import { progressOf } from "./log/tool-block.ts";
 
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 export const SPIN_MS = 100;
+const CHARS_PER_TOKEN = 4;
+/** How much of a call's arguments is searched for the name of its file. */
+const OPENING_CHARS = 2000;
+/** A call that has run this long is worth sending to the background. */
+const SLOW_MS = 2000;
 
 const spinner = () => theme.accent(SPINNER[Math.floor(Date.now() / SPIN_MS) % SPINNER.length]!);
 
-function durationOf(ms: number): string {
-  const seconds = Math.max(0, Math.floor(ms / 1000));
-  return seconds < 60 ? `${seconds}s` : `${Math.floor(seconds / 60)}m ${seconds % 60}s`;
+function causeOf({ reason = "", http_status: status }: RowOf<"wait">): string {
+  if (status === 429 || reason === "rate_limit") return "The provider is limiting requests";
+  if (status === 503 || status === 529 || reason === "overloaded") return "The provider is overloaded";
+  if (status === 401) return "The provider refused the sign-in";
+  if (status) return `The provider answered with error ${status}`;
+  if (/idle|silen|timeout/.test(reason)) return "The provider went quiet";
+  return /cut|empty/.test(reason) ? "The reply broke off" : "Cannot reach the provider";
 }
 
-function waitingWords({ state, attempt, of, delay_ms = 0, reason, http_status }: RowOf<"wait">): string {
-  const cause = reason ?? (http_status ? `HTTP ${http_status}` : "no answer");
-  return {
-    first_byte: "Waiting for the model",
-    loading: "Loading the model",
-    silence: "The model has gone quiet",
-    retry: `Trying again in ${durationOf(delay_ms + 999)} (${attempt}${of ? ` of ${of}` : ""}): ${cause}`,
-    done: "Working",
-  }[state];
-}
+const WAITS = {
+  first_byte: "Waiting for the model",
+  loading: "Loading the model",
+  silence: "The model has gone quiet",
+  retry: "Trying again",
+  done: "Working",
+};
 
 /** What the running turn is busy with, for the line beside the spinner. */
 export class Activity {
@@ -31,6 +42,15 @@ export class Activity {
   #words = "";
   #isTrouble = false;
   #isShellLine = false;
+  #retry: RowOf<"wait"> | undefined;
+  /** The output of the turn's finished replies, and the characters of the one that streams. */
+  #written = { tokens: 0, chars: 0 };
+  /** The opening of an edit's arguments, until it has named its file. */
+  #edit: string | undefined;
+  /** When each running command or crewmate was called. */
+  readonly #movable = new Map<string, number>();
+
+  constructor(private readonly place: Place) {}
 
   get isRunning(): boolean {
     return this.since !== undefined;
@@ -38,20 +58,62 @@ export class Activity {
 
   take(row: Row): void {
     if (row.parent_call_id) return;
-    if (row.type === "turn" && row.state === "started") this.since = Date.parse(row.timestamp);
+    this.#count(row);
     if (row.type === "outcome") this.since = undefined;
     if (row.type === "input") this.#isShellLine = row.kind === "shell";
     const words = this.#wordsFor(row);
     if (!words) return;
     this.#words = oneLine(words);
+    this.#retry = row.type === "wait" && row.state === "retry" ? row : undefined;
     this.#isTrouble = row.type === "wait" && (row.state === "retry" || row.state === "silence");
   }
 
-  lines(width: number): string[] {
+  /** `keys` names the keys that interrupt, and that send to the background. */
+  lines(width: number, keys: { interrupt: string; background: string }): string[] {
     if (this.since === undefined) return [];
-    const tail = theme.muted(` (${durationOf(Date.now() - this.since)} · Esc interrupts)`);
-    const words = fit(`${this.#words}…`, width - 30);
+    const written = this.#written.tokens + this.#written.chars / CHARS_PER_TOKEN;
+    const isSlow = [...this.#movable.values()].some((at) => Date.now() - at > SLOW_MS);
+    const facts = [
+      duration(Date.now() - this.since),
+      written >= 1 && !this.#retry && width >= 60 && `↓ ${tokens(written)}`,
+      `${keys.interrupt} interrupts`,
+      isSlow && width >= 80 && `${keys.background} backgrounds`,
+    ];
+    const tail = theme.muted(` (${facts.filter(Boolean).join(" · ")})`);
+    const words = fit(this.#countdown() ?? `${this.#words}…`, width - visibleWidth(tail) - 3);
     return ["", `${spinner()} ${(this.#isTrouble ? theme.warning : theme.accent)(words)}${tail}`];
+  }
+
+  #countdown(): string | undefined {
+    if (!this.#retry) return undefined;
+    const { timestamp, delay_ms = 0, attempt = 1 } = this.#retry;
+    const left = Date.parse(timestamp) + delay_ms - Date.now();
+    const when = left > 0 ? `in ${duration(left + 999)}` : "now";
+    return `${causeOf(this.#retry)}. Trying again ${when}${attempt > 1 ? `, attempt ${attempt}` : ""}`;
+  }
+
+  #count(row: Row): void {
+    if (row.type === "turn" && row.state === "started") {
+      this.since = Date.parse(row.timestamp);
+      this.#written = { tokens: 0, chars: 0 };
+      this.#movable.clear();
+    }
+    if (row.type === "step") this.#written = { tokens: this.#written.tokens + row.usage.output_tokens, chars: 0 };
+    if (row.type === "text_delta" || row.type === "reasoning_delta") this.#written.chars += row.text.length;
+    if (row.type === "tool_input_delta") this.#written.chars += row.json.length;
+    if (row.type === "tool_result") this.#movable.delete(row.call_id);
+    if (row.type === "tool_call" && ["Bash", "PowerShell", "Crewmate"].includes(row.tool)) {
+      this.#movable.set(row.call_id, Date.now());
+    }
+  }
+
+  #fileNamedBy(json: string): string | undefined {
+    if (this.#edit === undefined || this.#edit.length > OPENING_CHARS) return undefined;
+    this.#edit += json;
+    const [, path, patched] = /"(?:file_)?path"\s*:\s*"([^"]+)"|\*\*\* \w+ File: (.+?)\\n/.exec(this.#edit) ?? [];
+    const name = (path ?? patched)?.replace(/\\(.)/g, "$1");
+    if (name) this.#edit = undefined;
+    return name && `Writing ${shownPath(name, this.place)}`;
   }
 
   #wordsFor(row: Row): string | undefined {
@@ -59,7 +121,10 @@ export class Activity {
       case "turn":
         return row.state === "waiting" ? "Waiting for the crew" : "Working";
       case "block_start":
+        this.#edit = traitsOf(row.tool ?? "").kind === "edit" ? "" : undefined;
         return { text: "Writing", reasoning: "Thinking", tool_call: `Preparing ${row.tool ?? "a call"}` }[row.of];
+      case "tool_input_delta":
+        return this.#fileNamedBy(row.json);
       case "tool_call":
         return `Running ${row.tool}`;
       case "tool_update":
@@ -68,7 +133,7 @@ export class Activity {
       case "tool_result":
         return "Working";
       case "wait":
-        return waitingWords(row);
+        return WAITS[row.state];
       case "compaction":
         return row.state === "ended" ? "Working" : "Compacting the conversation";
     }

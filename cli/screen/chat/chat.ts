@@ -148,7 +148,7 @@ export class Chat implements View {
         : outbox.waiting.flatMap(({ text }) => ["", ...userBlock(text, false).lines(width, false)]),
       ...todoLines(todos, width),
       ...taskLines(backgroundTasks, width),
-      ...activity.lines(width),
+      ...activity.lines(width, { interrupt: "Esc", background: "Ctrl+B" }),
       ...isRunning ? waitingLines(outbox.waiting, width) : [],
       "",
       ...this.#composer.render(width, placeholder),

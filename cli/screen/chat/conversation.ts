@@ -1,13 +1,18 @@
+import { traitsOf } from "../../../lib/features/tool-traits.ts";
 import type { Facts } from "../../../lib/protocol/facts.ts";
 import type { Row, RowOf, Status, Todo } from "../../../lib/protocol/rows.ts";
 import { counted } from "../../../lib/protocol/words.ts";
 import type { Place } from "../../../lib/workspace/place.ts";
-import { asideBlock, diffBlock, headerBlock, noteBlock, outputBlock, reportBlock, userBlock } from "./log/blocks.ts";
+import { asideBlock, attachedBlock, diffBlock, headerBlock, noteBlock, outputBlock, reportBlock, userBlock } from "./log/blocks.ts";
+import { Exploration, isExploring } from "./log/exploration.ts";
+import { splitReport } from "./log/for-the-user.ts";
+import { isHighlighterLoaded, loadHighlighter } from "./log/highlight.ts";
 import { Log } from "./log/log.ts";
 import { isPicturePath, pictureBlock } from "./log/picture.ts";
 import { Answer, Reasoning, type Speech } from "./log/speech.ts";
 import { ToolBlock } from "./log/tool-block.ts";
 import { describeCall } from "./log/tool-looks.ts";
+import { TurnSummary } from "./log/turn-summary.ts";
 
 /** What is said of a turn that ends early and gives no reason of its own. */
 const ENDINGS: Record<Exclude<Status, "completed">, string> = {
@@ -23,6 +28,7 @@ const ENDINGS: Record<Exclude<Status, "completed">, string> = {
 };
 
 const SHELL_OUTPUT_LINES = 20;
+const CREW_ROWS: Row["type"][] = ["text", "reasoning", "tool_call", "tool_result", "notice"];
 
 const keyOf = ({ message_id, block }: { message_id: string; block: number }) => `${message_id} ${block}`;
 
@@ -31,21 +37,31 @@ export class Conversation {
   readonly log = new Log();
   todos: Todo[] = [];
   /** The user's prompts, oldest first. */
-  prompts: { id: string; text: string }[] = [];
+  prompts: { id: string; text: string; at: number }[] = [];
   lastAnswer: string | undefined;
+  /** Each crewmate's saved rows, by the call that started it. */
+  readonly crewRows = new Map<string, Row[]>();
+  /** The tasks that have ended, oldest first. */
+  readonly endedTasks = new Map<string, RowOf<"task">>();
   readonly #tasks = new Map<string, RowOf<"task">>();
   readonly #calls = new Map<string, ToolBlock>();
   readonly #speeches = new Map<string, Speech>();
   readonly #shownInputs = new Set<string>();
+  #summary: TurnSummary;
   #isInTurn = false;
 
   constructor(private readonly place: Place, private readonly redraw: () => void) {
     this.log.add(headerBlock(place));
+    this.#summary = new TurnSummary(place);
+  }
+
+  get runningTasks(): RowOf<"task">[] {
+    return [...this.#tasks.values()];
   }
 
   /** The tasks that run on, after the call that started them has returned. */
   get backgroundTasks(): RowOf<"task">[] {
-    return [...this.#tasks.values()].filter(({ call_id = "" }) => !this.#calls.has(call_id));
+    return this.runningTasks.filter(({ call_id = "" }) => !this.#calls.has(call_id));
   }
 
   get isEmpty(): boolean {
@@ -64,6 +80,8 @@ export class Conversation {
   /** Forgets everything, ahead of a replay. */
   reset(): void {
     for (const held of [this.log, this.#tasks, this.#calls, this.#speeches, this.#shownInputs]) held.clear();
+    for (const held of [this.crewRows, this.endedTasks]) held.clear();
+    this.#summary = new TurnSummary(this.place);
     [this.todos, this.prompts, this.lastAnswer] = [[], [], undefined];
     this.#isInTurn = false;
     this.log.add(headerBlock(this.place));
@@ -82,6 +100,7 @@ export class Conversation {
     this.#speeches.clear();
     for (const call of this.#calls.values()) call.result = { status: "aborted", output: "It did not finish." };
     this.#calls.clear();
+    this.log.last?.seal?.();
   }
 
   /** For a turn whose outcome will never come. */
@@ -100,6 +119,7 @@ export class Conversation {
 
   take(row: Row): void {
     if (row.type === "task") return this.#takeTask(row);
+    if (row.type === "tool_result" && row.status === "ok" && row.details) this.#summary.count(row.details);
     if (row.parent_call_id) return this.#takeFromCrewmate(row, row.parent_call_id);
     switch (row.type) {
       case "turn":
@@ -111,6 +131,7 @@ export class Conversation {
       case "block_start":
         this.#finishSpeeches();
         if (row.of !== "tool_call") this.#speeches.set(keyOf(row), this.#startSpeech(row.of));
+        else if (traitsOf(row.tool ?? "").kind === "edit") this.#loadGrammars();
         return;
       case "text_delta":
       case "reasoning_delta":
@@ -124,8 +145,7 @@ export class Conversation {
         this.#speeches.clear();
         return this.log.add(asideBlock("That reply broke off and was discarded."));
       case "tool_call":
-        this.#calls.set(row.call_id, new ToolBlock(row.tool, row.input, this.place));
-        return this.log.add(this.#calls.get(row.call_id)!);
+        return this.#takeCall(row);
       case "tool_update":
         return this.#calls.get(row.call_id)?.update(row);
       case "tool_result":
@@ -143,23 +163,52 @@ export class Conversation {
     }
   }
 
-  #takeInput({ id, kind, text, sender = "" }: RowOf<"input">): void {
-    if (kind === "report" || kind === "outside-report") return this.log.add(reportBlock(sender, text));
-    if (kind === "prompt") this.prompts.push({ id, text });
+  #takeInput({ id, kind, text, sender = "", attached, timestamp }: RowOf<"input">): void {
+    if (kind === "report" || kind === "outside-report") return this.#takeReport(kind, sender, text);
+    if (kind === "prompt") this.prompts.push({ id, text, at: Date.parse(timestamp) });
     if (this.todos.every(({ status }) => status === "completed")) this.todos = [];
     this.showInput(id, text, kind === "shell");
+    if (attached) this.log.add(attachedBlock(attached));
+  }
+
+  #takeReport(kind: "report" | "outside-report", sender: string, text: string): void {
+    const { title, body } = splitReport(text);
+    const isOfCommand = this.#tasks.has(sender) || this.endedTasks.has(sender);
+    const isOfCrewmate = title.startsWith("Crewmate ");
+    const hasHeading = kind === "report" && (isOfCommand || isOfCrewmate);
+    this.log.add(hasHeading ? reportBlock(title, body, isOfCrewmate) : reportBlock(`Report from ${sender}`, text, true));
+  }
+
+  #takeCall({ call_id, tool, input }: RowOf<"tool_call">): void {
+    const call = new ToolBlock(tool, input, this.place);
+    this.#calls.set(call_id, call);
+    if (!isExploring(tool, input)) return this.log.add(call);
+    if (!this.#exploration) this.log.add(new Exploration());
+    this.#exploration!.addCall(call);
+  }
+
+  /** The run of reads and searches that the log ends with, while it can take more. */
+  get #exploration(): Exploration | undefined {
+    const { last } = this.log;
+    return last instanceof Exploration && last.isOpen ? last : undefined;
+  }
+
+  #loadGrammars(): void {
+    if (!isHighlighterLoaded()) loadHighlighter().then(this.redraw);
   }
 
   #takeOutput({ command, text, exit_code }: RowOf<"command_output">): void {
     if (exit_code !== undefined) return this.log.add(outputBlock(text, SHELL_OUTPUT_LINES));
     // A command that only prints is nothing to rewind to.
     if (command && this.prompts.at(-1)?.text.startsWith(command)) this.prompts.pop();
+    if (command === "/diff") this.#loadGrammars();
     this.log.add(command === "/diff" ? diffBlock(text) : outputBlock(text, Infinity));
   }
 
   #startSpeech(kind: "text" | "reasoning"): Speech {
     const speech = kind === "text" ? new Answer(this.log, this.redraw) : new Reasoning();
-    this.log.add(speech);
+    if (kind === "reasoning" && this.#exploration) this.#exploration.addThought(speech);
+    else this.log.add(speech);
     return speech;
   }
 
@@ -185,11 +234,16 @@ export class Conversation {
     this.todos = details?.todos ?? this.todos;
     if (!call) return;
     call.result = { status, output, details };
+    call.goesOn = this.runningTasks.some((task) => task.call_id === call_id);
+    if (details?.diff) this.#loadGrammars();
     const picture = call.tool === "Read" && !this.place.env.NO_COLOR && details?.paths?.find(isPicturePath);
-    if (picture) this.log.insert(pictureBlock(picture, this.place, this.redraw), call, "after");
+    if (picture && !isExploring(call.tool, call.input)) this.log.insert(pictureBlock(picture, this.place, this.redraw), call, "after");
   }
 
   #takeFromCrewmate(row: Row, parentCallId: string): void {
+    if (!CREW_ROWS.includes(row.type)) return;
+    if (!this.crewRows.has(parentCallId)) this.crewRows.set(parentCallId, []);
+    this.crewRows.get(parentCallId)!.push(row);
     if (row.type !== "tool_call") return;
     const { label, subject } = describeCall(row.tool, row.input, this.place);
     this.#calls.get(parentCallId)?.steps.push(`${label} ${subject}`);
@@ -200,6 +254,7 @@ export class Conversation {
     this.#tasks.set(row.task_id, task);
     if (row.state !== "ended") return;
     this.#tasks.delete(row.task_id);
+    this.endedTasks.set(row.task_id, task);
     if (this.#calls.has(task.call_id ?? "")) return;
     const calls = task.usage ? ` after ${counted(task.usage.tool_uses, "call")}` : "";
     this.log.add(asideBlock(`${task.description ?? task.task_id}: ${task.status ?? "ended"}${calls}`));
@@ -218,10 +273,13 @@ export class Conversation {
     this.log.add(noteBlock(`You have used ${share} of your ${window} limit; see /usage`, "warning"));
   }
 
-  #takeOutcome({ status, error }: RowOf<"outcome">): void {
+  #takeOutcome(outcome: RowOf<"outcome">): void {
+    const { status, error, steps } = outcome;
     this.#isInTurn = false;
     this.closeOpenBlocks();
+    if (steps > 0) this.log.add(this.#summary.close(outcome));
     if (status === "interrupted") this.log.add(asideBlock(ENDINGS.interrupted));
     else if (status !== "completed") this.log.add(noteBlock(error?.message ?? ENDINGS[status], "error"));
+    if (error?.class === "auth") this.log.add(noteBlock("/logins signs you in again, here."));
   }
 }

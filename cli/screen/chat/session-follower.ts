@@ -27,7 +27,7 @@ interface Listener {
 /** What a chat knows of its session, kept true across replays and broken connections. */
 export class SessionFollower {
   readonly conversation: Conversation;
-  readonly activity = new Activity();
+  readonly activity: Activity;
   readonly outbox = new Outbox();
   /** Absent while there is no connection. */
   session: MercurySession | undefined;
@@ -38,6 +38,7 @@ export class SessionFollower {
 
   constructor(place: Place, private readonly listener: Listener) {
     this.conversation = new Conversation(place, listener.changed);
+    this.activity = new Activity(place);
   }
 
   /** Resolves once there is a session, and its history is in. */

@@ -1,5 +1,6 @@
 import { decodePrintableKey, matchesKey } from "@earendil-works/pi-tui";
 import { theme } from "../../theme.ts";
+import { isHighlighterLoaded } from "../log/highlight.ts";
 
 /** The editor's draft. Typing goes on into it while a card waits, so that no word is lost or taken for an answer. */
 export interface Words {
@@ -29,7 +30,7 @@ export const pointed = (isPointedAt: boolean, text: string) =>
 export class Scroller {
   #top = 0;
   #height = 1;
-  #made: { width: number; lines: string[] } | undefined;
+  #made: { key: string; lines: string[] } | undefined;
 
   constructor(private readonly make: (width: number) => string[]) {}
 
@@ -41,7 +42,8 @@ export class Scroller {
   }
 
   render(width: number, room: number): string[] {
-    if (this.#made?.width !== width) this.#made = { width, lines: this.make(width) };
+    const key = `${width} ${isHighlighterLoaded()}`;
+    if (this.#made?.key !== key) this.#made = { key, lines: this.make(width) };
     const { lines } = this.#made;
     this.#height = Math.max(1, room - 1);
     if (lines.length <= this.#height + 1) return lines;

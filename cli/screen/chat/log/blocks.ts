@@ -6,7 +6,9 @@ import { shortPath } from "../../phrases.ts";
 import { type Style, theme } from "../../theme.ts";
 import { beside, clean, fit, hang, oneLine, pad, wrap, wrapIndented } from "../../widgets/layout.ts";
 import { diffLines } from "./diff-lines.ts";
+import { isHighlighterLoaded } from "./highlight.ts";
 import type { Block } from "./log.ts";
+import { markdownLines } from "./markdown.ts";
 
 export type Level = "warning" | "error";
 
@@ -18,13 +20,30 @@ const fixed = (lines: Block["lines"], isTight = false): Block => ({ isDone: true
 
 export const moreLines = (count: number) => theme.muted(`… ${counted(count, "more line")} (Ctrl+O shows all)`);
 
-/** The first lines of a text, each cut to the width, and a count of the rest. Unfolded, it is whole and wrapped. */
-export function folded(text: string, limit: number, width: number, isUnfolded: boolean, style: Style): string[] {
-  const lines = clean(text).trimEnd().split("\n");
-  if (isUnfolded) return lines.flatMap((line) => wrapIndented(line, width).map(style));
-  const shown = lines.length > limit + 1 ? lines.slice(0, limit) : lines;
-  const rows = lines.length === 1 ? wrap(shown[0]!.slice(0, width * limit), width) : shown.map((l) => fit(l, width));
-  return [...rows.map(style), ...shown === lines ? [] : [moreLines(lines.length - limit)]];
+/** The first of some lines, and a count of the rest. */
+export const firstLines = (lines: string[], limit: number, isUnfolded: boolean): string[] =>
+  isUnfolded || lines.length <= limit + 1 ? lines : [...lines.slice(0, limit), moreLines(lines.length - limit)];
+
+interface Folding {
+  limit: number;
+  width: number;
+  isUnfolded: boolean;
+  /** A command says how it went at the end of its output. */
+  keeps?: "start" | "end";
+  style?: Style;
+}
+
+/** Some lines of a text, each cut to the width, and a count of the rest. Unfolded, it is whole and wrapped. */
+export function folded(text: string, { limit, width, isUnfolded, keeps = "start", style = String }: Folding): string[] {
+  const lines = clean(text).replace(/^\n+/, "").trimEnd().split("\n");
+  const cut = (line: string) => style(fit(line, width));
+  if (isUnfolded) return lines.flatMap((line) => wrapIndented(line, width).map((row) => style(row)));
+  if (lines.length === 1) return wrap(lines[0]!.slice(0, width * limit), width).map((row) => style(row));
+  if (lines.length <= limit + 1) return lines.map(cut);
+  if (keeps === "start") return [...lines.slice(0, limit).map(cut), moreLines(lines.length - limit)];
+  const last = lines.filter((line) => line.trim()).slice(-limit);
+  const earlier = theme.muted(`… ${counted(lines.length - last.length, "earlier line")} (Ctrl+O shows all)`);
+  return [earlier, ...last.map(cut)];
 }
 
 export function headerBlock(place: Place): Block {
@@ -59,17 +78,39 @@ export const asideBlock = (text: string) => fixed((width) => beside("  ", theme.
 export function outputBlock(text: string, limit: number): Block {
   return fixed((width, isUnfolded) => {
     const isWhole = isUnfolded || limit === Infinity;
-    return hang(branch(), folded(text, limit, width - BRANCH_WIDTH, isWhole, (line) => line));
+    return hang(branch(), folded(text, { limit, width: width - BRANCH_WIDTH, isUnfolded: isWhole, keeps: "end" }));
   }, true);
 }
 
-/** What /diff printed. */
-export const diffBlock = (text: string): Block =>
-  fixed((width) => hang(branch(), diffLines(text, width - BRANCH_WIDTH - 1, { isWhole: true })), true);
+/** What /diff printed. It waits for the grammars. */
+export const diffBlock = (text: string): Block => ({
+  get isDone() {
+    return isHighlighterLoaded();
+  },
+  isTight: true,
+  lines: (width) => hang(branch(), diffLines(text, width - BRANCH_WIDTH - 1, { isWhole: true })),
+});
 
-export function reportBlock(sender: string, text: string): Block {
-  return fixed((width, isUnfolded) => [
-    fit(`${theme.special("◆")} ${theme.bold("Report")} from ${oneLine(sender)}`, width),
-    ...hang(branch(), folded(text, 3, width - BRANCH_WIDTH, isUnfolded, theme.muted)),
-  ]);
+/** The files that went along with a prompt. */
+export const attachedBlock = (names: readonly string[]): Block =>
+  fixed((width) => beside(branch(), theme.muted(`Attached ${oneLine(names.join(", "))}`), width), true);
+
+const REPORT_LINES = 8;
+
+/** A crewmate's or an outsider's report is Markdown, and a command's is the end of its output. */
+export function reportBlock(title: string, text: string, isMarkdown: boolean): Block {
+  return fixed((width, isUnfolded) => {
+    const inner = width - BRANCH_WIDTH - 1;
+    const body = isMarkdown
+      ? firstLines(markdownLines(clean(text).trim(), inner), REPORT_LINES, isUnfolded)
+      : folded(text, { limit: 4, width: inner, isUnfolded, keeps: "end", style: theme.muted });
+    return [fit(`${theme.special("◆")} ${theme.bold(oneLine(title))}`, width), ...text ? hang(branch(), body) : []];
+  });
 }
+
+/** A whole text in Markdown, under a heading. */
+export const noteInMarkdown = (title: string, text: string): Block =>
+  fixed((width) => [
+    ...beside(theme.special("◆ "), theme.bold(oneLine(title)), width),
+    ...markdownLines(clean(text).trim(), width - 3).map((line) => `${theme.special("│")} ${line}`),
+  ]);

@@ -1,4 +1,4 @@
-import { theme } from "../../theme.ts";
+import { paletteKey, theme } from "../../theme.ts";
 
 /** One thing in the conversation. */
 export interface Block {
@@ -7,6 +7,8 @@ export interface Block {
   /** Whether it goes on from the block before, with no blank line between. */
   readonly isTight?: boolean;
   lines(width: number, isUnfolded: boolean): string[];
+  /** Says that another block has come after it. */
+  seal?(): void;
 }
 
 /** A long history is drawn from this many blocks before its end. */
@@ -20,9 +22,14 @@ export class Log {
   /** How many blocks have been drawn for good. */
   #written = 0;
   /** The lines of blocks that are done, and wait behind one that is not. */
-  #waiting = new Map<Block, { width: number; lines: string[] }>();
+  #waiting = new Map<Block, { key: string; lines: string[] }>();
+
+  get last(): Block | undefined {
+    return this.#blocks.at(-1);
+  }
 
   add(block: Block): void {
+    this.last?.seal?.();
     this.#blocks.push(block);
   }
 
@@ -63,14 +70,16 @@ export class Log {
 
   /** The blocks that have not been drawn for good. */
   live(width: number): string[] {
-    return this.#blocks.slice(this.#written).flatMap((block) => this.#linesOf(block, width));
+    const first = Math.max(this.#written, this.#blocks.length - MAX_BACKLOG);
+    return this.#blocks.slice(first).flatMap((block) => this.#linesOf(block, width));
   }
 
   #linesOf(block: Block, width: number): string[] {
     const kept = this.#waiting.get(block);
-    if (kept?.width === width) return kept.lines;
+    const key = `${width} ${paletteKey()}`;
+    if (kept?.key === key) return kept.lines;
     const lines = spaced(block, block.lines(width, false));
-    if (block.isDone) this.#waiting.set(block, { width, lines });
+    if (block.isDone) this.#waiting.set(block, { key, lines });
     return lines;
   }
 }

@@ -1,6 +1,7 @@
 import { Markdown, type MarkdownTheme, Marked, type Tokens } from "@earendil-works/pi-tui";
 import { theme } from "../../theme.ts";
 import { highlight } from "./highlight.ts";
+import { tableLines } from "./table.ts";
 
 /** Stands for a fence's line, so that it can be left out. Clean text never holds it. */
 const FENCE = "\0";
@@ -16,18 +17,46 @@ const STYLES: MarkdownTheme = {
   quote: theme.muted,
   quoteBorder: theme.border,
   hr: theme.border,
-  listBullet: theme.muted,
+  listBullet: (marker) => theme.muted(marker.replace(/^[-*+] /, "• ")),
   highlightCode: highlight,
   showLinkUrls: true,
 };
 
-/** Draws Markdown that has been through `clean`. */
-export function markdownLines(text: string, width: number): string[] {
+const lexer = new Marked();
+
+/** A list item's box, which the library would leave as `[x]`. */
+const TASK = /^(\s*(?:[-*+]|\d+[.)]) +)\[([ xX])\] /gm;
+const withBoxes = (list: string) => list.replace(TASK, (_, bullet, tick) => `${bullet}${tick === " " ? "☐" : "☑"} `);
+
+function proseLines(text: string, width: number): string[] {
   const markdown = new Markdown(text, 0, 0, STYLES, undefined, { preserveOrderedListMarkers: true });
   return markdown.render(Math.max(1, width)).flatMap((line) => {
     const bare = line.replaceAll(FENCE, "").trimEnd();
-    return line.includes(FENCE) && bare === "" ? [] : [bare];
+    if (line.includes(FENCE) && bare === "") return [];
+    return bare.replace(`${theme.muted("• ")}☐`, theme.muted("☐")).replace(`${theme.muted("• ")}☑`, theme.success("☑"));
   });
+}
+
+/** A cell is drawn behind a letter, so that `1.` or `#` at its start opens no list or heading. */
+const cellText = (text: string) => proseLines(`x ${text}`, 2 * text.length + 200).join(" ").slice(2);
+
+/** Draws Markdown that has been through `clean`. */
+export function markdownLines(text: string, width: number): string[] {
+  if (!/\||\[[ xX]\] /.test(text)) return proseLines(text, width);
+  const parts: string[][] = [];
+  let prose = "";
+  function endProse(): void {
+    if (prose.trim()) parts.push(proseLines(prose.replace(/^\n+/, "").trimEnd(), width));
+    prose = "";
+  }
+  for (const token of lexer.lexer(text)) {
+    if (token.type === "table") {
+      endProse();
+      parts.push(tableLines(token as Tokens.Table, width, cellText));
+    } else prose += token.type === "list" ? withBoxes(token.raw) : token.raw;
+  }
+  endProse();
+  return parts.flatMap((lines, index) => index > 0 ? ["", ...lines] : lines);
 }
 
 /** A text cut where nothing that follows can change how the first part looks. */
@@ -40,8 +69,6 @@ export interface Cut {
 
 /** Code or a paragraph is cut once it has this many lines, so that its top scrolls away while it is written. */
 const LONG = 10;
-
-const lexer = new Marked();
 
 /** Finds the part of a reply in progress that can be drawn for good. */
 export function cutSettled(text: string): Cut | undefined {

@@ -1,6 +1,6 @@
 // What the model says and thinks, as it streams.
 import { plain } from "../../../../lib/protocol/plain.ts";
-import { theme } from "../../theme.ts";
+import { paletteKey, theme } from "../../theme.ts";
 import { clean, fit, hang, oneLine, wrap } from "../../widgets/layout.ts";
 import { isHighlighterLoaded, loadHighlighter } from "./highlight.ts";
 import type { Block, Log } from "./log.ts";
@@ -30,7 +30,7 @@ class Passage implements Block {
 
   lines(width: number): string[] {
     const { source } = this;
-    const key = `${width} ${this.isFirst} ${isHighlighterLoaded()}`;
+    const key = `${width} ${this.isFirst} ${isHighlighterLoaded()} ${paletteKey()}`;
     if (this.#drawn?.key === key && this.#drawn.source === source) return this.#drawn.lines;
     const lines = hang(this.isFirst ? "● " : "  ", markdownLines(plain(source).trimEnd(), width - 2));
     this.#drawn = this.isDone ? undefined : { key, source, lines };

@@ -1,3 +1,5 @@
+import { visibleWidth } from "@earendil-works/pi-tui";
+import { traitsOf } from "../../../../lib/features/tool-traits.ts";
 import type { JsonObject } from "../../../../lib/protocol/messages.ts";
 import type { RowOf } from "../../../../lib/protocol/rows.ts";
 import { counted } from "../../../../lib/protocol/words.ts";
@@ -5,26 +7,40 @@ import type { ShownResult } from "../../../../lib/tools/traits.ts";
 import type { Place } from "../../../../lib/workspace/place.ts";
 import { theme } from "../../theme.ts";
 import { beside, clean, fit, hang, oneLine, wrap } from "../../widgets/layout.ts";
-import { branch, BRANCH_WIDTH, folded, moreLines } from "./blocks.ts";
+import { branch, BRANCH_WIDTH, firstLines, folded } from "./blocks.ts";
 import { diffLines } from "./diff-lines.ts";
+import { firstSentence, refusalWords, splitNotes } from "./for-the-user.ts";
+import { isHighlighterLoaded } from "./highlight.ts";
 import type { Block } from "./log.ts";
+import { markdownLines } from "./markdown.ts";
 import { describeCall, stringsIn, summaryOf } from "./tool-looks.ts";
 
 const MARKS = { ok: theme.success, error: theme.error, refused: theme.warning, aborted: theme.warning };
 const OUTPUT_LINES = 4;
+const REPORT_LINES = 8;
 const DIFF_LINES = 30;
+
+export const lineCounts = (added: number, removed: number): string =>
+  `${theme.success(`+${added}`)} ${theme.error(`-${removed}`)}`;
 
 /** A call, with its progress while it runs and its result after. */
 export class ToolBlock implements Block {
   result: ShownResult | undefined;
   /** What the call's sub-agent has called. */
   readonly steps: string[] = [];
+  /** Whether the work that it started was still going on when it returned. */
+  goesOn = false;
+  readonly label: string;
+  readonly subject: string;
   #progress: string[] = [];
 
-  constructor(readonly tool: string, readonly input: JsonObject, private readonly place: Place) {}
+  constructor(readonly tool: string, readonly input: JsonObject, place: Place) {
+    ({ label: this.label, subject: this.subject } = describeCall(tool, input, place));
+  }
 
+  /** A diff waits for the grammars, so that it is never drawn for good without colour. */
   get isDone(): boolean {
-    return this.result !== undefined;
+    return this.result !== undefined && (!this.result.details?.diff || isHighlighterLoaded());
   }
 
   update(update: RowOf<"tool_update">): void {
@@ -36,12 +52,24 @@ export class ToolBlock implements Block {
     const { result } = this;
     // The todo list has a place of its own.
     if (this.tool === "TodoWrite" && (result?.status ?? "ok") === "ok") return [];
-    const { label, subject } = describeCall(this.tool, this.input, this.place);
     const mark = result ? MARKS[result.status](result.status === "ok" ? "● " : "✗ ") : theme.muted("○ ");
-    const title = `${theme.bold(label)} ${subject}`.trimEnd();
+    const title = `${theme.bold(this.label)} ${this.subject}`.trimEnd();
+    const verdict = this.#verdict();
+    const tail = verdict ? theme.muted(" · ") + verdict : "";
     const inner = width - BRANCH_WIDTH - 1;
     const body = result ? this.#outcome(result, inner, isUnfolded) : this.#activity(inner);
-    return [...isUnfolded ? beside(mark, title, width) : [fit(mark + title, width)], ...hang(branch(), body)];
+    const head = isUnfolded ? beside(mark, title + tail, width) : [fit(mark + title, width - visibleWidth(tail)) + tail];
+    return [...head, ...hang(branch(), body)];
+  }
+
+  /** How it went, in a word or two that the title always has room for. */
+  #verdict(): string | undefined {
+    const { status, details: { exit_code, diff, lines_added = 0, lines_removed = 0 } = {} } = this.result ?? {};
+    if (diff && status === "ok") return lineCounts(lines_added, lines_removed);
+    if (exit_code !== undefined && status !== "aborted") {
+      return (exit_code === 0 ? theme.muted : theme.error)(`exit ${exit_code}`);
+    }
+    return status && this.steps.length > 0 ? theme.muted(counted(this.steps.length, "call")) : undefined;
   }
 
   #activity(width: number): string[] {
@@ -51,14 +79,26 @@ export class ToolBlock implements Block {
 
   #outcome(result: ShownResult, width: number, isUnfolded: boolean): string[] {
     const { status, output, details } = result;
+    const { kind } = traitsOf(this.tool);
+    const folding = { limit: OUTPUT_LINES, width, isUnfolded, style: status === "ok" ? theme.muted : MARKS[status] };
     if (this.tool === "ApolloReview" && stringsIn(this.input.blockers).length > 0) return this.#blockers(width);
-    if (status !== "ok") return folded(output, OUTPUT_LINES, width, isUnfolded, MARKS[status]);
-    if (details?.diff) return changeLines(details, width, isUnfolded);
-    const summary = !isUnfolded && summaryOf(this.tool, result);
-    if (summary) return [theme.muted(summary)];
-    const steps = this.steps.length > 0 ? [theme.muted(counted(this.steps.length, "call"))] : [];
-    const isWhole = isUnfolded || this.tool === "AskUserQuestion";
-    return [...steps, ...output ? folded(output, OUTPUT_LINES, width, isWhole, theme.muted) : []];
+    if (status === "refused") return folded(refusalWords(output), folding);
+    if (this.goesOn && status === "ok") return [theme.muted("Running in the background; /tasks shows it")];
+    if (kind === "execute") return commandLines(result, width, isUnfolded);
+    if (details?.diff && status === "ok") {
+      const coloured = isUnfolded ? undefined : DIFF_LINES + 1;
+      return firstLines(diffLines(details.diff, width, { coloured }), DIFF_LINES, isUnfolded);
+    }
+    if (this.tool === "Crewmate" && status === "ok") {
+      const report = clean(output).replace(/^Crewmate .* completed\.\n+/, "");
+      return firstLines(markdownLines(report.trim(), width), REPORT_LINES, isUnfolded);
+    }
+    if (!output) return [];
+    if (this.tool === "AskUserQuestion" && status === "ok") return folded(output, { ...folding, isUnfolded: true });
+    const isData = this.tool.startsWith("mcp__") || (kind === "fetch" && status === "ok");
+    const isLong = output.trim().includes("\n") && kind !== "switch_mode";
+    if (isData || (isUnfolded && (isLong || kind === "read" || kind === "search"))) return folded(output, folding);
+    return folded((status === "ok" && summaryOf(this.tool, result)) || firstSentence(output), folding);
   }
 
   #blockers(width: number): string[] {
@@ -76,12 +116,13 @@ export function progressOf({ line, progress, total }: RowOf<"tool_update">): str
   return oneLine(`${share} ${line ?? ""}`);
 }
 
-function changeLines(details: NonNullable<ShownResult["details"]>, width: number, isUnfolded: boolean): string[] {
-  const { diff = "", lines_added = 0, lines_removed = 0 } = details;
-  const lines = diffLines(diff, width);
-  const isWhole = isUnfolded || lines.length <= DIFF_LINES + 1;
+/** A failure gets more lines, and in the text's own colour, since someone will read them. */
+function commandLines({ status, output }: ShownResult, width: number, isUnfolded: boolean): string[] {
+  const { printed, notes } = splitNotes(output);
+  const look = status === "ok" ? { limit: OUTPUT_LINES, style: theme.muted } : { limit: 2 * OUTPUT_LINES };
+  const told = notes.filter((note) => !/^(Exit code|No output)/.test(note));
   return [
-    `${theme.success(`+${lines_added}`)} ${theme.error(`-${lines_removed}`)}`,
-    ...isWhole ? lines : [...lines.slice(0, DIFF_LINES), moreLines(lines.length - DIFF_LINES)],
+    ...printed.trim() ? folded(printed, { ...look, width, isUnfolded, keeps: "end" }) : [],
+    ...told.flatMap((note) => wrap((status === "ok" ? theme.muted : MARKS[status])(clean(note)), width)),
   ];
 }
