@@ -1,4 +1,5 @@
 import { readLabel } from "../../lib/journal/label.ts";
+import { mostRecent } from "../../lib/journal/last-left.ts";
 import { savedSessions } from "../../lib/journal/store.ts";
 import { ModeSwitch } from "../../lib/permissions/modes.ts";
 import { VERSION } from "../../lib/protocol/version.ts";
@@ -9,7 +10,7 @@ import type { HomeContent, HomeRow } from "./pages/home.ts";
 import { ago, shortPath } from "./phrases.ts";
 
 function continueRow(app: Navigator): HomeRow | undefined {
-  const [latest] = savedSessions(projectStore(app.window.place));
+  const latest = mostRecent(savedSessions(projectStore(app.window.place)));
   if (!latest) return undefined;
   const { title, prompt } = readLabel(latest.file);
   const detail = `${ago(latest.writtenAt)} · ${title || prompt || latest.id}`;

@@ -72,8 +72,16 @@ export const theme = {
   literal: ink({ dark: 216, light: 94 }, ansi(33)),
   userBand: paper({ dark: 236, light: 254 }, attribute(1, 22)),
   addedBand: paper({ dark: 22, light: 194, quiet: "24;50;34" }, unstyled, { dark: 17, light: 195, quiet: "20;44;70" }),
-  addedWords: paper({ dark: 28, light: 157, quiet: "36;92;54" }, underline, { dark: 25, light: 153, quiet: "30;76;126" }),
-  removedBand: paper({ dark: 52, light: 224, quiet: "64;30;34" }, unstyled, { dark: 58, light: 230, quiet: "68;44;16" }),
+  addedWords: paper({ dark: 28, light: 157, quiet: "36;92;54" }, underline, {
+    dark: 25,
+    light: 153,
+    quiet: "30;76;126",
+  }),
+  removedBand: paper({ dark: 52, light: 224, quiet: "64;30;34" }, unstyled, {
+    dark: 58,
+    light: 230,
+    quiet: "68;44;16",
+  }),
   removedWords: paper({ dark: 88, light: 217, quiet: "122;44;50" }, underline, {
     dark: 94,
     light: 223,

@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { MercuryError } from "../protocol/errors.ts";
 import type { Part } from "../protocol/messages.ts";
-import { SCREEN_COMMANDS } from "../protocol/screen-commands.ts";
+import { commandMeant, SCREEN_COMMANDS } from "../protocol/screen-commands.ts";
 import type { Agent, Command, CommandResult } from "./agent.ts";
 
 interface Invocation {
@@ -14,8 +14,9 @@ export const commandsOf = ({ features }: Agent): Command[] => features.flatMap((
 
 /** The slash command that a prompt is, if it is one. A prompt that opens with a path, such as `/tmp is full`, is not. */
 export function invocationIn([first]: Part[], agent: Agent): Invocation | undefined {
-  const [, name, args = ""] = (first?.type === "text" && /^\s*\/([\w:-]+)(?:\s+(.*))?$/s.exec(first.text)) || [];
-  if (!name) return undefined;
+  const [, typed, args = ""] = (first?.type === "text" && /^\s*\/([\w:-]+)(?:\s+(.*))?$/s.exec(first.text)) || [];
+  if (!typed) return undefined;
+  const name = commandMeant(typed, commandsOf(agent));
   const isKnown = Object.hasOwn(SCREEN_COMMANDS, name) || commandsOf(agent).some((command) => command.name === name);
   return isKnown || !existsSync(`/${name}`) ? { name, args: args.trim() } : undefined;
 }
@@ -33,7 +34,5 @@ export async function runCommand(
     const remedy = `use it in the chat that mercury opens${verb ? `, or run mercury ${verb}` : ""}`;
     throw new MercuryError(`/${name} needs the interactive screen: ${remedy}`);
   }
-  throw new MercuryError(
-    `Unknown command /${name}; the commands are ${commands.map((each) => `/${each.name}`).join(", ")}`,
-  );
+  throw (await import("./unknown-command.ts")).unknownCommand(name, commands.map((each) => each.name));
 }

@@ -70,9 +70,16 @@ export class Intake {
     const { agent, signal } = this;
     const { id, kind, content } = input;
     const mayMention = agent.attended && kind === "prompt" && textOf(content).includes("@");
-    const files = mayMention ? await (await import("./mentions.ts")).mentionedFiles(content, agent, signal) : [];
-    if (files.length === 0) recordInput(agent.transcript, input);
-    else agent.transcript.record({ type: "input", id, kind, content, sent: [...files, ...content] });
+    const files = mayMention && await (await import("./mentions.ts")).mentionedFiles(content, agent, signal);
+    if (!files || files.names.length === 0) return recordInput(agent.transcript, input);
+    agent.transcript.record({
+      type: "input",
+      id,
+      kind,
+      content,
+      attached: files.names,
+      sent: [...files.parts, ...content],
+    });
   }
 
   /** Gives the ending when a hook keeps a prompt from the model. The features hear of any other. */

@@ -7,6 +7,7 @@ import { openAgent } from "../agent/open-agent.ts";
 import { Session } from "../agent/session.ts";
 import { definitionNamed, loadRoster } from "../features/crew/roster.ts";
 import type { History } from "../journal/history.ts";
+import { lockOf } from "../journal/journal.ts";
 import type { Transcript } from "../journal/transcript.ts";
 import { UsageError } from "../protocol/errors.ts";
 import type { LaunchOptions } from "../protocol/launch-options.ts";
@@ -14,6 +15,7 @@ import { type Effort, EFFORTS, type Mode } from "../protocol/modes.ts";
 import { openModel } from "../providers/open-model.ts";
 import { providerContext } from "../providers/provider-context.ts";
 import { openSettings, type Settings } from "../settings/settings.ts";
+import { lockHolder } from "../workspace/lock.ts";
 import type { Place } from "../workspace/place.ts";
 import { partsFor } from "./features.ts";
 import { chooseSession, openTranscript } from "./open-transcript.ts";
@@ -38,6 +40,9 @@ export async function assemble(given: Place, options: LaunchOptions, frontend: F
   const { place } = providerContext(given, settings);
 
   const chosen = chooseSession(place, options);
+  if (chosen.source?.id === chosen.id && lockHolder(lockOf(chosen.source.file)) !== undefined) {
+    await (await import("./release-leaving.ts")).releaseLeaving(place, chosen.id);
+  }
   const debug = options.debug
     && (await import("./debug-log.ts")).withDebugLog(frontend.viewer, place, settings, chosen.id);
   if (debug) warn(`Logging to ${debug.file}`);

@@ -16,6 +16,7 @@ import { inbox } from "../features/inbox/inbox.ts";
 import { languageServers } from "../features/lsp/language-servers.ts";
 import { mcp } from "../features/mcp/mcp.ts";
 import { memory } from "../features/memory/memory.ts";
+import { plan } from "../features/plan/plan.ts";
 import { powershell } from "../features/powershell/powershell.ts";
 import { rewinding } from "../features/rewind/rewinding.ts";
 import { skills } from "../features/skills/skills.ts";
@@ -32,7 +33,7 @@ function health(agent: Agent): Feature {
 }
 
 /** All that a `--lean` session has. */
-const LEAN: Plug[] = [basics, coreCommands, rewinding, apollo, inbox];
+const LEAN: Plug[] = [basics, coreCommands, rewinding, apollo, plan, inbox];
 
 const FULL: Plug[] = [
   ...LEAN,

@@ -5,6 +5,7 @@ import { MercuryError } from "../protocol/errors.ts";
 import type { Place } from "../workspace/place.ts";
 import { projectStore } from "../workspace/project.ts";
 import { readLabel } from "./label.ts";
+import { mostRecent } from "./last-left.ts";
 import { readTail } from "./read-records.ts";
 
 const EXTENSION = ".jsonl";
@@ -73,7 +74,7 @@ export const savedSessions = (store: string) => newestFirst(sessionsAmong(store,
 
 /** The project's most recent session. */
 export function latestSession(place: Place): SavedSession {
-  const [latest] = savedSessions(projectStore(place));
+  const latest = mostRecent(savedSessions(projectStore(place)));
   if (latest) return latest;
   throw new MercuryError(`Cannot continue: no session is saved for "${place.cwd}"; leave out -c to start one`, "load");
 }

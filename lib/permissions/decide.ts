@@ -34,7 +34,7 @@ export function decide(tool: string, effects: readonly Effect[], policy: Policy)
   return policy.readOnly && verdict.decision !== "deny" && !effects.every(changesNothing) ? READ_ONLY : verdict;
 }
 
-const changesNothing = (effect: Effect) =>
+export const changesNothing = (effect: Effect) =>
   isReadOnly([effect]) || effect.kind === "use" || (effect.kind === "write" && effect.path === "/dev/null");
 
 function byModeAndRules(tool: string, effects: readonly Effect[], policy: Policy): Verdict {

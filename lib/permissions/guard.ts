@@ -45,6 +45,8 @@ export function openGuard(options: GuardOptions): Guard {
 }
 
 export class Guard {
+  /** Gives the reason to refuse a call whatever the mode and the rules allow. Agents that start later share it. */
+  limit: ((tool: string, effects: readonly Effect[]) => string | undefined) | undefined;
   #built: { from: readonly BookEntry[]; policy: Omit<Policy, "mode"> } | undefined;
 
   constructor(
@@ -75,6 +77,16 @@ export class Guard {
     return this.book.entries.map(({ layer: _, ...entry }) => entry);
   }
 
+  /** The starting folder, and those that count as it does. */
+  get folders(): readonly string[] {
+    return this.workspace;
+  }
+
+  addFolder(folder: string): void {
+    if (!this.workspace.includes(folder)) this.workspace.push(folder);
+    this.#built = undefined;
+  }
+
   /** Throws a MercuryError when the mode is not available. */
   setMode(mode: Mode): void {
     this.modes.set(mode);
@@ -86,6 +98,8 @@ export class Guard {
     const policy = this.#policy();
     const found = this.#survey(tool, effects, policy);
     const verdict = decide(tool, found, policy);
+    const reason = verdict.decision !== "deny" && this.limit?.(tool, effects);
+    if (reason) return { decision: "deny", by: "mode", reason };
     return verdict.ask === "outside" && this.#gainedWorktree(policy) ? decide(tool, found, this.#policy()) : verdict;
   }
 
@@ -145,7 +159,9 @@ export class Guard {
     const isOwn = isWithinAny(real(folder), worktrees.map(real));
     const workspace = isOwn ? [folder, ...this.workspace] : this.workspace;
     const options = { ...this.options, readOnly: readOnly || this.options.readOnly };
-    return new Guard(options, this.modes, this.book, workspace, [folder, ...this.starts]);
+    const guard = new Guard(options, this.modes, this.book, workspace, [folder, ...this.starts]);
+    guard.limit = this.limit;
+    return guard;
   }
 
   #policy(): Policy {

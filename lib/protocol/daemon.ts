@@ -50,6 +50,8 @@ export const DAEMON_PARAMS = {
   /** Parks it after its handoff note, and answers without waiting for either. */
   "session/leave": oneSession,
   "session/park": oneSession,
+  /** Parks it now if it is only writing its handoff note. */
+  "session/release": oneSession,
   "credentials/changed": nothing,
 };
 

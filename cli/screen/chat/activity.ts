@@ -20,10 +20,10 @@ const spinner = () => theme.accent(SPINNER[Math.floor(Date.now() / SPIN_MS) % SP
 
 function causeOf({ reason = "", http_status: status }: RowOf<"wait">): string {
   if (status === 429 || reason === "rate_limit") return "The provider is limiting requests";
-  if (status === 503 || status === 529 || reason === "overloaded") return "The provider is overloaded";
+  if (status === 503 || status === 529 || reason === "busy") return "The provider is overloaded";
   if (status === 401) return "The provider refused the sign-in";
   if (status) return `The provider answered with error ${status}`;
-  if (/idle|silen|timeout/.test(reason)) return "The provider went quiet";
+  if (/idle|late/.test(reason)) return "The provider went quiet";
   return /cut|empty/.test(reason) ? "The reply broke off" : "Cannot reach the provider";
 }
 

@@ -3,7 +3,16 @@ import type { Facts } from "../../../lib/protocol/facts.ts";
 import type { Row, RowOf, Status, Todo } from "../../../lib/protocol/rows.ts";
 import { counted } from "../../../lib/protocol/words.ts";
 import type { Place } from "../../../lib/workspace/place.ts";
-import { asideBlock, attachedBlock, diffBlock, headerBlock, noteBlock, outputBlock, reportBlock, userBlock } from "./log/blocks.ts";
+import {
+  asideBlock,
+  attachedBlock,
+  diffBlock,
+  headerBlock,
+  noteBlock,
+  outputBlock,
+  reportBlock,
+  userBlock,
+} from "./log/blocks.ts";
 import { Exploration, isExploring } from "./log/exploration.ts";
 import { splitReport } from "./log/for-the-user.ts";
 import { isHighlighterLoaded, loadHighlighter } from "./log/highlight.ts";
@@ -176,7 +185,9 @@ export class Conversation {
     const isOfCommand = this.#tasks.has(sender) || this.endedTasks.has(sender);
     const isOfCrewmate = title.startsWith("Crewmate ");
     const hasHeading = kind === "report" && (isOfCommand || isOfCrewmate);
-    this.log.add(hasHeading ? reportBlock(title, body, isOfCrewmate) : reportBlock(`Report from ${sender}`, text, true));
+    this.log.add(
+      hasHeading ? reportBlock(title, body, isOfCrewmate) : reportBlock(`Report from ${sender}`, text, true),
+    );
   }
 
   #takeCall({ call_id, tool, input }: RowOf<"tool_call">): void {
@@ -237,7 +248,9 @@ export class Conversation {
     call.goesOn = this.runningTasks.some((task) => task.call_id === call_id);
     if (details?.diff) this.#loadGrammars();
     const picture = call.tool === "Read" && !this.place.env.NO_COLOR && details?.paths?.find(isPicturePath);
-    if (picture && !isExploring(call.tool, call.input)) this.log.insert(pictureBlock(picture, this.place, this.redraw), call, "after");
+    if (picture && !isExploring(call.tool, call.input)) {
+      this.log.insert(pictureBlock(picture, this.place, this.redraw), call, "after");
+    }
   }
 
   #takeFromCrewmate(row: Row, parentCallId: string): void {

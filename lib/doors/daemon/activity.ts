@@ -14,6 +14,7 @@ const TELLING = ["command", "file_path", "pattern", "url", "query", "description
 const ASKS: Record<string, string> = {
   AskUserQuestion: "Answer a question",
   ApolloReview: "Review the specification",
+  PlanReview: "Review the plan",
 };
 
 const STREAMING = { text: "Writing", reasoning: "Thinking", tool_call: "Working" };

@@ -141,6 +141,10 @@ export class Daemon {
     "session/stop": ({ id }) => this.#sessions.get(id)?.stop(),
     "session/leave": ({ id }) => void this.#sessions.get(id)?.leave(),
     "session/park": ({ id }) => this.#sessions.get(id)?.park(),
+    "session/release": async ({ id }) => {
+      const session = this.#sessions.get(id);
+      if (session?.isEnding) await session.park();
+    },
     "credentials/changed": () => this.#sessions.all.forEach((session) => session.notify("credentials/changed")),
   };
 

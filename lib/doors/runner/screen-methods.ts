@@ -1,5 +1,7 @@
+import { runCommand } from "../../agent/commands.ts";
 import type { Session } from "../../agent/session.ts";
 import type { Handlers } from "../../protocol/runner.ts";
+import { refusing } from "./refusal.ts";
 
 /** The methods behind /permissions and /config, for a session that a person attends. */
 export function screenMethods(session: Session): Handlers {
@@ -16,6 +18,10 @@ export function screenMethods(session: Session): Handlers {
   }
 
   return {
+    async "session/command"(invocation, { signal }) {
+      const { output = "" } = await refusing("agent", () => runCommand(invocation, session.agent, signal));
+      return { output };
+    },
     async "session/update_permissions"({ updates }) {
       await guard.apply(updates);
       session.agent.followMode();

@@ -5,6 +5,14 @@ import { commandsOf } from "../../agent/commands.ts";
 /** The commands that every session has. */
 export function coreCommands(agent: Agent): Feature {
   const commands: Command[] = [{
+    name: "add-dir",
+    summary: "let this session work in another folder too",
+    run: async (folder) => (await import("./add-dir.ts")).addDir(agent, folder),
+  }, {
+    name: "btw",
+    summary: "ask a side question that stays out of the conversation",
+    run: async (question, signal) => (await import("./aside.ts")).askAside(agent, question, signal),
+  }, {
     name: "compact",
     summary: "replace the conversation by a summary; say what it should keep",
     async run(instructions, signal) {

@@ -10,8 +10,9 @@ const figure = (tokens: number) => Math.round(tokens).toLocaleString("en-US");
 
 /** How full the window is, and with what. The parts are estimates, scaled so that they add up to the total. */
 export function showContext(agent: Agent): CommandResult {
-  freezePrefix(agent);
   const { context } = agent.transcript.history;
+  // A running turn's prefix must stay as it is.
+  if (!context.prefix) freezePrefix(agent);
   const window = agent.model.facts.contextWindow;
   const used = contextSize(context);
   const from = (role: Message["role"]) => tokensIn(context.messages.filter((message) => message.role === role));

@@ -1,10 +1,16 @@
 // What the screen's dialogs ask of a live session.
 import * as v from "valibot";
 import { PermissionUpdateSchema } from "../asks.ts";
+import { AT_ONCE } from "../screen-commands.ts";
 
 const held = v.object({ file: v.string(), key: v.string(), in_force: v.unknown(), on_disk: v.unknown() });
 
 export const SCREEN_METHODS = {
+  /** Runs a slash command without waiting for the turn. What it prints is not saved. */
+  "session/command": {
+    params: v.object({ name: v.picklist(AT_ONCE), args: v.string() }),
+    result: v.object({ output: v.string() }),
+  },
   /** Adds, replaces or removes rules. */
   "session/update_permissions": {
     params: v.object({ updates: v.array(PermissionUpdateSchema) }),
@@ -22,4 +28,7 @@ export const SCREEN_METHODS = {
   },
 };
 
-export const SCREEN_FACTS = {};
+export const SCREEN_FACTS = {
+  /** Whether /plan keeps the agent from changing anything. */
+  planning: v.optional(v.boolean()),
+};

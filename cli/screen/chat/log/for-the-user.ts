@@ -8,7 +8,8 @@ export const firstSentence = (text: string): string =>
 export function refusalWords(output: string): string {
   const declined = /^The user declined this call(?:: (.*))?/s.exec(output);
   if (declined) return declined[1] ? `You declined: ${declined[1]}` : "You declined";
-  return output.replace(/\s*This needs the user's approval.*/s, " No answer came.");
+  return output.replace(/\s*This needs the user's approval.*/s, " No answer came.")
+    .replace(/the user approves the plan\..*/, "you approve the plan.");
 }
 
 /** What a command printed, apart from the notes in brackets that Mercury put after it. */
@@ -16,7 +17,10 @@ export function splitNotes(output: string): { printed: string; notes: string[] }
   const lines = output.trimEnd().split("\n");
   const notes: string[] = [];
   while (/^\[(Interrupted|[A-Z][a-z]+,? .*)\]$/.test(lines.at(-1) ?? "")) notes.unshift(lines.pop()!.slice(1, -1));
-  return { printed: lines.join("\n"), notes: notes.map(firstSentence) };
+  return {
+    printed: lines.join("\n").replace(/(?<=characters left out\. )Search or read/, "See"),
+    notes: notes.map(firstSentence),
+  };
 }
 
 /** A report of background work, as its heading and what follows. */

@@ -54,7 +54,8 @@ export function spansOf(code: string, language: string): Span[][] {
   return lines;
 }
 
-export const painted = (spans: readonly Span[]): string => spans.map(({ text, style }) => style?.(text) ?? text).join("");
+export const painted = (spans: readonly Span[]): string =>
+  spans.map(({ text, style }) => style?.(text) ?? text).join("");
 
 /** Code as coloured lines, each of which opens and closes its own colours. */
 export const highlight = (code: string, info = ""): string[] => spansOf(code, info.split(/\s/)[0]!).map(painted);

@@ -30,4 +30,3 @@ export function parseDiff(diff: string): DiffLine[] {
   }
   return lines;
 }
-

@@ -58,7 +58,9 @@ export class ToolBlock implements Block {
     const tail = verdict ? theme.muted(" · ") + verdict : "";
     const inner = width - BRANCH_WIDTH - 1;
     const body = result ? this.#outcome(result, inner, isUnfolded) : this.#activity(inner);
-    const head = isUnfolded ? beside(mark, title + tail, width) : [fit(mark + title, width - visibleWidth(tail)) + tail];
+    const head = isUnfolded
+      ? beside(mark, title + tail, width)
+      : [fit(mark + title, width - visibleWidth(tail)) + tail];
     return [...head, ...hang(branch(), body)];
   }
 
