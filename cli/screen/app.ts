@@ -2,8 +2,10 @@
 import { existsSync } from "node:fs";
 import { MercuryError, messageOf } from "../../lib/protocol/errors.ts";
 import type { LaunchOptions } from "../../lib/protocol/launch-options.ts";
+import { sleep } from "../../lib/protocol/waiting.ts";
 import type { Draft } from "./chat/composer/composer.ts";
 import type { DialogContext } from "./dialogs/dialog-context.ts";
+import { farewell } from "./farewell.ts";
 import { homeContent } from "./home-content.ts";
 import type { HostedChat } from "./hosted-chat.ts";
 import type { ChatRequest, Navigator } from "./navigator.ts";
@@ -11,6 +13,9 @@ import type { Concourse } from "./pages/concourse.ts";
 import { Home } from "./pages/home.ts";
 import type { View } from "./terminal.ts";
 import type { Window } from "./window.ts";
+
+/** A daemon that is stuck must not keep the user from their prompt. */
+const FACTS_PATIENCE_MS = 500;
 
 interface AppOptions {
   /** What the launch asks of the first new session alone, such as its title or worktree. */
@@ -78,7 +83,7 @@ export class App implements Navigator {
     );
   }
 
-  async openChat({ options, cwd, prompt, finishesLast }: ChatRequest = {}): Promise<void> {
+  async openChat({ options, cwd, prompt, note, finishesLast }: ChatRequest = {}): Promise<void> {
     const [{ HostedChat }, { screenCommands }] = await Promise.all([
       import("./hosted-chat.ts"),
       import("./commands.ts"),
@@ -107,7 +112,7 @@ export class App implements Navigator {
     this.#hosted = hosted;
     this.#show(hosted.chat);
     if (left?.text && !draft) hosted.chat.print("What you had typed in the last chat is kept: ↑ brings it back.");
-    hosted.connect();
+    hosted.connect().then((isOpen) => isOpen && note && hosted.chat.print(note));
     if (prompt) hosted.chat.submit(prompt);
     // Until the terminal is ours, it turns Enter into a line feed.
     for (const key of this.#home.takeTyped()) hosted.chat.handleInput(key === "\n" ? "\r" : key);
@@ -143,6 +148,12 @@ export class App implements Navigator {
 
   exit(code = 0): void {
     this.options.onExit(code);
+  }
+
+  /** The lines that say what goes on after the window has closed. */
+  async farewell(): Promise<string[]> {
+    const facts = await Promise.race([this.#hosted?.session?.facts().catch(() => undefined), sleep(FACTS_PATIENCE_MS)]);
+    return farewell(facts || undefined, this.window.board);
   }
 
   get #hasConcourse(): boolean {

@@ -1,11 +1,14 @@
 import { readLabel } from "../../lib/journal/label.ts";
+import { markLeft } from "../../lib/journal/last-left.ts";
 import { sessionWithId } from "../../lib/journal/store.ts";
 import { ModeSwitch } from "../../lib/permissions/modes.ts";
+import { attempt } from "../../lib/protocol/errors.ts";
 import type { LaunchOptions } from "../../lib/protocol/launch-options.ts";
 import { openSettings } from "../../lib/settings/settings.ts";
 import type { Place } from "../../lib/workspace/place.ts";
 import { print } from "../output.ts";
 import { App } from "./app.ts";
+import { bindKeys } from "./keys.ts";
 import type { ChatRequest } from "./navigator.ts";
 import { Screen } from "./terminal.ts";
 import { setTheme } from "./theme.ts";
@@ -46,7 +49,9 @@ export async function boot(place: Place, options: LaunchOptions, asked: Boot): P
   // What would refuse the launch does so before the terminal is taken.
   const settings = openSettings(place, { ...options, warn() {} });
   new ModeSwitch({ ...options, interactive: true }, settings);
-  setTheme(settings.values.view?.theme);
+  const { view } = settings.values;
+  setTheme(view?.theme);
+  bindKeys(view?.keys);
   if (options.allow?.length || options.deny?.length) {
     new (await import("../../lib/permissions/rules/rule-book.ts")).RuleBook(settings, options);
   }
@@ -60,6 +65,7 @@ export async function boot(place: Place, options: LaunchOptions, asked: Boot): P
   const ended = new Promise<number>((onExit, onFailure) => {
     asked.dismiss();
     const window = new Window(new Screen(place.env, onExit), place, standing);
+    window.screen.notifications = view?.notifications;
     const first = straight?.options || picker ? {} : { sessionId, title, worktree };
     app = new App(window, { first, withoutConcourse: asked.withoutConcourse, onExit, onFailure });
   });
@@ -81,7 +87,11 @@ export async function boot(place: Place, options: LaunchOptions, asked: Boot): P
     return await ended;
   } finally {
     app.keepDraft();
+    const lines = await app.farewell();
+    const saved = app.sessionId && sessionWithId(place, app.sessionId);
+    if (saved) attempt(() => markLeft(saved));
     await app.window.close();
-    if (app.sessionId && sessionWithId(place, app.sessionId)) print(`Resume with: mercury -r ${app.sessionId}`);
+    for (const line of lines) print(line);
+    if (saved) print(`Resume with: mercury -r ${saved.id}`);
   }
 }

@@ -1,5 +1,8 @@
 // The slash commands that are dialogs, or that move the window. Each loads its code when it is first used.
 import { worktreeAround } from "../../lib/features/worktrees/home.ts";
+import { readLabel } from "../../lib/journal/label.ts";
+import { findSession, sessionWithId } from "../../lib/journal/store.ts";
+import { MercuryError } from "../../lib/protocol/errors.ts";
 import { SCREEN_COMMANDS, type ScreenCommandName } from "../../lib/protocol/screen-commands.ts";
 import { inMainCheckout } from "../../lib/settings/folders.ts";
 import type { ScreenCommand } from "./chat/screen-command.ts";
@@ -26,7 +29,18 @@ const COMMANDS: Partial<Record<ScreenCommandName, Run>> = {
     const id = await (await import("./dialogs/local-setup.ts")).setUpLocalModel(context);
     if (id) await (await import("./dialogs/models.ts")).switchModel(context, id);
   },
-  sessions: (context, _argument, app) => app.pickSession(context),
+  status: async (context) => (await import("./dialogs/status.ts")).status(context),
+  theme: async (context, name) => (await import("./dialogs/settings-menus.ts")).chooseTheme(context, name),
+  vim: async (context) => (await import("./dialogs/settings-menus.ts")).toggleVim(context),
+  sessions(context, named, app) {
+    const saved = named && findSession(context.place, named, "resume");
+    return saved ? app.resume({ id: saved.id, cwd: readLabel(saved.file).cwd }) : app.pickSession(context);
+  },
+  async fork({ session: { sessionId: id = "" }, place }, title, app) {
+    if (!sessionWithId(place, id)) throw new MercuryError("Cannot fork: nothing of this chat is saved; send a prompt");
+    const note = `This is a copy. The chat that it came from is kept: /resume ${id}`;
+    await app.openChat({ options: { resume: id, fork: true, title: title || undefined }, cwd: place.cwd, note });
+  },
   concourse: (_context, _argument, app) => app.showConcourse(),
   async clear({ session }, _argument, app) {
     const { model, effort_sent: effort, permission_mode: mode, workspace } = await session.facts();

@@ -24,12 +24,14 @@ export class HostedChat {
   /** The latest connection. */
   session: MercurySession | undefined;
   readonly #released = new AbortController();
+  #watching: Promise<(() => void) | undefined> | undefined;
 
   constructor(private readonly window: Window, private readonly options: HostedChatOptions) {
     const { screen, unsavedPrompts, options: { ephemeral } } = this.window;
-    const isSaved = !ephemeral && this.window.settings(options.place).values.records?.retentionDays !== 0;
+    const settings = this.window.settings(options.place);
+    const isSaved = !ephemeral && settings.values.records?.retentionDays !== 0;
     const history = new History(options.place, isSaved ? undefined : unsavedPrompts);
-    this.chat = new Chat({ ...options, screen, history });
+    this.chat = new Chat({ ...options, screen, settings, history });
   }
 
   /** Resolves to whether the chat has its session. */
@@ -37,6 +39,7 @@ export class HostedChat {
     try {
       const session = await this.chat.connect((callbacks) => this.#openUntilDone(callbacks));
       if (this.#released.signal.aborted) await this.#letGo(session, false);
+      else this.#watching ??= this.#watchOthers().catch(() => undefined);
       return true;
     } catch (error) {
       // A connection that broke is dealt with where its end is heard.
@@ -51,7 +54,16 @@ export class HostedChat {
   async release(isFinished = false): Promise<void> {
     this.#released.abort();
     this.chat.dispose();
+    this.#watching?.then((stop) => stop?.());
     if (this.session) await this.#letGo(this.session, isFinished);
+  }
+
+  #watchOthers(): Promise<() => void> {
+    return this.window.watchBoard((rows) =>
+      this.chat.showOthersWaiting(
+        rows.filter(({ id, state }) => state === "needs-you" && id !== this.session?.sessionId),
+      )
+    );
   }
 
   async #letGo(session: MercurySession, isFinished: boolean): Promise<void> {

@@ -9,6 +9,8 @@ export interface ChatRequest {
   cwd?: string;
   /** Is sent at once. */
   prompt?: string;
+  /** Is shown once the history is in. */
+  note?: string;
   /** The chat that this one replaces is done with, and may be parked. */
   finishesLast?: boolean;
 }

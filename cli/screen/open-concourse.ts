@@ -4,6 +4,7 @@ import type { LaunchOptions } from "../../lib/protocol/launch-options.ts";
 import { gitRoot, projectRoot } from "../../lib/workspace/project.ts";
 import type { Navigator } from "./navigator.ts";
 import { Concourse, type ConcourseOptions } from "./pages/concourse.ts";
+import { Preview } from "./pages/preview.ts";
 
 /** Times on the board are told to the minute. */
 const CLOCK_MS = 60_000;
@@ -38,6 +39,7 @@ export async function openConcourse(app: Navigator, { onLeave, launch }: Wiring)
     screen,
     notes,
     project: basename(projectRoot(place)),
+    preview: new Preview(place, () => redraw()),
     hasGit: gitRoot(place.cwd) !== undefined,
     onOpen: (row) => app.resume(row),
     onStart: (prompt, inWorktree) => attempt(() => start(prompt, inWorktree)),
@@ -45,7 +47,7 @@ export async function openConcourse(app: Navigator, { onLeave, launch }: Wiring)
     onLeave,
   });
   const redraw = () => screen.view === concourse && screen.tui.requestRender();
-  daemon.watch((rows) => {
+  await window.watchBoard((rows) => {
     concourse.update(rows);
     redraw();
   });

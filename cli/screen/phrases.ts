@@ -27,3 +27,6 @@ export function duration(ms: number): string {
 /** Such as `1.2k tokens`. */
 export const tokens = (count: number): string =>
   count < 1000 ? counted(Math.round(count), "token") : `${(count / 1000).toFixed(count < 100_000 ? 1 : 0)}k tokens`;
+
+/** The time of day, such as `14:05`. */
+export const clock = (time: number): string => new Date(time).toTimeString().slice(0, 5);

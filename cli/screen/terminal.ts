@@ -1,9 +1,11 @@
 import { type Component, isKeyRelease, matchesKey, ProcessTerminal, type TUI } from "@earendil-works/pi-tui";
 import process from "node:process";
 import type { Env } from "../../lib/workspace/place.ts";
+import { notification, type Notifications } from "./notifications.ts";
 import { schemeOf, setScheme } from "./theme.ts";
 import { Canvas, type Frame } from "./widgets/canvas.ts";
 import { Dialogs } from "./widgets/dialogs.ts";
+import { oneLine } from "./widgets/layout.ts";
 
 /**
  * What fills the screen. A view with `takeSettled` is drawn in the terminal's own scrollback and handles Ctrl+C
@@ -17,7 +19,14 @@ export interface View extends Component {
 const EXIT_CODES = { SIGHUP: 129, SIGINT: 130, SIGTERM: 143 };
 const COLORS_PATIENCE_MS = 300;
 
-/** The library looks for a native addon in these two methods, by a search that can reach the working folder. */
+/** The terminal's own title is put on its stack, and taken back from there. */
+const TITLE = { save: "\x1b[22;0t", restore: "\x1b]0;\x1b\\\x1b[23;0t" };
+
+/**
+ * The library looks for a native addon in these two methods, by a search that can reach the working folder. On Windows
+ * the addon would only switch on the console's VT input, for Shift+Tab, and raw mode does that in Bun and in a Node
+ * that has libuv 1.51. Elsewhere, Alt+M changes the mode.
+ */
 function terminalWithoutAddon(): ProcessTerminal {
   return Object.assign(new ProcessTerminal(), {
     enableWindowsVTInput() {},
@@ -31,6 +40,8 @@ function terminalWithoutAddon(): ProcessTerminal {
 export class Screen {
   /** Shown beneath the view, and given the keys while one is open. */
   readonly dialogs: Dialogs;
+  notifications: Notifications | undefined;
+  #title: string | undefined;
   readonly #canvas = new Canvas(terminalWithoutAddon(), (width) => this.#frame(width));
   #view: View | undefined;
   /** The view whose lines are in the scrollback. */
@@ -40,7 +51,7 @@ export class Screen {
   #awaitsColors = false;
 
   /** `quit` is called with an exit code for a signal to end or a closed terminal, and for Ctrl+C outside the chat. */
-  constructor(env: Env, quit: (code: number) => void = (code) => process.exit(code)) {
+  constructor(private readonly env: Env, quit: (code: number) => void = (code) => process.exit(code)) {
     this.dialogs = new Dialogs(() => this.#refocus());
     for (const [signal, code] of Object.entries(EXIT_CODES)) process.on(signal, () => quit(code));
     process.on("exit", () => this.close());
@@ -70,6 +81,7 @@ export class Screen {
   /** Replaces the view, and gives it the keys. One chat that follows another starts on an empty window. */
   show(view: View): void {
     if (this.#view?.takeSettled) this.tui.renderNow();
+    if (!view.takeSettled) this.setTitle("Mercury");
     this.#view = view;
     if (view.takeSettled) {
       if (this.#scrolled && this.#scrolled !== view) this.startOver();
@@ -84,8 +96,15 @@ export class Screen {
     this.tui.requestRender();
   }
 
-  ring(): void {
-    this.tui.terminal.write("\x07");
+  /** Calls a user who may be looking elsewhere. */
+  notify(text: string): void {
+    this.tui.terminal.write(notification(text, this.env, this.notifications));
+  }
+
+  setTitle(title: string): void {
+    if (title === this.#title || !this.#isOpen) return;
+    this.tui.terminal.write(`${this.#title ? "" : TITLE.save}\x1b]0;${oneLine(title.slice(0, 100))}\x1b\\`);
+    this.#title = title;
   }
 
   /** Hands the terminal to another program, such as an editor, for as long as `work` takes. */
@@ -105,6 +124,8 @@ export class Screen {
     try {
       if (this.#view?.takeSettled) this.tui.renderNow();
     } finally {
+      if (this.#title) this.tui.terminal.write(TITLE.restore);
+      this.#title = undefined;
       this.tui.stop();
     }
   }

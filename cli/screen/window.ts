@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { DaemonClient } from "../../lib/client/daemon.ts";
+import type { BoardRow } from "../../lib/protocol/daemon.ts";
 import type { LaunchOptions } from "../../lib/protocol/launch-options.ts";
 import { openSettings, type Settings } from "../../lib/settings/settings.ts";
 import type { Place } from "../../lib/workspace/place.ts";
@@ -20,6 +21,8 @@ export class Window {
   readonly notes = new Notes();
   /** The editor's history, for sessions that are not saved. */
   readonly unsavedPrompts: string[] = [];
+  /** The project's sessions, once something has watched them. */
+  board: BoardRow[] = [];
   readonly #warned = new Set<string>();
   #daemon: Promise<DaemonClient> | undefined;
   readonly #answeredAt = performance.now() + REPLY_MS;
@@ -78,6 +81,11 @@ export class Window {
     await daemon.connect();
     if (daemon.mismatch) this.warn(daemon.mismatch);
     return daemon;
+  }
+
+  /** Hears the project's board now, and whenever it changes. Resolves to a function that stops the listening. */
+  async watchBoard(listener: (rows: BoardRow[]) => void): Promise<() => void> {
+    return (await this.daemon()).watch((rows) => listener(this.board = rows));
   }
 
   async close(): Promise<void> {

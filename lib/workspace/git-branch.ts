@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { mainCheckout } from "./project.ts";
+import { gitRoot, mainCheckout } from "./project.ts";
 import { readText } from "./read-text.ts";
 
 /** Returns a function that says which branch a checkout is on, without starting git. Nothing, when that is unknown. */
@@ -19,4 +19,10 @@ export function branchReader(root: string): () => string | undefined {
       return undefined;
     }
   };
+}
+
+/** The branch of the checkout that holds a folder. */
+export function branchAt(folder: string): string | undefined {
+  const root = gitRoot(folder);
+  return root && branchReader(root)();
 }

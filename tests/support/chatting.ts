@@ -14,3 +14,13 @@ export async function chatWorld(script = [], { files, settings, args = [], env, 
 /** Waits until a text is shown and the turn is over. */
 export const answered = (terminal, text) =>
   terminal.waitFor((screen) => screen.includes(text) && !screen.includes("Esc interrupts"));
+
+/** The colours of the first cell of a text in the window, as numbers in the colour table. */
+export function cellAt(terminal, text) {
+  const lines = terminal.screen().split("\n");
+  const row = lines.findLastIndex((line) => line.includes(text));
+  if (row < 0) return undefined;
+  const buffer = terminal.emulator.buffer.active;
+  const cell = buffer.getLine(buffer.baseY + row).getCell(lines[row].indexOf(text));
+  return { ink: cell.getFgColor(), paper: cell.getBgColor(), isInverse: cell.isInverse() !== 0 };
+}

@@ -51,6 +51,9 @@ export function openTerminal(world, args = [], options = {}) {
   const events = new EventEmitter();
   const chunks = [];
   emulator.onData((reply) => order({ write: reply }));
+  if (options.background) {
+    emulator.parser.registerOscHandler(11, () => (order({ write: `\x1b]11;rgb:${options.background}\x07` }), true));
+  }
   emulator.onBell(() => terminal.bells++);
   createInterface({ input: relay.stdout }).on("line", (line) => {
     const [[name, value]] = Object.entries(JSON.parse(line));
@@ -77,6 +80,12 @@ export function openTerminal(world, args = [], options = {}) {
     screen: () => linesFrom(emulator.buffer.active.baseY),
     /** The scrollback and the window. */
     text: () => linesFrom(0),
+    /** The same, with the lines that a narrower window wrapped joined again. */
+    unwrapped() {
+      const buffer = emulator.buffer.active;
+      const lines = Array.from({ length: buffer.length }, (_, index) => buffer.getLine(index));
+      return lines.map((line) => (line.isWrapped ? "" : "\n") + line.translateToString(true)).join("");
+    },
     /** Every byte that was written. */
     raw: () => Buffer.concat(chunks).toString(),
     cursor: () => ({ x: emulator.buffer.active.cursorX, y: emulator.buffer.active.cursorY }),

@@ -3,6 +3,7 @@ import { traitsOf } from "../../../lib/features/tool-traits.ts";
 import type { Row, RowOf } from "../../../lib/protocol/rows.ts";
 import { shownPath } from "../../../lib/tools/paths.ts";
 import type { Place } from "../../../lib/workspace/place.ts";
+import { keyName } from "../keys.ts";
 import { duration, tokens } from "../phrases.ts";
 import { theme } from "../theme.ts";
 import { fit, oneLine } from "../widgets/layout.ts";
@@ -68,16 +69,15 @@ export class Activity {
     this.#isTrouble = row.type === "wait" && (row.state === "retry" || row.state === "silence");
   }
 
-  /** `keys` names the keys that interrupt, and that send to the background. */
-  lines(width: number, keys: { interrupt: string; background: string }): string[] {
+  lines(width: number): string[] {
     if (this.since === undefined) return [];
     const written = this.#written.tokens + this.#written.chars / CHARS_PER_TOKEN;
     const isSlow = [...this.#movable.values()].some((at) => Date.now() - at > SLOW_MS);
     const facts = [
       duration(Date.now() - this.since),
       written >= 1 && !this.#retry && width >= 60 && `↓ ${tokens(written)}`,
-      `${keys.interrupt} interrupts`,
-      isSlow && width >= 80 && `${keys.background} backgrounds`,
+      `${keyName("interrupt")} interrupts`,
+      isSlow && width >= 80 && `${keyName("background")} backgrounds`,
     ];
     const tail = theme.muted(` (${facts.filter(Boolean).join(" · ")})`);
     const words = fit(this.#countdown() ?? `${this.#words}…`, width - visibleWidth(tail) - 3);

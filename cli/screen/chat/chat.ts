@@ -1,10 +1,16 @@
 import { type KeyId, matchesKey } from "@earendil-works/pi-tui";
+import { basename } from "node:path";
 import type { MercurySession } from "../../../lib/client/session.ts";
+import type { BoardRow } from "../../../lib/protocol/daemon.ts";
 import { messageOf } from "../../../lib/protocol/errors.ts";
 import type { Priority } from "../../../lib/protocol/inputs.ts";
 import type { Mode } from "../../../lib/protocol/modes.ts";
+import { AT_ONCE, commandMeant } from "../../../lib/protocol/screen-commands.ts";
+import type { Settings } from "../../../lib/settings/settings.ts";
 import type { Place } from "../../../lib/workspace/place.ts";
+import { isKey, keyName } from "../keys.ts";
 import type { Screen, View } from "../terminal.ts";
+import { paletteKey, theme } from "../theme.ts";
 import { Pager } from "../widgets/pager.ts";
 import { SPIN_MS } from "./activity.ts";
 import { characterOf } from "./cards/card.ts";
@@ -14,14 +20,16 @@ import type { History } from "./composer/history.ts";
 import { type Level, noteBlock, userBlock } from "./log/blocks.ts";
 import { ModeDial } from "./mode-dial.ts";
 import { ownCommands } from "./own-commands.ts";
-import { keyLines, statusLine, taskLines, todoLines, waitingLines } from "./panels.ts";
+import { keyLines, taskLines, todoLines, waitingLines } from "./panels.ts";
 import type { ScreenCommand } from "./screen-command.ts";
 import { type OpenSession, SessionFollower } from "./session-follower.ts";
+import { PlaceLine, stateLine } from "./status-line.ts";
 
 export interface ChatOptions {
   screen: Screen;
   place: Place;
-  /** The commands that need the screen. The chat adds /rewind and /copy, and the session adds its own. */
+  settings: Settings;
+  /** The commands that need the screen. The chat adds /rewind, /tasks and /copy, and the session adds its own. */
   commands: readonly ScreenCommand[];
   draft?: Draft;
   history: History;
@@ -29,9 +37,14 @@ export interface ChatOptions {
   onLeave(way: "exit" | "left" | "right"): void;
 }
 
-/** The user may have looked away from a turn this long, so its end rings the bell. */
+/** The user may have looked away from a turn this long, so they are told of its end. */
 const LONG_TURN_MS = 10_000;
-const HINTS = { exit: "Ctrl+C again exits", rewind: "Esc again rewinds", keys: undefined };
+const HINTS = {
+  exit: "Ctrl+C again exits",
+  rewind: "Esc again rewinds",
+  unmoved: "No command or crewmate is running",
+  keys: undefined,
+};
 
 /** One session's chat. Show it with `screen.show(chat)`; it takes keys at once, before it is connected. */
 export class Chat implements View {
@@ -40,17 +53,24 @@ export class Chat implements View {
   readonly #cards: Cards;
   readonly #commands: readonly ScreenCommand[];
   readonly #dial = new ModeDial((mode) => this.#attempt(() => this.#setMode(mode)));
+  readonly #placeLine: PlaceLine;
+  #palette = paletteKey();
+  /** The user's choice. Until they make one, a list shows while some of it is left to do. */
+  #showsTodos: boolean | undefined;
+  #asidesWaiting = 0;
   #spin: ReturnType<typeof setTimeout> | undefined;
   /** What the last key asked to be shown, until the next. */
   #passing: keyof typeof HINTS | undefined;
 
   constructor(private readonly options: ChatOptions) {
-    const { screen, place, draft, history } = options;
+    const { screen, place, settings, draft, history } = options;
     const redraw = () => this.#redraw();
     this.#follower = new SessionFollower(place, {
       changed: redraw,
       startedAfresh: () => this.#repaint(),
-      turnEnded: ({ wall_ms, status }) => wall_ms > LONG_TURN_MS && status !== "interrupted" && screen.ring(),
+      turnEnded: ({ wall_ms, status, answer, error }) => {
+        if (wall_ms > LONG_TURN_MS && status !== "interrupted") screen.notify(error?.message || answer || "Finished");
+      },
       disconnected: () => this.#cards.clear(),
       bounced: ({ text }, error) => {
         this.#composer.restore(text);
@@ -68,7 +88,9 @@ export class Chat implements View {
       onSubmit: (text) => this.submit(text),
       attempt: (work) => this.#attempt(work),
     });
-    this.#cards = new Cards(screen, place, this.#composer, redraw);
+    this.#cards = new Cards(screen, place, this.#composer, redraw, (text) => this.print(text, "error"));
+    this.#placeLine = new PlaceLine(place, settings, redraw);
+    this.#composer.setVim(settings.values.view?.vim ?? false);
     const own = ownCommands(this.#follower.conversation, this.#composer, (session) => this.#follower.replay(session));
     this.#commands = [...own, ...options.commands];
   }
@@ -89,9 +111,13 @@ export class Chat implements View {
   submit(text: string, priority: Priority = this.#follower.activity.isRunning ? "now" : "next"): void {
     if (text === "") return;
     this.#dial.rest();
-    const [, name, argument = ""] = /^\/(\S+)\s*(.*)$/s.exec(text) ?? [];
+    const [, typed = "", argument = ""] = /^\/(\S+)\s*(.*)$/s.exec(text) ?? [];
+    const { facts, activity } = this.#follower;
+    const name = commandMeant(typed, facts?.commands ?? []);
     const command = this.#commands.find((each) => each.name === name);
     if (command) return void this.#attempt(() => this.#run(command, argument));
+    const atOnce = AT_ONCE.find((each) => each === name && (activity.isRunning || name === "btw"));
+    if (atOnce) return void this.#attempt(() => this.#runAtOnce(atOnce, argument));
     this.#follower.send({ id: crypto.randomUUID(), text, priority, images: this.#composer.imagesIn(text) });
   }
 
@@ -107,6 +133,14 @@ export class Chat implements View {
     this.#redraw();
   }
 
+  showOthersWaiting(others: BoardRow[]): void {
+    const newest = others.length > this.#placeLine.othersWaiting
+      && others.toSorted((a, b) => b.updatedAt - a.updatedAt)[0];
+    if (newest) this.options.screen.notify(`${newest.title}: ${newest.needs}`);
+    this.#placeLine.othersWaiting = others.length;
+    this.#redraw();
+  }
+
   /** Stops listening. Closing the session is up to whoever opened it. */
   dispose(): void {
     this.#dial.stop();
@@ -118,13 +152,15 @@ export class Chat implements View {
     const card = this.#cards.current;
     const is = (key: KeyId) => matchesKey(data, key);
     this.#passing = undefined;
-    if (is("shift+tab")) this.#attempt(() => this.#turnDial());
-    else if (is("shift+left") || is("shift+right")) this.#stepAside(is("shift+left") ? "left" : "right");
-    else if (is("ctrl+o")) this.#showInFull();
-    else if (is("ctrl+l")) this.#repaint();
+    if (isKey(data, "nextMode")) this.#attempt(() => this.#turnDial());
+    else if (isKey(data, "concourse") || is("shift+right")) this.#stepAside(is("shift+right") ? "right" : "left");
+    else if (isKey(data, "transcript")) this.#showInFull();
+    else if (isKey(data, "redraw")) this.#repaint();
+    else if (isKey(data, "todos")) this.#showsTodos = !this.#hasTodosInView;
     else if (card) card.handleInput(data);
     else if (is("ctrl+c")) this.#cancel(passing === "exit");
-    else if (this.#composer.isCompleting || !this.#takeShortcut(data, is, passing)) this.#composer.handleInput(data);
+    else if (this.#composer.isCompleting) this.#composer.handleInput(data);
+    else if (!this.#composer.vimTakes(data) && !this.#takeShortcut(data, is, passing)) this.#composer.handleInput(data);
   }
 
   takeSettled(width: number): string[] {
@@ -135,38 +171,62 @@ export class Chat implements View {
     const { screen } = this.options;
     const { conversation: { log, todos, backgroundTasks }, activity, outbox, isReplaying } = this.#follower;
     const live = isReplaying ? [] : log.live(width);
+    screen.setTitle(this.#title);
     if (screen.dialogs.top) return [...live, ""];
     const card = this.#cards.current;
     if (card) return [...live, "", ...card.render(width, screen.tui.terminal.rows - 2), this.#statusLine(width)];
     const { isRunning } = activity;
     if (isRunning) this.#keepSpinning();
-    const placeholder = isRunning ? "Enter steers this turn, Tab queues for the next" : "Ask anything, or ? for keys";
+    const placeholder = isRunning
+      ? `${keyName("send")} steers this turn, ${keyName("queue")} queues for the next`
+      : "Ask anything, or ? for keys";
     return [
       ...live,
       ...isRunning
         ? []
         : outbox.waiting.flatMap(({ text }) => ["", ...userBlock(text, false).lines(width, false)]),
-      ...todoLines(todos, width),
+      ...this.#hasTodosInView ? todoLines(todos, width) : [],
       ...taskLines(backgroundTasks, width),
-      ...activity.lines(width, { interrupt: "Esc", background: "Ctrl+B" }),
+      ...activity.lines(width),
+      ...this.#asidesWaiting > 0 ? ["", theme.muted("  Answering your side question…")] : [],
       ...isRunning ? waitingLines(outbox.waiting, width) : [],
       "",
-      ...this.#composer.render(width, placeholder),
-      ...this.#passing === "keys" ? keyLines(width) : [this.#statusLine(width)],
+      ...this.#composer.render(width, placeholder, isRunning),
+      ...this.#passing === "keys"
+        ? keyLines(width)
+        : [this.#statusLine(width), ...this.#placeLine.lines(this.#follower.facts, width)],
     ];
   }
 
-  invalidate(): void {}
+  /** What is in the scrollback cannot be changed, so a new theme draws the chat again. */
+  invalidate(): void {
+    if (this.#palette !== paletteKey() && !this.#follower.conversation.isEmpty) this.#repaint();
+    this.#palette = paletteKey();
+  }
+
+  get #hasTodosInView(): boolean {
+    return this.#showsTodos ?? this.#follower.conversation.todos.some(({ status }) => status !== "completed");
+  }
+
+  /** A tab says which chat it holds, and whether that works or waits. */
+  get #title(): string {
+    const { facts, activity, conversation: { prompts } } = this.#follower;
+    const mark = this.#cards.current ? "◆ " : activity.isRunning ? "● " : "";
+    return `${mark}${(facts?.title ?? prompts[0]?.text ?? basename(this.options.place.cwd)).slice(0, 60)} · Mercury`;
+  }
 
   /** The keys whose meaning depends on the draft and the turn. Says whether this was one. */
   #takeShortcut(data: string, is: (key: KeyId) => boolean, passing: unknown): boolean {
     const isEmpty = this.#composer.text === "";
+    const isShellLine = this.#composer.text.startsWith("!");
     const { activity: { isRunning }, conversation: { prompts }, outbox } = this.#follower;
-    if (is("escape") && isRunning) this.#interrupt();
+    if (isKey(data, "interrupt") && isRunning) this.#interrupt();
+    else if (isKey(data, "background") && isRunning) this.#attempt(() => this.#sendToBackground());
     else if (is("escape") && passing === "rewind") this.submit("/rewind");
     else if (is("escape") && isEmpty && prompts.length > 0) this.#passing = "rewind";
-    else if (is("tab") && isRunning && !isEmpty) this.submit(this.#composer.take(), "later");
-    else if (is("ctrl+d") && isEmpty) this.options.onLeave("exit");
+    else if (isKey(data, "queue") && isRunning && !isEmpty && !(is("tab") && isShellLine)) {
+      this.submit(this.#composer.take(), "later");
+    } else if (is("ctrl+d") && isEmpty) this.options.onLeave("exit");
     else if (is("up") && isEmpty && outbox.waiting.length > 0) this.#attempt(() => this.#withdraw());
     else if (characterOf(data) === "?" && isEmpty && passing !== "keys") this.#passing = "keys";
     else return false;
@@ -182,6 +242,11 @@ export class Chat implements View {
 
   #interrupt(): void {
     this.#attempt(async () => await this.#follower.session?.interrupt());
+  }
+
+  async #sendToBackground(): Promise<void> {
+    const { moved } = await (await this.#follower.connected).request("turn/background", {});
+    if (moved === 0) this.#passing = "unmoved";
   }
 
   async #withdraw(): Promise<void> {
@@ -205,9 +270,21 @@ export class Chat implements View {
   }
 
   async #run(command: ScreenCommand, argument: string): Promise<void> {
-    const { screen, place } = this.options;
+    const { screen, place, settings } = this.options;
     const session = await this.#follower.connected;
     await command.run(argument, { session, place, screen, dialogs: screen.dialogs, print: this.print.bind(this) });
+    settings.refresh();
+    this.#composer.setVim(settings.values.view?.vim ?? false);
+    await this.#follower.refresh();
+  }
+
+  async #runAtOnce(name: (typeof AT_ONCE)[number], args: string): Promise<void> {
+    const session = await this.#follower.connected;
+    this.#asidesWaiting += Number(name === "btw");
+    this.#redraw();
+    const { output } = await session.request("session/command", { name, args })
+      .finally(() => (this.#asidesWaiting -= Number(name === "btw")));
+    this.#follower.conversation.showOutput(name, args, output);
     await this.#follower.refresh();
   }
 
@@ -234,7 +311,7 @@ export class Chat implements View {
 
   #statusLine(width: number): string {
     const more = this.#cards.count > 1 ? `${this.#cards.count - 1} more waiting` : undefined;
-    return statusLine(this.#dial.over(this.#follower.facts), (this.#passing && HINTS[this.#passing]) ?? more, width);
+    return stateLine(this.#dial.over(this.#follower.facts), (this.#passing && HINTS[this.#passing]) ?? more, width);
   }
 
   /** Each frame asks for the next, so nothing ticks once the turn is over or the chat is out of view. */

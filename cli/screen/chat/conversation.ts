@@ -1,5 +1,4 @@
 import { traitsOf } from "../../../lib/features/tool-traits.ts";
-import type { Facts } from "../../../lib/protocol/facts.ts";
 import type { Row, RowOf, Status, Todo } from "../../../lib/protocol/rows.ts";
 import { counted } from "../../../lib/protocol/words.ts";
 import type { Place } from "../../../lib/workspace/place.ts";
@@ -9,12 +8,11 @@ import {
   diffBlock,
   headerBlock,
   noteBlock,
+  noteInMarkdown,
   outputBlock,
-  reportBlock,
   userBlock,
 } from "./log/blocks.ts";
 import { Exploration, isExploring } from "./log/exploration.ts";
-import { splitReport } from "./log/for-the-user.ts";
 import { isHighlighterLoaded, loadHighlighter } from "./log/highlight.ts";
 import { Log } from "./log/log.ts";
 import { isPicturePath, pictureBlock } from "./log/picture.ts";
@@ -22,6 +20,7 @@ import { Answer, Reasoning, type Speech } from "./log/speech.ts";
 import { ToolBlock } from "./log/tool-block.ts";
 import { describeCall } from "./log/tool-looks.ts";
 import { TurnSummary } from "./log/turn-summary.ts";
+import { TaskBook } from "./task-book.ts";
 
 /** What is said of a turn that ends early and gives no reason of its own. */
 const ENDINGS: Record<Exclude<Status, "completed">, string> = {
@@ -37,7 +36,6 @@ const ENDINGS: Record<Exclude<Status, "completed">, string> = {
 };
 
 const SHELL_OUTPUT_LINES = 20;
-const CREW_ROWS: Row["type"][] = ["text", "reasoning", "tool_call", "tool_result", "notice"];
 
 const keyOf = ({ message_id, block }: { message_id: string; block: number }) => `${message_id} ${block}`;
 
@@ -48,11 +46,7 @@ export class Conversation {
   /** The user's prompts, oldest first. */
   prompts: { id: string; text: string; at: number }[] = [];
   lastAnswer: string | undefined;
-  /** Each crewmate's saved rows, by the call that started it. */
-  readonly crewRows = new Map<string, Row[]>();
-  /** The tasks that have ended, oldest first. */
-  readonly endedTasks = new Map<string, RowOf<"task">>();
-  readonly #tasks = new Map<string, RowOf<"task">>();
+  tasks = new TaskBook();
   readonly #calls = new Map<string, ToolBlock>();
   readonly #speeches = new Map<string, Speech>();
   readonly #shownInputs = new Set<string>();
@@ -64,13 +58,9 @@ export class Conversation {
     this.#summary = new TurnSummary(place);
   }
 
-  get runningTasks(): RowOf<"task">[] {
-    return [...this.#tasks.values()];
-  }
-
   /** The tasks that run on, after the call that started them has returned. */
   get backgroundTasks(): RowOf<"task">[] {
-    return this.runningTasks.filter(({ call_id = "" }) => !this.#calls.has(call_id));
+    return this.tasks.running.filter(({ call_id = "" }) => !this.#calls.has(call_id));
   }
 
   get isEmpty(): boolean {
@@ -79,7 +69,7 @@ export class Conversation {
 
   /** A task in the words that it was started with. */
   taskNamed(id: string | undefined): string | undefined {
-    return id && (this.#tasks.get(id)?.description ?? id);
+    return id && (this.tasks.get(id)?.description ?? id);
   }
 
   hasShown(inputId: string): boolean {
@@ -88,8 +78,8 @@ export class Conversation {
 
   /** Forgets everything, ahead of a replay. */
   reset(): void {
-    for (const held of [this.log, this.#tasks, this.#calls, this.#speeches, this.#shownInputs]) held.clear();
-    for (const held of [this.crewRows, this.endedTasks]) held.clear();
+    for (const held of [this.log, this.#calls, this.#speeches, this.#shownInputs]) held.clear();
+    this.tasks = new TaskBook();
     this.#summary = new TurnSummary(this.place);
     [this.todos, this.prompts, this.lastAnswer] = [[], [], undefined];
     this.#isInTurn = false;
@@ -101,6 +91,13 @@ export class Conversation {
     if (this.#shownInputs.has(id)) return;
     this.#shownInputs.add(id);
     this.log.add(userBlock(text, isShell));
+  }
+
+  /** Shows what a command printed without a turn of its own. */
+  showOutput(name: string, argument: string, text: string): void {
+    if (name === "btw") return this.log.add(noteInMarkdown(`By the way: ${argument}`, text));
+    this.log.add(userBlock(`/${name} ${argument}`, false));
+    this.#addOutput(`/${name}`, text);
   }
 
   /** Ends whatever is still open, when its end will never come. */
@@ -117,13 +114,6 @@ export class Conversation {
     this.#isInTurn = false;
     this.closeOpenBlocks();
     this.log.add(asideBlock("This turn was cut short. Say what to do next."));
-  }
-
-  /** Forgets the tasks that no longer run, though no row said so. */
-  keepTasks(work: Facts["work"]): void {
-    for (const id of this.#tasks.keys()) {
-      if (!work.some((each) => each.id === id && each.status === "running")) this.#tasks.delete(id);
-    }
   }
 
   take(row: Row): void {
@@ -172,22 +162,13 @@ export class Conversation {
     }
   }
 
-  #takeInput({ id, kind, text, sender = "", attached, timestamp }: RowOf<"input">): void {
-    if (kind === "report" || kind === "outside-report") return this.#takeReport(kind, sender, text);
+  #takeInput(row: RowOf<"input">): void {
+    const { id, kind, text, attached, timestamp } = row;
+    if (kind === "report" || kind === "outside-report") return this.log.add(this.tasks.reportBlock(row));
     if (kind === "prompt") this.prompts.push({ id, text, at: Date.parse(timestamp) });
     if (this.todos.every(({ status }) => status === "completed")) this.todos = [];
     this.showInput(id, text, kind === "shell");
     if (attached) this.log.add(attachedBlock(attached));
-  }
-
-  #takeReport(kind: "report" | "outside-report", sender: string, text: string): void {
-    const { title, body } = splitReport(text);
-    const isOfCommand = this.#tasks.has(sender) || this.endedTasks.has(sender);
-    const isOfCrewmate = title.startsWith("Crewmate ");
-    const hasHeading = kind === "report" && (isOfCommand || isOfCrewmate);
-    this.log.add(
-      hasHeading ? reportBlock(title, body, isOfCrewmate) : reportBlock(`Report from ${sender}`, text, true),
-    );
   }
 
   #takeCall({ call_id, tool, input }: RowOf<"tool_call">): void {
@@ -212,6 +193,10 @@ export class Conversation {
     if (exit_code !== undefined) return this.log.add(outputBlock(text, SHELL_OUTPUT_LINES));
     // A command that only prints is nothing to rewind to.
     if (command && this.prompts.at(-1)?.text.startsWith(command)) this.prompts.pop();
+    this.#addOutput(command, text);
+  }
+
+  #addOutput(command: string | undefined, text: string): void {
     if (command === "/diff") this.#loadGrammars();
     this.log.add(command === "/diff" ? diffBlock(text) : outputBlock(text, Infinity));
   }
@@ -245,7 +230,7 @@ export class Conversation {
     this.todos = details?.todos ?? this.todos;
     if (!call) return;
     call.result = { status, output, details };
-    call.goesOn = this.runningTasks.some((task) => task.call_id === call_id);
+    call.goesOn = this.tasks.running.some((task) => task.call_id === call_id);
     if (details?.diff) this.#loadGrammars();
     const picture = call.tool === "Read" && !this.place.env.NO_COLOR && details?.paths?.find(isPicturePath);
     if (picture && !isExploring(call.tool, call.input)) {
@@ -254,21 +239,17 @@ export class Conversation {
   }
 
   #takeFromCrewmate(row: Row, parentCallId: string): void {
-    if (!CREW_ROWS.includes(row.type)) return;
-    if (!this.crewRows.has(parentCallId)) this.crewRows.set(parentCallId, []);
-    this.crewRows.get(parentCallId)!.push(row);
+    this.tasks.takeFromCrewmate(row);
     if (row.type !== "tool_call") return;
     const { label, subject } = describeCall(row.tool, row.input, this.place);
     this.#calls.get(parentCallId)?.steps.push(`${label} ${subject}`);
   }
 
   #takeTask(row: RowOf<"task">): void {
-    const task = { ...this.#tasks.get(row.task_id), ...row };
-    this.#tasks.set(row.task_id, task);
+    const task = this.tasks.take(row);
     if (row.state !== "ended") return;
-    this.#tasks.delete(row.task_id);
-    this.endedTasks.set(row.task_id, task);
-    if (this.#calls.has(task.call_id ?? "")) return;
+    const willReport = task.status !== "stopped" && /^(agent|shell)$/.test(task.task_type ?? "");
+    if (willReport || this.#calls.has(task.call_id ?? "")) return;
     const calls = task.usage ? ` after ${counted(task.usage.tool_uses, "call")}` : "";
     this.log.add(asideBlock(`${task.description ?? task.task_id}: ${task.status ?? "ended"}${calls}`));
   }

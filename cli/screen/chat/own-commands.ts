@@ -26,6 +26,10 @@ export function ownCommands(
       if (prompt) composer.restore(prompt.text);
     },
   }, {
+    name: "tasks",
+    summary: SCREEN_COMMANDS.tasks.summary,
+    run: async (_, context) => await (await import("./tasks.ts")).tasks(conversation.tasks, context),
+  }, {
     name: "copy",
     summary: SCREEN_COMMANDS.copy.summary,
     async run(_, { screen, place, print }) {

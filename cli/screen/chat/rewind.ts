@@ -3,9 +3,10 @@ import { MercuryError } from "../../../lib/protocol/errors.ts";
 import type { ParamsOf, ResultOf } from "../../../lib/protocol/runner.ts";
 import { counted } from "../../../lib/protocol/words.ts";
 import { shownPath } from "../../../lib/tools/paths.ts";
+import { ago, clock } from "../phrases.ts";
 import type { CommandContext } from "./screen-command.ts";
 
-type Prompt = { id: string; text: string };
+type Prompt = { id: string; text: string; at: number };
 type Request = ParamsOf<"session/rewind">;
 type Result = ResultOf<"session/rewind">;
 
@@ -77,7 +78,11 @@ export async function rewind(
   if ((await session.facts()).turn_id) throw new MercuryError("Cannot rewind during a turn: press Esc first");
   if (prompts.length === 0) throw new MercuryError("Cannot rewind: there is no prompt to go back to");
 
-  const choices = prompts.toReversed().map((value) => ({ value, label: value.text.slice(0, 200) }));
+  const choices = prompts.toReversed().map((value) => ({
+    value,
+    label: value.text.slice(0, 200),
+    detail: `${clock(value.at)} · ${ago(value.at)}`,
+  }));
   const prompt = await dialogs.choose({ title: "Rewind to before which prompt?", choices });
   const mode = prompt && await chooseMode(prompt, context);
   const request = mode && await confirmFiles({ user_message_id: prompt.id, mode }, context);

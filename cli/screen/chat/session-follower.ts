@@ -81,7 +81,7 @@ export class SessionFollower {
     await session.attach(0, { lastRows: REPLAYED_ROWS }).finally(() => (this.isReplaying = false));
     await this.refresh();
     // A history can end inside a turn or a task, when its runner was killed.
-    this.conversation.keepTasks(this.facts?.work ?? []);
+    this.conversation.tasks.follow(this.facts?.work ?? []);
     if (this.facts?.turn_id || !this.activity.isRunning) return;
     this.conversation.cutTurnShort();
     this.#endTurn();

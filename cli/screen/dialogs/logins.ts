@@ -1,4 +1,5 @@
 import { type Component, hyperlink } from "@earendil-works/pi-tui";
+import { MercuryError } from "../../../lib/protocol/errors.ts";
 import { type SignInState, signInStates } from "../../../lib/providers/accounts/sign-in-state.ts";
 import type { Family } from "../../../lib/providers/family.ts";
 import { familyNamed } from "../../../lib/providers/known-families.ts";
@@ -31,15 +32,28 @@ async function byKey(context: DialogContext, family: Family): Promise<string[] |
   const choices = [{ value: "", label: "The usual one" }, ...regions];
   const region = regions.length > 0 ? await dialogs.choose({ title: "Which region or plan?", choices }) : "";
   if (region === undefined) return undefined;
-  const key = await dialogs.input({
-    title: `${family.label} API key`,
-    text: `The key is checked with ${family.label}, then kept in a file that only you can read.`,
-    placeholder: "paste it here",
-    secret: true,
-    check: (value) => value ? undefined : "Paste a key, or press Esc.",
-  });
-  if (!key) return undefined;
-  return whileWaiting(context, "Checking the key", () => signInWithKey(family, key, providersOf(context), region));
+  // A key that is refused is asked for again, since the user is about to type it again.
+  for (let fault: string | undefined;;) {
+    const key = await dialogs.input({
+      title: `${family.label} API key`,
+      text: `The key is checked with ${family.label}, then kept in a file that only you can read.`,
+      placeholder: "paste it here",
+      secret: true,
+      fault,
+      check: (value) => value ? undefined : "Paste a key, or press Esc.",
+    });
+    if (!key) return undefined;
+    try {
+      return await whileWaiting(
+        context,
+        "Checking the key",
+        () => signInWithKey(family, key, providersOf(context), region),
+      );
+    } catch (error) {
+      if (!(error instanceof MercuryError)) throw error;
+      fault = error.message;
+    }
+  }
 }
 
 /** The page's address stands outside the box and unindented, so that it can be copied whole. */

@@ -70,7 +70,11 @@ async function offerHeldEndpoint(context: ChatContext, id: string): Promise<void
 export async function switchEffort({ session, dialogs, print }: ChatContext, named: string): Promise<void> {
   const wanted = EFFORTS.find((effort) => effort === named);
   if (named && !wanted) throw new MercuryError(`Cannot use the effort "${named}": give one of ${EFFORTS.join(", ")}`);
-  const effort = wanted
-    ?? await dialogs.choose({ title: "Effort", choices: EFFORT_CHOICES, current: (await session.facts()).effort_sent });
+  const current = (await session.facts()).effort_sent;
+  const unset = { value: undefined, label: "automatic", detail: "the model's own default" };
+  const choices = [...current ? [] : [unset], ...EFFORT_CHOICES].map((choice) =>
+    choice.value === current ? { ...choice, detail: `${choice.detail} · ✓ current` } : choice
+  );
+  const effort = wanted ?? await dialogs.choose<Effort | undefined>({ title: "Effort", choices, current });
   if (effort) print(`Effort is now ${effort}${when((await session.setEffort(effort)).at)}.`);
 }

@@ -1,7 +1,9 @@
 // The Boot Menu, /config and /submodels: three lists over the same saved choices.
 import { MercuryError } from "../../../lib/protocol/errors.ts";
 import { MODES } from "../../../lib/protocol/modes.ts";
+import { THEMES } from "../../../lib/settings/groups/view.ts";
 import { valueAt } from "../../../lib/settings/tree.ts";
+import { setTheme, type ThemeName } from "../theme.ts";
 import type { ChatContext, DialogContext } from "./dialog-context.ts";
 import { EFFORT_CHOICES, pickModel } from "./models.ts";
 import { heldSwitch, modeChoices, switchMode } from "./permissions.ts";
@@ -110,8 +112,43 @@ async function modeSwitch(context: ChatContext): Promise<Switch> {
   };
 }
 
+const THEME_DETAILS: Record<ThemeName, string> = {
+  auto: "dark or light, as the terminal's background is",
+  dark: "for a dark background",
+  light: "for a light background",
+  colorblind: "blue and orange in place of green and red",
+  terminal: "the terminal's own sixteen colours",
+};
+
+/** Saves a theme and puts it on: the one named, or one from a list. */
+export async function chooseTheme(context: DialogContext, named = ""): Promise<void> {
+  const wanted = THEMES.find((name) => name === named);
+  if (named && !wanted) throw new MercuryError(`Cannot use the theme "${named}": give one of ${THEMES.join(", ")}`);
+  const current = context.settings.values.view?.theme ?? "auto";
+  const choices = THEMES.map((value) => ({ value, label: value, detail: THEME_DETAILS[value] }));
+  const name = wanted ?? await context.dialogs.choose({ title: "Theme", choices, current });
+  if (!name) return;
+  await save(context, "view.theme", name);
+  setTheme(name);
+  context.screen.view?.invalidate();
+}
+
+export async function toggleVim(context: DialogContext): Promise<void> {
+  const isOn = !context.settings.values.view?.vim;
+  await save(context, "view.vim", isOn);
+  context.print(isOn ? "Vim keys are on: Esc goes to normal mode." : "Vim keys are off.");
+}
+
+const colours: Row = (context) => ({
+  label: "Theme",
+  value: context.settings.values.view?.theme ?? "auto",
+  about: "The screen's colours.",
+  change: () => chooseTheme(context),
+});
+const vim = toggle("Vim keys", "view.vim", false, "Whether the editor has vim's normal mode.");
+
 const BOOT_MENU = [sovereign, crew, concourse, model, effort];
-const CONFIG = [model, effort, advisor, crew, concourse];
+const CONFIG = [model, effort, advisor, crew, concourse, colours, vim];
 const SUBMODELS = [advisorModel, backup];
 
 export const bootMenu = (context: DialogContext): Promise<void> =>

@@ -6,12 +6,14 @@ import { movedPointer } from "../widgets/choice-list.ts";
 import { box, hints, oneLine, spread } from "../widgets/layout.ts";
 import { boardLines, inBoardOrder, STATES, tally, titleOf } from "./board-lines.ts";
 import type { Notes } from "./notes.ts";
+import type { Preview } from "./preview.ts";
 
 export type Ending = (typeof STATES)[BoardRow["state"]]["next"];
 
 export interface ConcourseOptions {
   screen: Screen;
   notes: Notes;
+  preview: Pick<Preview, "lines">;
   /** The project, in a word. */
   project: string;
   /** Whether a session can be given a worktree here. */
@@ -23,6 +25,7 @@ export interface ConcourseOptions {
   onLeave(way: "exit" | "left" | "right"): void;
 }
 
+const PREVIEW = { frame: 3, fewest: 3 };
 const PLACEHOLDER = "Type a task, and it starts beside the others";
 
 /** The project's sessions, live, and a line that starts another. */
@@ -69,11 +72,13 @@ export class Concourse implements View {
     if (screen.dialogs.top) return head;
     const title = this.#inWorktree ? "New session, in a worktree of its own" : "New session";
     const foot = ["", ...box(title, this.#task.render(width - 4), width), ...this.#hints(width)];
-    const height = Math.max(1, screen.tui.terminal.rows - head.length - foot.length);
+    const room = Math.max(1, screen.tui.terminal.rows - head.length - foot.length);
+    const preview = this.#preview(width, room);
+    const height = room - preview.length;
     const board = this.#rows?.length === 0
       ? [`  ${theme.muted("No session of this project is live or parked. Start one below.")}`]
       : boardLines(this.#rows ?? [], this.#chosen, width, height);
-    return [...head, ...board, ...Array<string>(height - board.length).fill(""), ...foot];
+    return [...head, ...board, ...Array<string>(height - board.length).fill(""), ...preview, ...foot];
   }
 
   invalidate(): void {}
@@ -90,6 +95,15 @@ export class Concourse implements View {
   get #isArmed(): boolean {
     const row = this.#chosen;
     return row !== undefined && this.#armed?.id === row.id && this.#armed.how === STATES[row.state].next;
+  }
+
+  /** The end of the chosen session, in the room that the board can spare. */
+  #preview(width: number, room: number): string[] {
+    const row = this.#chosen;
+    const board = boardLines(this.#rows ?? [], row, width, Math.floor(room / 2)).length;
+    const height = room - board - PREVIEW.frame;
+    const lines = row && height >= PREVIEW.fewest ? this.options.preview.lines(row, width - 4, height) : [];
+    return lines.length > 0 ? ["", ...box("Preview", lines, width)] : [];
   }
 
   #hints(width: number): string[] {

@@ -2,7 +2,7 @@ import { CURSOR_MARKER, decodePrintableKey, matchesKey } from "@earendil-works/p
 import type { Screen, View } from "../terminal.ts";
 import { theme } from "../theme.ts";
 import { movedPointer } from "../widgets/choice-list.ts";
-import { fit, hints, oneLine, pad } from "../widgets/layout.ts";
+import { box, fit, hints, oneLine, pad } from "../widgets/layout.ts";
 import { wordmark } from "../wordmark.ts";
 import type { Notes } from "./notes.ts";
 
@@ -33,6 +33,7 @@ interface HomeOptions {
 }
 
 const PASTE = "\x1b[200~";
+const PLACEHOLDER = "Type a task, and it starts a new chat";
 const LABEL_WIDTH = 24;
 /** A smaller window gets the name in letters. */
 const FOR_WORDMARK = { rows: 22, columns: 40 };
@@ -84,8 +85,7 @@ export class Home implements View {
       ...head,
       ...rows.map((row, index) => fit(this.#line(row, index), width)),
       "",
-      `  ${typed}${CURSOR_MARKER}${typed ? "" : theme.muted("Or just type, to start a new chat")}`,
-      "",
+      ...box("", [`${theme.accent("❯")} ${typed}${CURSOR_MARKER}${typed ? "" : theme.muted(PLACEHOLDER)}`], width),
       ...hints(["↑↓ move", "Enter open", `Shift+→ ${next}`, "Ctrl+C exit"], width),
     ];
   }

@@ -48,6 +48,8 @@ export class Canvas extends TuiBase {
     const caret = this.extractCursorPosition(lines, rows);
     output += this.#paint(settled, lines.length > 0 ? lines : [""], columns);
     if (caret) output += `${this.#moveTo(caret.row, caret.col)}\x1b[?25h`;
+    // With no line beneath the cursor, every terminal keeps it on its line through a change of size.
+    else output += this.#moveTo(this.#shown.length - 1);
     this.terminal.write(SYNC.begin + output + SYNC.end);
   }
 
@@ -65,14 +67,23 @@ export class Canvas extends TuiBase {
   #adapt(columns: number, rows: number, isPage: boolean): string {
     const isResized = columns !== this.#size.columns || rows !== this.#size.rows;
     if (!isResized && isPage === this.#isPage) return "";
+    const output = this.#followReflow(columns, rows) + this.getExitRestorePrefix() + (isPage ? PAGE.enter : "");
     this.#size = { columns, rows };
-    // The terminal has wrapped the lines that no longer fit.
-    const heights = this.#shown.slice(0, this.#cursor.row).map((line) => Math.ceil(visibleWidth(line) / columns) || 1);
-    this.#cursor.row = heights.reduce((sum, height) => sum + height, Math.floor(this.#cursor.col / columns));
-    const output = this.getExitRestorePrefix() + (isPage ? PAGE.enter : "");
     this.#isPage = isPage;
     this.#forget();
     return output;
+  }
+
+  /** Finds the cursor again, now that the terminal has wrapped the lines that no longer fit. */
+  #followReflow(columns: number, rows: number): string {
+    const heightOf = (lines: string[]) => lines.reduce((sum, line) => sum + (Math.ceil(visibleWidth(line) / columns) || 1), 0);
+    const { row, col } = this.#cursor;
+    const below = heightOf(this.#shown.slice(row + 1));
+    this.#cursor.row = heightOf(this.#shown.slice(0, row)) + Math.floor(col / columns);
+    if (this.#isPage || below <= 0 || rows < this.#size.rows) return "";
+    // xterm.js lets the cursor slip down when lines beneath it wrap. A move down stops at the window's foot either way.
+    this.#cursor.row += below;
+    return `\x1b[${below}B`;
   }
 
   #scrollAway(rows: number): string {

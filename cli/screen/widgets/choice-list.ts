@@ -20,6 +20,8 @@ export interface ChoiceOptions<Value> {
   current?: Value;
   /** Whether typing narrows the list. It does for a list too long to number; a short one is picked from by digit. */
   filter?: boolean;
+  /** Narrows to the labels that hold every typed word, in place of ranking loose matches. */
+  keepsOrder?: boolean;
   /** Draws the frame in amber. */
   warning?: boolean;
 }
@@ -28,7 +30,15 @@ const VISIBLE = 10;
 const FEWEST_VISIBLE = 3;
 /** The two edges of the box, and hints that may take two rows. */
 const FRAME_ROWS = 4;
-const MOVES = [["up", -1], ["down", 1], ["ctrl+p", -1], ["ctrl+n", 1], ["pageUp", -10], ["pageDown", 10]] as const;
+const MOVES = [
+  ["up", -1],
+  ["down", 1],
+  ["ctrl+p", -1],
+  ["ctrl+n", 1],
+  ["ctrl+r", 1],
+  ["pageUp", -10],
+  ["pageDown", 10],
+] as const;
 
 /** Where a key takes the pointer in a list, if it is a key that moves it. Single steps go round the ends. */
 export function movedPointer(data: string, index: number, length: number): number | undefined {
@@ -93,7 +103,11 @@ export class ChoiceList<Value> implements Component {
 
   #narrow(filter: Input, data: string): void {
     filter.handleInput(data);
-    this.#matches = fuzzyFilter([...this.options.choices], filter.getValue(), ({ label }) => label);
+    const { choices, keepsOrder } = this.options;
+    const words = filter.getValue().toLowerCase().split(" ");
+    this.#matches = keepsOrder
+      ? choices.filter(({ label }) => words.every((word) => label.toLowerCase().includes(word)))
+      : fuzzyFilter([...choices], filter.getValue(), ({ label }) => label);
     this.#index = 0;
   }
 

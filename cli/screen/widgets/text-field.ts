@@ -11,6 +11,8 @@ export interface TextOptions {
   placeholder?: string;
   /** Shows a dot for each character. */
   secret?: boolean;
+  /** What was wrong with the last value. It shows until a key is pressed. */
+  fault?: string;
   /** Says what is wrong with a value, which keeps the field open. */
   check?(value: string): string | undefined;
 }
@@ -22,6 +24,7 @@ export class TextField implements Component {
 
   constructor(private readonly options: TextOptions, private readonly done: (value?: string) => void) {
     this.#input = new Input({ prompt: "❯ ", placeholder: options.placeholder, placeholderStyle: theme.muted });
+    this.#fault = options.fault;
     this.#input.focused = true;
     // Pasting leaves the caret at the end, where setting the value does not.
     if (options.initial) this.#input.handleInput(`\x1b[200~${options.initial}\x1b[201~`);

@@ -74,7 +74,8 @@ async function filesNamedIn(text: string, { folder }: Skill, { agent, signal }: 
   const anchored = text.replace(/(?<!\S)@([\w./-]*\w)/g, (mention, name: string) => {
     return folder && isFile(join(folder, name)) ? `@"${join(folder, name)}"` : mention;
   });
-  return await (await import("../../agent/mentions.ts")).mentionedFiles([textPart(anchored)], agent, signal);
+  const { mentionedFiles } = await import("../../agent/mentions.ts");
+  return (await mentionedFiles([textPart(anchored)], agent, signal)).parts;
 }
 
 /** Neither an argument nor a command's output is expanded in turn. */

@@ -6,13 +6,19 @@ import { beside, box, hang, hints, oneLine, wrap, wrapExactly } from "../../widg
 import { type Card, characterOf, Scroller, type Words } from "./card.ts";
 import { LoneKey, PAUSE_MS } from "./lone-key.ts";
 
+interface Row<Reply> {
+  label: string;
+  answer: Reply;
+}
+
 export interface Offer<Reply = Answer> {
   title: string;
   edge: Style;
   body(width: number): string[];
   /** Always in view, above the choices. */
   question: string;
-  yeses: { label: string; answer: Reply }[];
+  /** Tab swaps a row with its `other`, which so takes no digit from the last row. */
+  yeses: (Row<Reply> & { other?: Row<Reply> })[];
   /** The last row. `verb` names it in the hint, and `withWords` gives the answer that sends the typed words along. */
   no: { label: string; verb: string; answer: Reply; withWords?(words: string): Reply };
   /** What Esc answers. */
@@ -27,6 +33,7 @@ export class ChoiceCard<Reply> implements Card {
   readonly #body: Scroller;
   readonly #digit = new LoneKey();
   #index = 0;
+  #isSwapped = false;
   /** The card may have opened between two keys. */
   #lastKeyAt = performance.now();
 
@@ -42,6 +49,10 @@ export class ChoiceCard<Reply> implements Card {
     return this.offer.yeses.length + 1;
   }
 
+  get #yeses(): Row<Reply>[] {
+    return this.offer.yeses.map((row) => (this.#isSwapped && row.other) || row);
+  }
+
   handleInput(data: string): void {
     const followsPause = performance.now() - this.#lastKeyAt >= PAUSE_MS;
     this.#lastKeyAt = performance.now();
@@ -54,6 +65,11 @@ export class ChoiceCard<Reply> implements Card {
     }
     this.withdraw();
     if (this.#body.handleInput(data)) return;
+    const swappable = this.offer.yeses.findIndex(({ other }) => other);
+    if (matchesKey(data, "tab") && swappable >= 0) {
+      [this.#isSwapped, this.#index] = [!this.#isSwapped, swappable];
+      return;
+    }
     const key = characterOf(data) ?? "";
     const row = /^[1-9]$/.test(key) ? Number(key) : Infinity;
     const mayAnswer = this.words.text === "" ? row <= this.#count : followsPause && (row === 1 || row === this.#count);
@@ -68,9 +84,9 @@ export class ChoiceCard<Reply> implements Card {
   }
 
   render(width: number, height: number): string[] {
-    const { title, edge, question, yeses, no } = this.offer;
+    const { title, edge, question, no } = this.offer;
     const inner = width - 4;
-    const rows = [...yeses, no].flatMap(({ label }, index) => {
+    const rows = [...this.#yeses, no].flatMap(({ label }, index) => {
       const isPointedAt = this.#digit.key
         ? this.#digit.key === `${index + 1}`
         : index === this.#index && !this.words.text;
@@ -96,8 +112,8 @@ export class ChoiceCard<Reply> implements Card {
   }
 
   #pick(index: number): void {
-    const { yeses, no } = this.offer;
-    const yes = yeses[index];
+    const { no } = this.offer;
+    const yes = this.#yeses[index];
     if (yes) this.answer(yes.answer);
     else this.answer(no.withWords && this.words.text.trim() ? no.withWords(this.words.take()) : no.answer);
   }

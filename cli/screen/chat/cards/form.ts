@@ -85,6 +85,7 @@ export async function elicit(
   context: Context,
 ): Promise<ElicitationAnswer> {
   const { properties, required } = v.parse(FormSchema, schema ?? {});
+  if (context.cards.count === 0) context.screen.notify(`Answer ${server}`);
   const action = await context.cards.offer<ElicitationAnswer["action"]>({
     title: `The MCP server ${oneLine(server)} asks`,
     edge: theme.special,

@@ -1,13 +1,12 @@
-// What the permission card and Apollo's review card say, and what each of their rows answers.
+// What a permission card says, and what each of its rows answers.
 import { formatRule } from "../../../../lib/permissions/rules/syntax.ts";
 import type { Ask } from "../../../../lib/protocol/asks.ts";
 import { shownPath } from "../../../../lib/tools/paths.ts";
 import type { Place } from "../../../../lib/workspace/place.ts";
 import { theme } from "../../theme.ts";
-import { beside, clean, hang, literal, oneLine, wrapExactly } from "../../widgets/layout.ts";
+import { hang, literal, oneLine, wrapExactly } from "../../widgets/layout.ts";
 import { diffLines } from "../log/diff-lines.ts";
-import { markdownLines } from "../log/markdown.ts";
-import { describeCall, stringsIn } from "../log/tool-looks.ts";
+import { describeCall } from "../log/tool-looks.ts";
 import type { Offer } from "./choice-card.ts";
 
 export const exactly = (text: string, width: number) =>
@@ -35,8 +34,16 @@ function bodyOf({ input, diff, cwd }: Ask, place: Place, width: number): string[
 function standingYes({ suggestions = [] }: Ask): Offer["yeses"] {
   const rules = suggestions.flatMap((update) => update.type === "addRules" ? update.rules.map(formatRule) : []);
   if (rules.length === 0) return [];
-  const label = `Yes, and don't ask again for ${oneLine(rules.join(", "))}`;
-  return [{ label, answer: { outcome: "allow", rules: suggestions } }];
+  const named = oneLine(rules.join(", "));
+  const unsaved = suggestions.map((update) => ({ ...update, destination: "session" as const }));
+  return [{
+    label: `Yes, and don't ask again for ${named} ${theme.muted("· Tab: for this session only")}`,
+    answer: { outcome: "allow", rules: suggestions },
+    other: {
+      label: `Yes, and allow ${named} for this session ${theme.muted("· Tab: save the rule")}`,
+      answer: { outcome: "allow", rules: unsaved },
+    },
+  }];
 }
 
 export function permissionOffer(ask: Ask, asker: string | undefined, place: Place): Offer {
@@ -54,34 +61,6 @@ export function permissionOffer(ask: Ask, asker: string | undefined, place: Plac
       verb: "declines",
       answer: { outcome: "deny" },
       withWords: (message) => ({ outcome: "deny", message }),
-    },
-    escape: { outcome: "deny", stop: true },
-  };
-}
-
-export function reviewOffer({ input }: Ask, place: Place): Offer {
-  const deciding = (decision: string, refineNote?: string) =>
-    ({ outcome: "allow", input: { ...input, decision, refineNote } }) as const;
-  const files = stringsIn(input.specFiles).map((path) => shownPath(path, place)).join(", ");
-  const notes = [["Files  ", files], ["To run ", String(input.runNote ?? "")]].filter(([, text]) => text);
-  return {
-    title: "Apollo review",
-    edge: theme.special,
-    body: (width) => [
-      ...markdownLines(clean(String(input.summary ?? "")), width),
-      ...notes.length > 0 ? [""] : [],
-      ...notes.flatMap(([name, text]) => beside(theme.muted(name!), clean(text!), width)),
-    ],
-    question: theme.bold("Build the prototype from this specification?"),
-    yeses: [
-      { label: "Begin the build", answer: deciding("build") },
-      { label: "Ask before each edit", answer: deciding("build-ask-first") },
-    ],
-    no: {
-      label: "Ask more questions",
-      verb: "asks more",
-      answer: deciding("more-questions"),
-      withWords: (words) => deciding("more-questions", words),
     },
     escape: { outcome: "deny", stop: true },
   };

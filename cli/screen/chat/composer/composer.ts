@@ -4,12 +4,14 @@ import type { Part } from "../../../../lib/protocol/messages.ts";
 import { plain } from "../../../../lib/protocol/plain.ts";
 import { absolutePath } from "../../../../lib/workspace/absolute-path.ts";
 import type { Place } from "../../../../lib/workspace/place.ts";
+import { isKey } from "../../keys.ts";
 import type { Screen } from "../../terminal.ts";
 import { theme } from "../../theme.ts";
-import { fit } from "../../widgets/layout.ts";
+import { fit, oneLine } from "../../widgets/layout.ts";
 import { characterOf, type Words } from "../cards/card.ts";
 import { type CommandList, Completion } from "./completion.ts";
 import type { History } from "./history.ts";
+import { VimEditor } from "./vim-editor.ts";
 
 interface ComposerOptions {
   screen: Screen;
@@ -29,6 +31,8 @@ export interface Draft {
   images: Map<string, Part[]>;
 }
 
+/** How far back ↑ goes. The search goes further. */
+const RECALLED = 100;
 const PASTE = { start: "\x1b[200~", end: "\x1b[201~" };
 
 const LIST_STYLES = {
@@ -51,6 +55,7 @@ export class Composer implements Words {
   readonly #editor: Editor;
   readonly #completion: Completion;
   readonly images: Draft["images"];
+  #vim: VimEditor | undefined;
 
   constructor(private readonly options: ComposerOptions) {
     const { screen, place, commands, history, draft, onSubmit } = options;
@@ -60,7 +65,7 @@ export class Composer implements Words {
     this.#editor.focused = true;
     this.#completion = new Completion(place, commands);
     this.#editor.setAutocompleteProvider(this.#completion);
-    for (const entry of history.load()) this.#editor.addToHistory(plain(entry));
+    for (const entry of history.load().slice(-RECALLED)) this.#editor.addToHistory(plain(entry));
     this.restore(draft?.text ?? "");
     this.#editor.onSubmit = (text) => onSubmit(this.#remembered(text));
   }
@@ -77,6 +82,15 @@ export class Composer implements Words {
 
   get #hasStaleList(): boolean {
     return this.#editor.isShowingAutocomplete() && !this.isCompleting;
+  }
+
+  setVim(isOn: boolean): void {
+    this.#vim = isOn ? this.#vim ?? new VimEditor(this.#editor) : undefined;
+  }
+
+  /** Gives a key to vim, where that is on, and says whether it took it. */
+  vimTakes(data: string): boolean {
+    return this.#vim?.takes(data) ?? false;
   }
 
   /** Puts text ahead of whatever has been typed. */
@@ -105,22 +119,29 @@ export class Composer implements Words {
   handleInput(data: string): void {
     const { attempt, place } = this.options;
     if (data.startsWith(PASTE.start)) this.#paste(data.slice(PASTE.start.length, -PASTE.end.length));
-    else if (matchesKey(data, "enter") && this.#hasStaleList) this.options.onSubmit(this.take());
-    else if (matchesKey(data, "ctrl+g")) attempt(() => this.#editOutside());
-    else if (matchesKey(data, "ctrl+v") || matchesKey(data, "alt+v")) {
+    else if (isKey(data, "send") && this.#hasStaleList) this.options.onSubmit(this.take());
+    else if (isKey(data, "editOutside")) attempt(() => this.#editOutside());
+    else if (isKey(data, "searchHistory")) attempt(() => this.#searchHistory());
+    else if (isKey(data, "pasteImage")) {
       attempt(async () => this.#attach((await import("./outside.ts")).clipboardImage(place)));
     } else this.#editor.handleInput(data);
   }
 
-  render(width: number, placeholder: string): string[] {
+  /** While text streams above an empty draft, the caret is drawn, and the real cursor is left to the canvas. */
+  render(width: number, placeholder: string, isStreaming: boolean): string[] {
     const isShellLine = this.text.startsWith("!");
     this.#editor.borderColor = isShellLine ? theme.special : theme.border;
     const [top = "", first = "", ...others] = this.#editor.render(width);
-    const words = this.text ? first.slice(2) : CURSOR_MARKER + theme.muted(fit(placeholder, width - 3));
-    return [top, (isShellLine ? theme.special : theme.accent)("❯ ") + words, ...others];
+    const hint = isStreaming ? theme.inverse(placeholder[0]!) + placeholder.slice(1) : CURSOR_MARKER + placeholder;
+    const words = this.text ? first.slice(2) : theme.muted(fit(hint, width - 3));
+    const isNormal = this.#vim?.vim.isInserting === false;
+    const label = theme.border("── ") + theme.warning("NORMAL")
+      + theme.border(` ${"─".repeat(Math.max(0, width - 10))}`);
+    return [isNormal ? label : top, (isShellLine ? theme.special : theme.accent)("❯ ") + words, ...others];
   }
 
   #remembered(text: string): string {
+    if (this.#vim) this.#vim.vim.isInserting = true;
     this.#editor.addToHistory(text);
     if (text) this.options.history.add(text);
     return text;
@@ -141,6 +162,19 @@ export class Composer implements Words {
     const mark = `[image #${this.images.size + 1}]`;
     this.images.set(mark, parts);
     this.#editor.insertTextAtCursor(`${mark} `);
+  }
+
+  /** The chosen prompt replaces the draft, which goes into the history. */
+  async #searchHistory(): Promise<void> {
+    const { screen, history } = this.options;
+    const choices = [...new Set(history.load().reverse())].map((value) => ({
+      value,
+      label: oneLine(value.slice(0, 500)),
+    }));
+    const chosen = await screen.dialogs.choose({ title: "Earlier prompts", choices, filter: true, keepsOrder: true });
+    if (!chosen) return;
+    this.take();
+    this.restore(chosen);
   }
 
   async #editOutside(): Promise<void> {

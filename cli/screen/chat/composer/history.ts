@@ -5,7 +5,7 @@ import { projectStore } from "../../../../lib/workspace/project.ts";
 import { readText } from "../../../../lib/workspace/read-text.ts";
 import { writeFileSafely } from "../../../../lib/workspace/write-file.ts";
 
-const KEPT = 100;
+const KEPT = 1000;
 const MAX_ENTRY_CHARS = 20_000;
 
 function entryOf(line: string): string[] {
@@ -33,7 +33,7 @@ export class History {
   #saved(): string[] {
     try {
       const lines = readText(this.#file)?.trimEnd().split("\n") ?? [];
-      if (lines.length > 5 * KEPT) writeFileSafely(this.#file, `${lines.slice(-KEPT).join("\n")}\n`);
+      if (lines.length > 2 * KEPT) writeFileSafely(this.#file, `${lines.slice(-KEPT).join("\n")}\n`);
       return lines.slice(-KEPT).flatMap(entryOf);
     } catch {
       return [];

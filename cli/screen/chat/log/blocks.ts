@@ -2,6 +2,7 @@
 import { VERSION } from "../../../../lib/protocol/version.ts";
 import { counted } from "../../../../lib/protocol/words.ts";
 import type { Place } from "../../../../lib/workspace/place.ts";
+import { keyName } from "../../keys.ts";
 import { shortPath } from "../../phrases.ts";
 import { type Style, theme } from "../../theme.ts";
 import { beside, clean, fit, hang, oneLine, pad, wrap, wrapIndented } from "../../widgets/layout.ts";
@@ -18,7 +19,8 @@ export const BRANCH_WIDTH = 4;
 
 const fixed = (lines: Block["lines"], isTight = false): Block => ({ isDone: true, isTight, lines });
 
-export const moreLines = (count: number) => theme.muted(`… ${counted(count, "more line")} (Ctrl+O shows all)`);
+export const moreLines = (count: number) =>
+  theme.muted(`… ${counted(count, "more line")} (${keyName("transcript")} shows all)`);
 
 /** The first of some lines, and a count of the rest. */
 export const firstLines = (lines: string[], limit: number, isUnfolded: boolean): string[] =>
@@ -42,7 +44,9 @@ export function folded(text: string, { limit, width, isUnfolded, keeps = "start"
   if (lines.length <= limit + 1) return lines.map(cut);
   if (keeps === "start") return [...lines.slice(0, limit).map(cut), moreLines(lines.length - limit)];
   const last = lines.filter((line) => line.trim()).slice(-limit);
-  const earlier = theme.muted(`… ${counted(lines.length - last.length, "earlier line")} (Ctrl+O shows all)`);
+  const earlier = theme.muted(
+    `… ${counted(lines.length - last.length, "earlier line")} (${keyName("transcript")} shows all)`,
+  );
   return [earlier, ...last.map(cut)];
 }
 

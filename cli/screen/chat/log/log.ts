@@ -1,3 +1,4 @@
+import { keyName } from "../../keys.ts";
 import { paletteKey, theme } from "../../theme.ts";
 
 /** One thing in the conversation. */
@@ -9,6 +10,10 @@ export interface Block {
   lines(width: number, isUnfolded: boolean): string[];
   /** Says that another block has come after it. */
   seal?(): void;
+  /** Gives up the first lines of a block that is not done, where they are final. `lines` then leaves them out. */
+  takeFinal?(width: number): string[];
+  /** Has `lines` give those again. */
+  restart?(): void;
 }
 
 /** A long history is drawn from this many blocks before its end. */
@@ -21,6 +26,8 @@ export class Log {
   #blocks: Block[] = [];
   /** How many blocks have been drawn for good. */
   #written = 0;
+  /** Whether the next block's first lines have been drawn for good. */
+  #isBegun = false;
   /** The lines of blocks that are done, and wait behind one that is not. */
   #waiting = new Map<Block, { key: string; lines: string[] }>();
 
@@ -45,7 +52,8 @@ export class Log {
 
   /** Has everything drawn again, on an empty window. */
   rewrite(): void {
-    this.#written = 0;
+    [this.#written, this.#isBegun] = [0, false];
+    for (const block of this.#blocks) block.restart?.();
     this.#waiting.clear();
   }
 
@@ -58,13 +66,19 @@ export class Log {
     const taken: string[][] = [];
     if (this.#blocks.length - this.#written > MAX_BACKLOG && this.#blocks[this.#written]!.isDone) {
       this.#written = this.#blocks.length - MAX_BACKLOG;
-      taken.push(["", theme.muted("  … earlier messages are not drawn; Ctrl+O shows them")]);
+      taken.push(["", theme.muted(`  … earlier messages are not drawn; ${keyName("transcript")} shows them`)]);
     }
     while (this.#blocks[this.#written]?.isDone) {
-      const block = this.#blocks[this.#written++]!;
+      const block = this.#blocks[this.#written]!;
       taken.push(this.#linesOf(block, width));
       this.#waiting.delete(block);
+      this.#written++;
+      this.#isBegun = false;
     }
+    const next = this.#blocks[this.#written];
+    const final = next?.takeFinal?.(width) ?? [];
+    if (final.length > 0) taken.push(this.#isBegun ? final : spaced(next!, final));
+    this.#isBegun ||= final.length > 0;
     return taken.flat();
   }
 
@@ -78,7 +92,8 @@ export class Log {
     const kept = this.#waiting.get(block);
     const key = `${width} ${paletteKey()}`;
     if (kept?.key === key) return kept.lines;
-    const lines = spaced(block, block.lines(width, false));
+    const own = block.lines(width, false);
+    const lines = this.#isBegun && block === this.#blocks[this.#written] ? own : spaced(block, own);
     if (block.isDone) this.#waiting.set(block, { key, lines });
     return lines;
   }

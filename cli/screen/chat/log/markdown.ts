@@ -1,4 +1,5 @@
 import { Markdown, type MarkdownTheme, Marked, type Tokens } from "@earendil-works/pi-tui";
+import { plain } from "../../../../lib/protocol/plain.ts";
 import { theme } from "../../theme.ts";
 import { highlight } from "./highlight.ts";
 import { tableLines } from "./table.ts";
@@ -82,6 +83,8 @@ export function cutSettled(text: string): Cut | undefined {
     return at > 0 ? { settled: text.slice(0, at), rest: text.slice(at), isInside } : undefined;
   };
   if (tokens.length > 1) return cutBefore(last.raw, false);
+  const isOver = whole.endsWith("\n\n") && ["paragraph", "heading", "table"].includes(last.type);
+  if (isOver) return { settled: whole, rest: text.slice(whole.length), isInside: false };
   if (last.type === "list") {
     const { items, loose } = last as Tokens.List;
     return items.length > 1 ? cutBefore(items.at(-1)!.raw, !loose) : undefined;
@@ -90,6 +93,19 @@ export function cutSettled(text: string): Cut | undefined {
   if (lines.length < LONG) return undefined;
   if (last.type === "paragraph") return cutBefore(lines.at(-1)!, true);
   return last.type === "code" ? cutCode(text.trimStart().split("\n")) : undefined;
+}
+
+/** A mark that later text could yet close, or turn into a table. */
+const OPEN_MARK = /[`|]|\[(?![^]*\])|(^|\s)[*_~]+\S/;
+
+/** Where a paragraph's source can be cut so that its two parts, drawn apart, are the `count` first rows and the rest. */
+export function cutAfterRows(text: string, rows: string[], count: number, width: number): number | undefined {
+  const head = plain(rows.slice(0, count).join("\n"));
+  if (OPEN_MARK.test(head)) return undefined;
+  const at = [...text.matchAll(/\S+/g)][head.match(/\S+/g)?.length ?? 0]?.index;
+  if (!at) return undefined;
+  const apart = [text.slice(0, at), text.slice(at)].map((part) => markdownLines(plain(part).trimEnd(), width));
+  return apart[0]!.length === count && apart.flat().join("\n") === rows.join("\n") ? at : undefined;
 }
 
 /** Cuts at a blank line, where a string or a comment is least likely to be open, and opens the fence again. */

@@ -171,7 +171,7 @@ test("an Apollo interview leads through blockers, Esc and more questions to a bu
   await terminal.waitFor("1. Begin the build");
   terminal.type("about brushes");
   await pressAlone(terminal, "about brushes", "3");
-  await terminal.waitFor(/The user adds: about brushes.*1\. Begin the build/s);
+  await terminal.waitFor(/More questions: about brushes.*1\. Begin the build/s);
   assert.equal(existsSync(world.path("paint.js")), false);
 
   terminal.press("1");

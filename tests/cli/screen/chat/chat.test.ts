@@ -82,12 +82,13 @@ test("output is folded until Ctrl+O, cannot steer the terminal, and comes back o
   await using world = await chatWorld(script, { files, settings, env: { NO_COLOR: "1" }, rows: 40 });
   const { terminal } = world;
   await terminal.submit("Show it");
-  const shown = /❯ Show it\n\n● Bash cat long.txt\n {2}└ row 1\n.*row 4\n {4}… 8 more lines.*\n\n● Seen it/s;
+  const shown =
+    /❯ Show it\n\n● Bash cat long.txt · exit 0\n {2}└ … 8 earlier lines.*\n {4}row 9\n.*row 12\n\n● Seen it/s;
   assert.match(await answered(terminal, "Seen it"), shown);
   assert.doesNotMatch(terminal.raw(), /\]0;title|\]52;|\[[34]8;/);
 
   terminal.press("ctrl+o");
-  await terminal.waitFor("row 12");
+  await terminal.waitFor("└ row 1\n");
   terminal.press("escape");
   assert.match(await terminal.waitFor("% context"), shown);
   terminal.press("ctrl+d");

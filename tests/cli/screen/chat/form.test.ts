@@ -15,7 +15,7 @@ const schema = {
 };
 
 async function answerWith(keys) {
-  const screen = { ring() {}, dialogs: new Dialogs(() => {}) };
+  const screen = { notify() {}, dialogs: new Dialogs(() => {}) };
   const cards = new Cards(screen, {}, { text: "" }, () => {});
   const context = { screen, cards, signal: new AbortController().signal };
   const answer = elicit({ server: "cloud", message: "Where to?", schema }, context);
