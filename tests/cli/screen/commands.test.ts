@@ -43,7 +43,7 @@ test("/model outlives /clear, /sessions goes back, and /exit says how to resume"
 
   await terminal.submit("/sessions");
   await choose(terminal, "First prompt");
-  await terminal.waitFor("First answer");
+  await terminal.waitFor("● First answer");
   await terminal.submit("/exit");
   assert.equal((await terminal.exited).code, 0);
   assert.match(terminal.text(), /Resume with: mercury -r [\w-]{36}$/);
