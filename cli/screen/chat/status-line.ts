@@ -65,7 +65,10 @@ export class PlaceLine {
     const [first = "", ...rest] = this.#printed ?? [own];
     const count = this.othersWaiting;
     const waiting = `◆ ${counted(count, "other session needs", "other sessions need")} you · ${keyName("concourse")}`;
-    return [spread(`  ${first}`, count > 0 ? theme.warning(waiting) : "", width - 1).trimEnd(), ...rest.map((l) => `  ${l}`)];
+    return [
+      spread(`  ${first}`, count > 0 ? theme.warning(waiting) : "", width - 1).trimEnd(),
+      ...rest.map((l) => `  ${l}`),
+    ];
   }
 
   async #follow(facts: Facts): Promise<void> {

@@ -59,7 +59,8 @@ export class TaskBook {
   reportBlock({ kind, sender = "", text }: RowOf<"input">): Block {
     const { title, body } = splitReport(text);
     const isCrewmate = title.startsWith("Crewmate ");
-    const task = kind === "report" && (isCrewmate ? this.all.find((each) => title.includes(each.task_id)) : this.get(sender));
+    const task = kind === "report"
+      && (isCrewmate ? this.all.find((each) => title.includes(each.task_id)) : this.get(sender));
     if (!task) return reportBlock(`Report from ${sender}`, text, true);
     return reportBlock(title.replace(task.task_id, () => `"${task.description}"`), body, isCrewmate);
   }

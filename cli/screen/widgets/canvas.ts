@@ -76,7 +76,8 @@ export class Canvas extends TuiBase {
 
   /** Finds the cursor again, now that the terminal has wrapped the lines that no longer fit. */
   #followReflow(columns: number, rows: number): string {
-    const heightOf = (lines: string[]) => lines.reduce((sum, line) => sum + (Math.ceil(visibleWidth(line) / columns) || 1), 0);
+    const heightOf = (lines: string[]) =>
+      lines.reduce((sum, line) => sum + (Math.ceil(visibleWidth(line) / columns) || 1), 0);
     const { row, col } = this.#cursor;
     const below = heightOf(this.#shown.slice(row + 1));
     this.#cursor.row = heightOf(this.#shown.slice(0, row)) + Math.floor(col / columns);

@@ -26,7 +26,9 @@ test("a reply looks the same however it was cut into deltas", () => {
   const code = Array.from({ length: 70 }, (_, n) => (n % 9 === 8 && n < 20 ? "" : `  call(${n});`)).join("\n");
   const text = "Title\n=====\n\nSome **bold**\ntext.\n\n1. one\n2. two\n   - inner\n3. three\n\n- loose\n\n- list\n\n"
     + `\`\`\`js\n${code}\n\`\`\`\n\n| a | b |\n|---|---|\n| 1 | a longer cell |\n\n> quoted\n\nsame\n\nsame`
-    + `\n\n${"Some **bold words that run on** and `a span of code` - 1. or # not. ".repeat(12)}\n\n## Last\n\n${"word ".repeat(90)}`;
+    + `\n\n${"Some **bold words that run on** and `a span of code` - 1. or # not. ".repeat(12)}\n\n## Last\n\n${
+      "word ".repeat(90)
+    }`;
   const whole = conversationOf([{ type: "text", ...at, text }]).log.takeSettled(60);
   for (const size of [1, 7, 90]) {
     const deltas = text.match(new RegExp(`[^]{1,${size}}`, "g")).map((text) => ({ type: "text_delta", ...at, text }));
