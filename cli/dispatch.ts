@@ -68,7 +68,20 @@ async function launchVerb(words: string[], exitWith: Launch["exitWith"]): Promis
   (await entry?.load())?.default(verb, launch);
   verb.hook("preAction", () => clearLeftovers(() => privateTemp(place)));
   verb.hook("preAction", (_verb, command) => registerIfLasting(command as Verb, place));
-  await verb.parseAsync(launch.words, { from: "user" });
+  const spellings = () => import("./other-spellings.ts");
+  if (!entry && /^[a-z]+$/.test(word) && (await spellings()).opensWithOtherWord(rest)) {
+    throw new UsageError(
+      [...(await spellings()).otherSpellings(rest), `To send these words as a prompt, put -- ahead of them`].join("\n"),
+    );
+  }
+  try {
+    await verb.parseAsync(launch.words, { from: "user" });
+  } catch (error) {
+    if (parserExitCode(error) === 2 && (!entry || name === "run")) {
+      (await spellings()).otherSpellings(rest).forEach(warn);
+    }
+    throw error;
+  }
 }
 
 function report(error: unknown): number {

@@ -19,6 +19,7 @@ export const VERBS: Record<string, VerbEntry> = {
   usage: { summary: "show quota, credit and past spending", load: () => import("./verbs/usage.ts") },
   permissions: { summary: "ask what a tool call would need", load: () => import("./verbs/permissions.ts") },
   trust: { summary: "trust a folder's instructions and configuration", load: () => import("./verbs/trust.ts") },
+  import: { summary: "bring over your set-up from another coding agent", load: () => import("./verbs/import.ts") },
   image: { summary: "show a picture in the terminal", load: () => import("./verbs/image.ts") },
   godot: { summary: "test, check, capture and profile a Godot project", load: () => import("./verbs/godot.ts") },
   host: { summary: "serve a model from this computer or another", load: () => import("./verbs/host.ts") },

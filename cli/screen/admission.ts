@@ -1,4 +1,5 @@
-// What must be settled before a session opens: a model, then trust, then consent to Sovereign mode.
+// What must be settled before a session opens: a model, trust, other agents' set-up, and consent to Sovereign mode.
+import { scopesToOffer } from "../../lib/features/import/unread-notice.ts";
 import { ModeSwitch } from "../../lib/permissions/modes.ts";
 import { MercuryError, UsageError } from "../../lib/protocol/errors.ts";
 import { chooseModel } from "../../lib/providers/choose-model.ts";
@@ -41,6 +42,13 @@ const settlesTrust: Gate = async (window, beforeAsking) => {
   return isTrusted !== undefined;
 };
 
+const offersImport: Gate = async (window, beforeAsking) => {
+  const scopes = window.options.ephemeral ? [] : scopesToOffer(window.place, window.settings());
+  if (scopes.length === 0) return true;
+  await (await import("./dialogs/offer-import.ts")).offerImport(window.context(), scopes, beforeAsking);
+  return true;
+};
+
 const settlesPosture: Gate = async (window, beforeAsking) => {
   await settlePosture(window, window.place, beforeAsking);
   return true;
@@ -70,7 +78,9 @@ export async function admit(window: Window, onAsking: () => void): Promise<boole
     await window.untilQuiet();
     onAsking();
   }
-  for (const gate of [hasModel, settlesTrust, settlesPosture]) if (!await gate(window, beforeAsking)) return false;
+  for (const gate of [hasModel, settlesTrust, offersImport, settlesPosture]) {
+    if (!await gate(window, beforeAsking)) return false;
+  }
   return true;
 }
 

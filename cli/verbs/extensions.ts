@@ -53,7 +53,7 @@ export default function extensions(verb: Verb, launch: Launch): void {
     .action(({ source, json }) => (source ? listOffers(open(), source, json) : list(open(), json)));
   command("sources", "list the sources").option(...JSON_FLAG)
     .action(({ json }) => listSources(open(), json));
-  command("add", "add a source: a git address, a folder or an archive").argument("<source>")
+  command("add", "add a source: a git address, owner/repository, a folder or an archive").argument("<source>")
     .option("--label <label>", "what to call it, in place of its own name")
     .action((source, { label }) => add(open(), source, label));
   command("remove", "remove a source").argument("<label>")
@@ -155,6 +155,7 @@ async function add(context: Context, source: string, chosen?: string): Promise<v
   const label = await sources.addSource(context, source, chosen);
   print(`Added the source ${label}, which offers:`);
   listOffers(context, label);
+  if (canAsk()) warn("Next: mercury extensions install <name>");
 }
 
 async function remove(context: Context, label: string, andExtensions = false): Promise<void> {

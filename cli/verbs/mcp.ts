@@ -106,7 +106,14 @@ async function importFromPrograms(flags: { from?: ProgramName; scope?: OwnSource
 }
 
 async function list(place: Place): Promise<void> {
-  const servers = await knownServers(place, openSettings(place, { warn }));
+  const settings = openSettings(place, { warn });
+  const servers = await knownServers(place, settings);
+  const theirs = serversOf(PROGRAM_NAMES, place, warn)
+    .filter(({ name, entry }) => !entry.disabled && !servers.some((server) => server.name === name));
+  for (const { name, file, scope } of theirs) {
+    const remedy = scope === "project" && !settings.trusted ? "mercury trust, then mercury import" : "mercury import";
+    warn(`"${name}" in "${file}" is not in use; run ${remedy}`);
+  }
   if (servers.length === 0) print("No MCP servers are configured. Add one with mercury mcp add.");
   for (const line of servers.map((server) => withServer(server, statusLine))) print(await line);
 }

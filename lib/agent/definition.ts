@@ -28,6 +28,8 @@ export interface Definition {
   disallowedTools?: string[];
   readOnly?: boolean;
   model?: string;
+  /** Absent for one that is built in, or given by a flag. */
+  file?: string;
   /** What its file says that has no effect here. */
   notes?: string[];
   effort?: Effort;

@@ -34,7 +34,13 @@ export class SettingsFile {
   #text: string | undefined;
   #lastFailure: string | undefined;
 
-  constructor(readonly path: string, readonly slot: Source, private readonly context: FileContext) {
+  constructor(
+    readonly path: string,
+    readonly slot: Source,
+    private readonly context: FileContext,
+    /** Turns its text into settings. */
+    private readonly parse: (text: string, path: string, warn: (text: string) => void) => Tree = parseJsonc,
+  ) {
     this.source = slot;
   }
 
@@ -72,7 +78,7 @@ export class SettingsFile {
 
   /** What it would supply in a trusted folder. */
   get ifTrusted(): SettingsValues {
-    return this.#text ? sift(parseJsonc(this.#text, this.path), this.source, true).values : {};
+    return this.#text ? sift(this.parse(this.#text, this.path, () => {}), this.source, true).values : {};
   }
 
   /** What this file could supply out of some content. */
@@ -104,7 +110,7 @@ export class SettingsFile {
 
   #take(text: string | undefined): void {
     const { place, trusted, warn } = this.context;
-    const content = text ? parseJsonc(text, this.path) : {};
+    const content = text ? this.parse(text, this.path, warn) : {};
     const source = this.slot === "local" && text && trusted && isTracked(place, this.path) ? "project" : this.slot;
     const sifted = this.sift(content, source);
     const fatal = sifted.problems.find((problem) => problem.fatal);

@@ -2,15 +2,18 @@
 import { existsSync, statSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { MercuryError, messageOf, UsageError } from "../protocol/errors.ts";
+import { isFile } from "../workspace/path-kind.ts";
 import type { Place } from "../workspace/place.ts";
 import { ensureConfigHome, ignoreInGit, mainCheckout } from "../workspace/project.ts";
 import { readText } from "../workspace/read-text.ts";
 import { realPath } from "../workspace/real-path.ts";
+import { claudeGuardrails } from "./claude-rules.ts";
 import type { Update } from "./edit-jsonc.ts";
 import { chain, inMainCheckout, isPullRequest, twinInMainCheckout } from "./folders.ts";
 import type { Source } from "./keys.ts";
 import { findLeftOut, type LeftOut } from "./left-out.ts";
 import { MANAGED_FOLDERS, managedFiles } from "./managed.ts";
+import { OTHER_AGENTS } from "./other-agents.ts";
 import type { Held } from "./restrain.ts";
 import type { SettingsValues } from "./schema.ts";
 import { type FileContext, SettingsFile } from "./settings-file.ts";
@@ -86,6 +89,7 @@ export class Settings {
       (source === "user" ? [place.configHome] : dotFolders)
         .map((folder) => this.#file(join(folder, FILE_NAMES[source]), source).open())
     );
+    this.#own.unshift(...this.#openClaudes(chosenSources(options.layers), folders));
     if (options.config !== undefined) this.#openFlag(options.config);
     for (const file of this.#findManaged()) file.open();
     this.#compose();
@@ -160,6 +164,21 @@ export class Settings {
 
   #file(path: string, source: Source): SettingsFile {
     return new SettingsFile(path, source, this.#context);
+  }
+
+  /** Claude Code's deny and ask rules only tighten, so they hold where they are, trusted or not. */
+  #openClaudes(sources: OwnSource[], folders: string[]): SettingsFile[] {
+    const { home, user, project } = OTHER_AGENTS.claude;
+    const inProject = (names: string[] = []) => folders.flatMap((folder) => names.map((name) => join(folder, name)));
+    const users = user.settings!.map((name) => join(home(this.place), name));
+    const paths = {
+      user: users,
+      project: inProject(project.settings).filter((path) => !users.includes(path)),
+      local: inProject(project.localSettings),
+    };
+    return sources.flatMap((source) =>
+      paths[source].filter(isFile).map((path) => new SettingsFile(path, source, this.#context, claudeGuardrails).open())
+    );
   }
 
   #openFlag(config: string): void {

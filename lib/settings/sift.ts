@@ -25,6 +25,16 @@ export interface Sifted {
 
 const MAX_QUOTE_LENGTH = 80;
 
+/** Keys that people bring from other agents' settings, and the ones that they mean. */
+const THEIR_KEYS = new Map([
+  ["permissions", "guardrails"],
+  ["permission", "guardrails"],
+  ["hooks", "events.hooks"],
+  ["env", "environment.values"],
+  ["model", "engine.model"],
+  ["mcpServers", "in mcp.json, beside this file"],
+]);
+
 /** Keeps every value that is valid and that its source may supply, and reports each of the others alone. */
 export function sift(tree: Tree, source: Source, trusted: boolean): Sifted {
   const problems: Problem[] = [];
@@ -76,6 +86,8 @@ export function sift(tree: Tree, source: Source, trusted: boolean): Sifted {
   function rejectKey(key: string, shape: Shape, path: Path): undefined {
     const issue = shape.key && v.safeParse(shape.key, key).issues?.[0];
     if (issue) return reject([...path, key], `is not a usable name: ${expectation(issue)}`);
+    const ours = path.length === 0 && THEIR_KEYS.get(key);
+    if (ours) return reject([key], `is not a setting: Mercury's is ${ours}`);
     const meant = key.includes(".") ? shape.member?.(key.slice(0, key.indexOf("."))) : undefined;
     if (!meant) return reject([...path, key], "is not a setting");
     return reject([...path, key], "is not a setting: write a dotted name as nested objects", meant.safeguards.vital);

@@ -1,9 +1,11 @@
+import { survey } from "../../../lib/features/import/survey.ts";
 import { MercuryError, messageOf } from "../../../lib/protocol/errors.ts";
 import { usableFamilies } from "../../../lib/providers/accounts/sign-in-state.ts";
 import { type DialogContext, providersOf } from "./dialog-context.ts";
 import { setUpLocalModel } from "./local-setup.ts";
 import { logins } from "./logins.ts";
 import { pickModel } from "./models.ts";
+import { offerImport } from "./offer-import.ts";
 
 interface Way {
   label: string;
@@ -20,6 +22,12 @@ const LOCAL: Way = {
   take: setUpLocalModel,
 };
 
+const IMPORT: Way = {
+  label: "Bring over my set-up",
+  detail: "with the provider that another agent uses",
+  take: (context) => offerImport(context, ["user"]),
+};
+
 const ANOTHER: Way = {
   label: "Choose another model",
   detail: "from the accounts that you have",
@@ -31,7 +39,13 @@ const ANOTHER: Way = {
  * A step that fails says why, and the round still ends, so that the caller can look for a model again.
  */
 export async function onboard(context: DialogContext, fault: Error): Promise<{ model?: string } | undefined> {
-  const ways = [SIGN_IN, LOCAL, ...usableFamilies(providersOf(context)).length > 0 ? [ANOTHER] : []];
+  const hasProvider = survey(context.place, context.settings).offers.some(({ kind }) => kind === "provider");
+  const ways = [
+    SIGN_IN,
+    LOCAL,
+    ...hasProvider ? [IMPORT] : [],
+    ...usableFamilies(providersOf(context)).length > 0 ? [ANOTHER] : [],
+  ];
   const isFirstBoot = fault.message.includes("not signed in to any provider");
   const way = await context.dialogs.choose<Way | false>({
     title: isFirstBoot ? "Welcome to Mercury" : "Mercury needs a model",

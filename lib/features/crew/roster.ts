@@ -105,7 +105,7 @@ export async function loadRoster(place: Place, settings: Settings, options: Rost
     // Claude Code's definitions name its models, which someone who has left it may no longer have.
     const inherits = from.isClaudes && model && !await isReachable(model);
     const standIn = inherits ? { model: undefined, notes: [...notes, `${model} cannot be reached`] } : {};
-    all.push({ ...definition, ...standIn, name: (from.prefix ?? "") + name });
+    all.push({ ...definition, ...standIn, file, name: (from.prefix ?? "") + name });
   }
 
   for (const from of await definitionFolders(place, settings, options)) {

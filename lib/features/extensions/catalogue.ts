@@ -8,6 +8,7 @@ import { text } from "../../settings/keys.ts";
 import type { Platform } from "../../workspace/place.ts";
 import { MANIFEST } from "./layout.ts";
 import { NameSchema, readManifest, readShaped, VersionSchema } from "./manifest.ts";
+import { MARKETPLACE, offerOf, PLUGIN, readMarketplace } from "./plugin.ts";
 
 export const CATALOGUE = "mercury-extensions.json";
 
@@ -19,6 +20,9 @@ const OfferSchema = v.pipe(
     path: v.optional(text()),
     git: v.optional(text()),
     ref: v.optional(text()),
+    subfolder: v.optional(text()),
+    /** A marketplace's entry for a plugin. */
+    listed: v.optional(v.record(v.string(), v.unknown())),
   }, "is required"),
   v.check(({ path, git }) => (path === undefined) !== (git === undefined), "expected exactly one of path and git"),
 );
@@ -35,23 +39,34 @@ export interface Catalogue {
 
 /** `shownAs` is what the user knows the folder as. */
 export function readCatalogue(folder: string, platform: Platform, shownAs = folder): Catalogue {
-  const file = join(folder, CATALOGUE);
-  if (!existsSync(file)) {
-    if (!existsSync(join(folder, MANIFEST))) {
-      throw new MercuryError(`Cannot use "${shownAs}": it holds neither ${MANIFEST} nor ${CATALOGUE}`);
-    }
-    const { name, version, description } = readManifest(folder, platform);
-    return { name, offers: [{ name, version, description, path: "." }], faults: [] };
+  const has = (name: string) => existsSync(join(folder, name));
+  function offersIn(file: string, entries: unknown[], ours = (entry: unknown) => entry) {
+    const faults: string[] = [];
+    const offers = entries.flatMap((entry, index) => {
+      try {
+        return checked(OfferSchema, ours(entry));
+      } catch (error) {
+        const list = file === CATALOGUE ? "extensions" : "plugins";
+        faults.push(`${file} of "${shownAs}": ${list}[${index}] is ignored: ${messageOf(error)}`);
+        return [];
+      }
+    });
+    return { offers, faults };
   }
-  const { name, extensions } = readShaped(file, CatalogueSchema).value;
-  const faults: string[] = [];
-  const offers = extensions.flatMap((entry, index) => {
-    try {
-      return checked(OfferSchema, entry);
-    } catch (error) {
-      faults.push(`${CATALOGUE} of "${shownAs}": extensions[${index}] is ignored: ${messageOf(error)}`);
-      return [];
-    }
-  });
-  return { name, offers, faults };
+
+  if (has(CATALOGUE)) {
+    const { name, extensions } = readShaped(join(folder, CATALOGUE), CatalogueSchema).value;
+    return { name, ...offersIn(CATALOGUE, extensions) };
+  }
+  if (has(MARKETPLACE) && !has(MANIFEST)) {
+    const { name, entries, marketplace } = readMarketplace(folder);
+    return { name, ...offersIn(MARKETPLACE, entries, (entry) => offerOf(entry, marketplace)) };
+  }
+  if (!has(MANIFEST) && !has(PLUGIN)) {
+    throw new MercuryError(
+      `Cannot use "${shownAs}": it holds neither ${MANIFEST} nor ${CATALOGUE}, and is no Claude Code plugin`,
+    );
+  }
+  const { name, version, description } = readManifest(folder, platform);
+  return { name, offers: [{ name, version, description, path: "." }], faults: [] };
 }

@@ -9,6 +9,7 @@ import type { Place } from "../../workspace/place.ts";
 import { ensureConfigHome } from "../../workspace/project.ts";
 import { unpack } from "../../workspace/unpack.ts";
 import { storePath } from "./layout.ts";
+import { gitAddress } from "./plugin.ts";
 
 export interface Source {
   kind: "git" | "folder" | "archive";
@@ -37,6 +38,7 @@ export function sourceOf(given: string, { cwd }: Place): Source {
   const stats = fs.statSync(location, { throwIfNoEntry: false });
   if (stats?.isDirectory()) return { kind: location.endsWith(".git") ? "git" : "folder", location };
   if (stats?.isFile() && ARCHIVE.test(location)) return { kind: "archive", location };
+  if (!stats && gitAddress(given) !== given) return { kind: "git", location: gitAddress(given) };
   throw new UsageError(`Cannot add "${given}": give a git address, a folder, or a .zip, .tgz or .tar.gz`);
 }
 

@@ -29,6 +29,7 @@ export async function inspect(place: Place, given: string): Promise<Inspection> 
     report.errors.push(...faults);
     for (const offer of offers) {
       if (offer.path === undefined) report.warnings.push(`${offer.name} is in another repository, and was not checked`);
+      else if (offer.listed) report.warnings.push(`${offer.name} is a marketplace's plugin; inspect its own folder`);
       else await inspectOffer(offer.path, offer, report, place).catch(note);
     }
   } catch (error) {

@@ -12,6 +12,7 @@ import { type Found, isProjects } from "./inventory.ts";
 import { type Installed, installedRecords, partsOfId, storePath } from "./layout.ts";
 import { idleParts, innerFolder, type Manifest, readManifest, unknownParts } from "./manifest.ts";
 import { versionFault } from "./needs.ts";
+import { completePlugin, MARKETPLACE } from "./plugin.ts";
 import { catalogueOf, refreshSource, sourceFolder, sourceLabels, sourceNamed } from "./sources.ts";
 import { forgetChoices } from "./switches.ts";
 
@@ -53,17 +54,19 @@ async function stage(context: Context, id: string, offer: Offer, staging: string
   const origins = [sourceNamed(place, label).location, offer.git ?? []].flat().map(withoutCredentials);
   refuseFenced(context, id, origins);
   const source = sourceFolder(place, label);
-  const original = offer.git
-    ? await fetchSource({ kind: "git", location: offer.git, ref: offer.ref }, staging, place)
-    : innerFolder(source, offer.path!, join(source, CATALOGUE), place.platform);
+  const fetched = offer.git && await fetchSource({ kind: "git", location: offer.git, ref: offer.ref }, staging, place);
+  const listing = join(source, offer.listed ? MARKETPLACE : CATALOGUE);
+  const original = innerFolder(fetched || source, offer.path ?? offer.subfolder ?? ".", listing, place.platform);
   // Read here first, so that a fault is named by a path that the user knows.
-  readManifest(original, place.platform);
+  if (!offer.listed) readManifest(original, place.platform);
 
   const folder = join(staging, "copy");
   cpSync(original, folder, { recursive: true, verbatimSymlinks: true, filter: (path) => basename(path) !== ".git" });
+  if (offer.listed) completePlugin(folder, offer.listed, place.platform);
   const manifest = readManifest(folder, place.platform);
   const [listed, found] = [offer, manifest].map(({ name, version }) => `${name} ${version}`);
-  const fault = listed === found
+  // A plugin's own version counts, whatever its marketplace says.
+  const fault = listed === found || manifest.pluginNotes && manifest.name === offer.name
     ? versionFault(manifest)
     : `its source lists ${listed}, but its manifest says ${found}`;
   if (fault) throw new MercuryError(`Cannot install "${id}": ${fault}`);
@@ -134,12 +137,12 @@ export async function update(context: Context, id: string): Promise<string> {
     const staged = await stage(context, id, offer, staging);
     const root = rootOf(place, id, old.version);
     const isApproved = staged.digest === approvals(place).read()[root]?.digest;
-    if (isApproved && offer.version === old.version && await isIntact(root, staged.manifest, place)) {
+    if (isApproved && staged.manifest.version === old.version && await isIntact(root, staged.manifest, place)) {
       return `${id} is up to date, at ${old.version}`;
     }
     if (!isApproved) await askApproval(context, id, staged.manifest, staged.origins.at(-1)!);
     await putInPlace(place, id, staged, staging, old);
-    return `Updated ${id} from ${old.version} to ${offer.version}`;
+    return `Updated ${id} from ${old.version} to ${staged.manifest.version}`;
   });
 }
 

@@ -2,6 +2,7 @@ import { mkdirSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Settings } from "../../settings/settings.ts";
 import type { Place } from "../../workspace/place.ts";
+import { projectRoot } from "../../workspace/project.ts";
 import { stampOf } from "./approval.ts";
 import type { Contribution } from "./contribution.ts";
 import { type Extension, inventory, isLoaded, isProjects } from "./inventory.ts";
@@ -28,6 +29,7 @@ function contributionOf(extension: Extension & { manifest: Manifest }, place: Pl
 
   const options = optionsOf(extension, manifest, place, settings);
   const values: Values = { MERCURY_EXTENSION_ROOT: root, MERCURY_EXTENSION_DATA: data };
+  if (manifest.pluginNotes) values.CLAUDE_PROJECT_DIR = settings.folders[0] ?? projectRoot(place);
   const secrets: Values = {};
   for (const [key, { sensitive }] of Object.entries(manifest.needs.options)) {
     (sensitive ? secrets : values)[`option.${key}`] = options.get(key) ?? "";
@@ -40,6 +42,7 @@ function contributionOf(extension: Extension & { manifest: Manifest }, place: Pl
     name: manifest.name,
     id,
     root,
+    isPlugin: manifest.pluginNotes !== undefined,
     skills: inRoot(skills),
     commands: inRoot(commands),
     agents: inRoot(agents),

@@ -1,4 +1,5 @@
 // `mercury-extension.json`: what an extension is, adds and needs.
+import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import * as v from "valibot";
 import { MercuryError, messageOf } from "../../protocol/errors.ts";
@@ -12,6 +13,7 @@ import type { Platform } from "../../workspace/place.ts";
 import { readText } from "../../workspace/read-text.ts";
 import { realPath } from "../../workspace/real-path.ts";
 import { MANIFEST } from "./layout.ts";
+import { PLUGIN, readPlugin } from "./plugin.ts";
 
 export const NameSchema = v.pipe(v.string(), v.regex(/^[a-z0-9-]{1,40}$/, "expected 1 to 40 of a-z, 0-9 and -"));
 
@@ -61,15 +63,23 @@ const ManifestSchema = v.object({
 }, "is required");
 
 export type Option = v.InferOutput<typeof OptionSchema>;
-export type Manifest = v.InferOutput<typeof ManifestSchema> & { unknownKeys: string[] };
+export type Manifest = v.InferOutput<typeof ManifestSchema> & {
+  unknownKeys: string[];
+  /** Present for a Claude Code plugin: what in it has no effect. */
+  pluginNotes?: string[];
+};
 
 /** Reads a JSON file of a known shape. What it throws names the file. */
 export function readShaped<Schema extends v.GenericSchema>(file: string, schema: Schema) {
   const content = readText(file);
   if (content === undefined) throw new MercuryError(`Cannot read "${file}": there is no such file`);
   const given = parseJsonc(content, file);
+  return { given, value: shaped(file, schema, given) };
+}
+
+function shaped<Schema extends v.GenericSchema>(file: string, schema: Schema, given: unknown) {
   try {
-    return { given, value: checked(schema, given) };
+    return checked(schema, given);
   } catch (error) {
     throw new MercuryError(`Cannot use "${file}": ${messageOf(error)}`);
   }
@@ -87,6 +97,10 @@ export function innerFolder(root: string, path: string, file: string, platform: 
 
 export function readManifest(root: string, platform: Platform): Manifest {
   const file = join(root, MANIFEST);
+  if (!existsSync(file) && existsSync(join(root, PLUGIN))) {
+    const { manifest, notes } = readPlugin(root, platform);
+    return { ...shaped(join(root, PLUGIN), ManifestSchema, manifest), unknownKeys: [], pluginNotes: notes };
+  }
   const { given, value } = readShaped(file, ManifestSchema);
   const { skills, commands, agents } = value.contributes;
   for (const path of [...skills, ...commands, ...agents]) innerFolder(root, path, file, platform);
@@ -94,8 +108,8 @@ export function readManifest(root: string, platform: Platform): Manifest {
 }
 
 /** What a manifest says that has no effect. */
-export function idleParts({ contributes }: Manifest): string[] {
-  return (["channels", "keybindings"] as const).filter((key) => contributes[key] !== undefined)
+export function idleParts({ contributes, pluginNotes }: Manifest): string[] {
+  return pluginNotes ?? (["channels", "keybindings"] as const).filter((key) => contributes[key] !== undefined)
     .map((key) => `Mercury has no ${key} for extensions, so contributes.${key} does nothing`);
 }
 

@@ -55,7 +55,7 @@ export async function setOptions(
 }
 
 const userValue = ({ settings }: Context, path: KeyPath) =>
-  valueAt(settings.layers.find(({ source }) => source === "user")?.values, path);
+  valueAt(settings.layers.findLast(({ source }) => source === "user")?.values, path);
 
 /** Clears what the user's own settings and credentials hold for it. A project's settings are shared, and stay. */
 export async function forgetChoices(context: Context, { id, owner }: Owner, keepOptions: boolean): Promise<void> {

@@ -1,4 +1,5 @@
 import type { Agent, Feature } from "../../agent/agent.ts";
+import { unreadNotice } from "../import/unread-notice.ts";
 import { type Instruction, type Instructions, loadInstructions } from "./instructions.ts";
 
 const quoted = ({ path, text }: Instruction) =>
@@ -9,6 +10,7 @@ export async function guides(agent: Agent): Promise<Feature> {
   const { place, settings, guard } = agent;
   const mayRead = (path: string) =>
     guard.mayQuote(path) && guard.judge("Read", [{ kind: "read", path, reach: "file" }]).ask !== "rule";
+  await unreadNotice(agent);
   return following(await loadInstructions(place, settings, mayRead), agent);
 }
 

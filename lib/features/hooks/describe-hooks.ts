@@ -6,7 +6,8 @@ import { type Hook, listHooks, restrictionOf } from "./list-hooks.ts";
 const FLAGS = ["background", "wake", "once", "failClosed"] as const;
 
 function linesOf({ entry, kind, text, file }: Hook): string {
-  const notes = [entry.match && `match ${entry.match}`, ...FLAGS.filter((flag) => entry[flag]), `from ${file}`];
+  const origin = entry.origin && `written for ${Object.values(entry.origin).join(" ")}`;
+  const notes = [origin, entry.match && `match ${entry.match}`, ...FLAGS.filter((flag) => entry[flag]), `from ${file}`];
   return `  ${entry.name ? `${entry.name}, ` : ""}${kind}: ${text}\n    ${notes.filter(Boolean).join(", ")}`;
 }
 

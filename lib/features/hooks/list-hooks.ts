@@ -16,6 +16,7 @@ import type { Settings } from "../../settings/settings.ts";
 import { valueAt } from "../../settings/tree.ts";
 import type { Contribution } from "../extensions/contribution.ts";
 import { MANIFEST } from "../extensions/layout.ts";
+import { filterOf } from "../import/hooks/their-runs.ts";
 import { EVENTS } from "./answer.ts";
 import { type Matcher, matcherOf } from "./matcher.ts";
 
@@ -95,5 +96,8 @@ function hookOf(event: HookEvent, entry: HookEntry, extension?: Contribution): O
   // Parsing has put the entry's keys in one order.
   const key = JSON.stringify([event, entry, extension?.id]);
   const label = entry.name ?? text.replace(/\s+/g, " ").slice(0, LABEL_LENGTH);
-  return { event, entry, kind, text, key, label, extension, matches: matcherOf(entry.match, event) };
+  const own = matcherOf(entry.match, event);
+  const theirs = entry.origin && filterOf(entry.origin, event);
+  const matches: Matcher = theirs ? (value, ...rest) => theirs(value) && own(value, ...rest) : own;
+  return { event, entry, kind, text, key, label, extension, matches };
 }

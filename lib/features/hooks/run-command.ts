@@ -9,8 +9,10 @@ import { startProcess } from "../../workspace/processes.ts";
 import { projectRoot } from "../../workspace/project.ts";
 import { decodeText, readText } from "../../workspace/read-text.ts";
 import { withVariables } from "../extensions/substitute.ts";
+import { type Exit, theirRuns, theirVariables } from "../import/hooks/their-runs.ts";
 import { findPowerShell } from "../powershell/find-powershell.ts";
-import { EVENTS, type HookAnswer, parseAnswer, refusalIn } from "./answer.ts";
+import { combine, EVENTS, type HookAnswer, parseAnswer, refusalIn } from "./answer.ts";
+import { sourcedVariables, variablesIn } from "./env-file.ts";
 import type { Hook } from "./list-hooks.ts";
 
 const MOST_BYTES = 8 * 1024 * 1024;
@@ -32,21 +34,27 @@ export interface HookJob {
 
 export async function runCommand(job: HookJob): Promise<HookAnswer> {
   if (!EVENTS[job.hook.event].setsEnv) return await runWith({}, job);
-  const { toolEnv } = job.agent;
+  const { toolEnv, place, settings } = job.agent;
   // Beside the scratch folder, because the model writes freely inside it.
   const folder = mkdtempSync(join(dirname(toolEnv.scratch), "env-"));
   const file = join(folder, "variables");
   try {
     writeFileSync(file, "");
     const answer = await runWith({ MERCURY_ENV_FILE: file }, job);
-    job.exportVariables(variablesIn(readText(file) ?? "", toolEnv.childEnv()));
+    const [text, env] = [readText(file) ?? "", environmentOf(job)];
+    const isBash = job.hook.entry.shell !== "powershell";
+    job.exportVariables(
+      isBash
+        ? await sourcedVariables(text, { ...place, cwd: settings.programFolder(place.cwd) }, env, job.signal)
+        : variablesIn(text, env),
+    );
     return answer;
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }
 }
 
-async function runWith(extra: Env, { hook, agent, payload, signal }: HookJob): Promise<HookAnswer> {
+function environmentOf({ hook, agent }: HookJob, extra: Env = {}): Env {
   const { place, toolEnv, settings, transcript } = agent;
   const env = {
     ...toolEnv.childEnv(),
@@ -56,6 +64,40 @@ async function runWith(extra: Env, { hook, agent, payload, signal }: HookJob): P
     MERCURY_HOOK_EVENT: hook.event,
     ...extra,
   };
+  return hook.entry.origin ? { ...env, ...theirVariables(env) } : env;
+}
+
+async function runWith(extra: Env, job: HookJob): Promise<HookAnswer> {
+  const { hook, agent, payload } = job;
+  const { origin, wake } = hook.entry;
+  const runs = origin
+    ? theirRuns(origin, JSON.parse(payload), agent.place)
+    : [{ payload, answer: (exit: Exit) => ownAnswer(exit, hook) }];
+  const answers: HookAnswer[] = [];
+  for (const run of runs) {
+    const exit = await start(run.payload, environmentOf(job, extra), job);
+    const answer = origin && wake && exit.code === BLOCKS ? ownAnswer(exit, hook) : run.answer(exit);
+    if (answer) answers.push(answer);
+    else {
+      const cause = [`it exited ${exit.code}`, agent.toolEnv.mask(exit.stderr).slice(-SHOWN_STDERR)];
+      // Its failure on one file of a patch must not hide its refusal of another.
+      if (runs.length === 1 || hook.entry.failClosed) throw new Error(cause.filter(Boolean).join(": "));
+      answers.push({ notice: `The hook "${hook.label}" failed: ${cause.filter(Boolean).join(": ")}` });
+    }
+  }
+  const notice = answers.flatMap(({ notice }) => notice ?? []).join("\n");
+  return answers.length === 1 ? answers[0]! : { ...combine(answers), notice };
+}
+
+/** Nothing, when the command failed. */
+function ownAnswer({ code, stdout, stderr }: Exit, hook: Hook): HookAnswer | undefined {
+  if (code === 0) return parseAnswer(stdout, hook.event);
+  const blocks = code === BLOCKS && (EVENTS[hook.event].reads.includes("block") || hook.entry.wake);
+  return refusalIn(stdout, hook.event) ?? (blocks ? { block: stderr || `"${hook.label}" gave no reason` } : undefined);
+}
+
+async function start(payload: string, env: Env, { hook, agent, signal }: HookJob): Promise<Exit> {
+  const { place, toolEnv, settings } = agent;
   const [stdout, stderr] = [collector(), collector()];
   const listeners = { onStdout: stdout.add, onStderr: stderr.add };
   const child = await startProcess(argvOf(hook, place), {
@@ -69,13 +111,7 @@ async function runWith(extra: Env, { hook, agent, payload, signal }: HookJob): P
   // Only what it left running. A hook that is still at work when the session closes has a moment to finish.
   toolEnv.adopt(child);
   signal.throwIfAborted();
-  if (code === 0) return parseAnswer(stdout.text(), hook.event);
-  const refusal = refusalIn(stdout.text(), hook.event);
-  if (refusal) return refusal;
-  if (code === BLOCKS && (EVENTS[hook.event].reads.includes("block") || hook.entry.wake)) {
-    return { block: stderr.text() || `"${hook.label}" gave no reason` };
-  }
-  throw new Error([`it exited ${code}`, toolEnv.mask(stderr.text()).slice(-SHOWN_STDERR)].filter(Boolean).join(": "));
+  return { code, stdout: stdout.text(), stderr: stderr.text() };
 }
 
 /** An extension's values reach the command as variables, so that the shell never reads them as code. */
@@ -100,14 +136,4 @@ function collector() {
     },
     text: () => decodeText(Buffer.concat(chunks)).trim(),
   };
-}
-
-/** Reads `NAME=value` lines. Quotes around a value go, and `$NAME` is expanded inside double ones. */
-export function variablesIn(text: string, env: Env): Record<string, string> {
-  const variables: Record<string, string> = {};
-  const valueOf = (_: string, braced?: string, name = braced!) => variables[name] ?? env[name] ?? "";
-  for (const [, name, quote, value] of text.matchAll(/^(?:export +)?([A-Za-z_]\w*)=(["']?)([^\0\r\n]*)\2$/gm)) {
-    variables[name!] = quote === "\"" ? value!.replace(/\$(?:\{(\w+)\}|(\w+))/g, valueOf) : value!;
-  }
-  return variables;
 }

@@ -1,11 +1,19 @@
 // The servers that people have already set up for other programs.
-import { basename, join, sep } from "node:path";
+import { basename, sep } from "node:path";
 import { parse as parseToml } from "smol-toml";
 import * as v from "valibot";
-import { messageOf } from "../../protocol/errors.ts";
+import { attempt, messageOf } from "../../protocol/errors.ts";
 import { checked } from "../../protocol/issues.ts";
 import { isJsonObject } from "../../protocol/messages.ts";
-import { parseJsonc } from "../../settings/jsonc.ts";
+import { parseTheirJson } from "../../settings/claude-rules.ts";
+import {
+  type AgentName,
+  claudeState,
+  OTHER_AGENTS,
+  type OtherFile,
+  projectFiles,
+  usersFiles,
+} from "../../settings/other-agents.ts";
 import type { OwnSource } from "../../settings/settings.ts";
 import { valueAt } from "../../settings/tree.ts";
 import type { Place } from "../../workspace/place.ts";
@@ -23,17 +31,13 @@ interface Location {
 }
 
 interface Program {
-  locations(place: Place, project: string): Location[];
+  /** The key that its servers are under. */
+  key: string;
   /** Puts one of its entries in our terms. */
   translate?(written: unknown): unknown;
 }
 
-function editorHome({ platform, userHome, env }: Place): string {
-  if (platform === "win32") return env.APPDATA ?? join(userHome, "AppData", "Roaming");
-  if (platform === "darwin") return join(userHome, "Library", "Application Support");
-  return env.XDG_CONFIG_HOME ?? join(userHome, ".config");
-}
-
+const HIDES_TOOLS = "it hides some tools; add it by hand, with deny rules for those";
 const byName = v.optional(v.record(v.string(), v.string()), {});
 const CodexEntry = v.looseObject({
   enabled: v.optional(v.boolean(), true),
@@ -41,8 +45,8 @@ const CodexEntry = v.looseObject({
   http_headers: byName,
   env_http_headers: byName,
   oauth: v.optional(v.object({ client_id: v.optional(v.string()) })),
-  enabled_tools: v.optional(v.never("it hides some tools; add it by hand, with deny rules for those")),
-  disabled_tools: v.optional(v.strictTuple([], "it hides some tools; add it by hand, with deny rules for those")),
+  enabled_tools: v.optional(v.never(HIDES_TOOLS)),
+  disabled_tools: v.optional(v.strictTuple([], HIDES_TOOLS)),
 });
 
 function fromCodex(written: unknown): unknown {
@@ -63,38 +67,58 @@ function fromCursor(written: unknown): unknown {
   return isJsonObject(written) && /\/sse\/?$/.test(String(written.url)) ? { type: "sse", ...written } : written;
 }
 
+/** opencode gives a command as one list, and a variable as `{env:NAME}`. */
+function fromOpencode(written: unknown): unknown {
+  const json = JSON.stringify(written);
+  if (json.includes("{file:")) throw new Error("It reads a value from a file: add it by hand");
+  const { type, command, environment, enabled, oauth, ...rest } = JSON.parse(json.replace(/\{env:(\w+)\}/g, "$${$1}"));
+  const [program, ...args] = [command].flat();
+  const own = type === "remote" ? { oauth: oauth || undefined } : { command: program, args, env: environment };
+  return fromCursor({ ...rest, ...own, disabled: enabled === false || undefined });
+}
+
+/** Gemini CLI tells the two kinds of address apart by key, and takes `$NAME` for a variable. */
+function fromGemini(written: unknown): unknown {
+  const { httpUrl, includeTools, excludeTools, ...rest } = JSON.parse(
+    JSON.stringify(written).replace(/\$([A-Za-z_]\w*)/g, "$${$1}"),
+  );
+  if (includeTools || excludeTools?.length) throw new Error(HIDES_TOOLS);
+  return httpUrl ? { ...rest, type: "http", url: httpUrl } : fromCursor(rest);
+}
+
 const PROGRAMS = {
-  claude: {
-    locations({ env, userHome }, project) {
-      const file = join(env.CLAUDE_CONFIG_DIR ?? userHome, ".claude.json");
-      return [
-        { file, keys: ["mcpServers"], scope: "user" },
-        { file, keys: ["projects", project.replaceAll(sep, "/"), "mcpServers"], scope: "local" },
-        { file: join(project, ".mcp.json"), keys: ["mcpServers"], scope: "project" },
-      ];
-    },
-  },
-  cursor: {
-    locations: ({ userHome }, project) => [
-      { file: join(userHome, ".cursor", "mcp.json"), keys: ["mcpServers"], scope: "user" },
-      { file: join(project, ".cursor", "mcp.json"), keys: ["mcpServers"], scope: "project" },
-    ],
-    translate: fromCursor,
-  },
-  vscode: {
-    locations: (place, project) => [
-      { file: join(editorHome(place), "Code", "User", "mcp.json"), keys: ["servers"], scope: "user" },
-      { file: join(project, ".vscode", "mcp.json"), keys: ["servers"], scope: "project" },
-    ],
-  },
-  codex: {
-    locations: ({ env, userHome }, project) => [
-      { file: join(env.CODEX_HOME ?? join(userHome, ".codex"), "config.toml"), keys: ["mcp_servers"], scope: "user" },
-      { file: join(project, ".codex", "config.toml"), keys: ["mcp_servers"], scope: "project" },
-    ],
-    translate: fromCodex,
-  },
-} satisfies Record<string, Program>;
+  claude: { key: "mcpServers" },
+  codex: { key: "mcp_servers", translate: fromCodex },
+  opencode: { key: "mcp", translate: fromOpencode },
+  gemini: { key: "mcpServers", translate: fromGemini },
+  cursor: { key: "mcpServers", translate: fromCursor },
+  vscode: { key: "servers" },
+} satisfies Partial<Record<AgentName, Program>>;
+
+function locationsOf(name: ProgramName, place: Place, project: string): Location[] {
+  const { key } = PROGRAMS[name];
+  const kind = OTHER_AGENTS[name].project.servers ? "servers" : "settings";
+  const located = (files: OtherFile[], scope: OwnSource): Location[] =>
+    files.filter(({ agent }) => agent === name).map(({ path }) => ({ file: path, keys: [key], scope }));
+  const state = (scope: OwnSource, ...keys: string[]) => ({ file: claudeState(place), keys: [...keys, key], scope });
+  return [
+    ...name === "claude" ? [state("user"), state("local", "projects", project.replaceAll(sep, "/"))] : [],
+    ...located(usersFiles(place, kind), "user"),
+    ...project === place.userHome ? [] : located(projectFiles(project, kind), "project"),
+  ];
+}
+
+/** The servers of `.mcp.json` that the user has turned down in Claude Code. */
+function rejectedInClaude(place: Place, project: string): unknown[] {
+  const files = [...usersFiles(place, "settings"), ...projectFiles(project, "settings", "localSettings")];
+  const holders = [
+    ...files.filter(({ agent }) => agent === "claude").map(({ path }) => ({ file: path, keys: [] })),
+    { file: claudeState(place), keys: ["projects", project.replaceAll(sep, "/")] },
+  ];
+  return holders.flatMap(({ file, keys }) =>
+    attempt(() => valueAt(contentOf(file), [...keys, "disabledMcpjsonServers"])) ?? []
+  );
+}
 
 export type ProgramName = keyof typeof PROGRAMS;
 export const PROGRAM_NAMES = Object.keys(PROGRAMS) as ProgramName[];
@@ -122,32 +146,38 @@ export interface Found {
   scope: OwnSource;
 }
 
-function entriesAt({ file, keys }: Location): [string, unknown][] {
+function contentOf(file: string): unknown {
   const text = readText(file) ?? "";
-  const servers = valueAt(file.endsWith(".toml") ? { ...parseToml(text) } : parseJsonc(text, file), keys);
-  return Object.entries(servers ?? {});
+  return file.endsWith(".toml") ? { ...parseToml(text) } : parseTheirJson(text, file);
 }
 
+const entriesAt = ({ file, keys }: Location) => Object.entries(valueAt(contentOf(file), keys) ?? {});
+
 /** The servers of some programs, as our definitions. A file or an entry that cannot be taken is named and dropped. */
-export function serversOf(programs: ProgramName[], place: Place, warn: (text: string) => void): Found[] {
-  function orSkip<Item>(what: string, work: () => Item[]): Item[] {
+export function serversOf(
+  programs: ProgramName[],
+  place: Place,
+  warn: (text: string, location: Location) => void,
+): Found[] {
+  function orSkip<Item>(what: string, location: Location, work: () => Item[]): Item[] {
     try {
       return work();
     } catch (error) {
       // Later lines of a parser's complaint quote the file, which may hold secrets.
-      warn(`Skipped ${what}. ${messageOf(error).split("\n")[0]}`);
+      warn(`Skipped ${what}. ${messageOf(error).split("\n")[0]}`, location);
       return [];
     }
   }
 
   const project = projectRoot(place);
   return programs.flatMap((programName) => {
-    const { locations, translate = (written) => written }: Program = PROGRAMS[programName];
-    return locations(place, project).flatMap((location) => {
+    const { translate = (written) => written }: Program = PROGRAMS[programName];
+    return locationsOf(programName, place, project).flatMap((location) => {
       const { file, scope } = location;
-      if (scope === "project" && project === place.userHome) return [];
-      return orSkip(`"${file}"`, () => entriesAt(location)).flatMap(([theirs, written]) =>
-        orSkip(`"${theirs}" in "${file}"`, () => {
+      const rejected = programName === "claude" && scope === "project" ? rejectedInClaude(place, project) : [];
+      return orSkip(`"${file}"`, location, () => entriesAt(location)).flatMap(([theirs, written]) =>
+        orSkip(`"${theirs}" in "${file}"`, location, () => {
+          if (rejected.includes(theirs)) throw new Error("It is turned off in Claude Code");
           if (valueAt(written, ["envFile"])) throw new Error("Its envFile cannot be kept: add it by hand, with -e");
           const name = theirs.replace(/[^\w.-]+/g, "-");
           return [{ name, entry: withOurVariables(checkedEntry(name, translate(written)), place), file, scope }];

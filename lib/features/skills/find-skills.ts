@@ -80,7 +80,7 @@ async function readDocument(file: string) {
 async function readSkill({ kind, extension }: SkillFolder, file: string, steps: string[]): Promise<Skill> {
   const { fields, body } = await readDocument(file);
   const given = kind === "skill"
-    ? wordsOf(fields.name) ?? steps.at(-2)
+    ? wordsOf(fields.name) ?? basename(dirname(file))
     : (steps.join(":") || basename(file)).replace(/\.md$/, "");
   const own = given?.replace(/[^\w:-]+/g, "-").replace(/^-|-$/g, "");
   if (!own) throw new MercuryError("it needs a name of letters, digits and -; give it one in its front matter");

@@ -27,6 +27,10 @@ const MOST_SECONDS = 86_400;
 
 export const hookEvent = () => v.picklist(HOOK_EVENTS, `expected one of ${HOOK_EVENTS.join(", ")}`);
 
+const hookOrigin = () =>
+  v.strictObject({ agent: v.picklist(["claude", "codex", "gemini"]), event: text(), matcher: v.optional(v.string()) });
+export type HookOrigin = v.InferOutput<ReturnType<typeof hookOrigin>>;
+
 export function hookEntry() {
   const fields = {
     run: key(text(), "A shell command."),
@@ -42,6 +46,7 @@ export function hookEntry() {
     once: key(v.boolean(), "Run it once a session."),
     failClosed: key(v.boolean(), "Block the action when it fails."),
     watch: key(texts(), "Files and folders to watch for file.changed."),
+    origin: key(hookOrigin(), "The agent and event that it was written for, whose input and answers it keeps."),
   };
   return v.pipe(
     v.strictObject(fields, `expected an object with only ${Object.keys(fields).join(", ")}`),

@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { variablesIn } from "../../../lib/features/hooks/env-file.ts";
 import { listHooks } from "../../../lib/features/hooks/list-hooks.ts";
 import { matcherOf } from "../../../lib/features/hooks/matcher.ts";
-import { argvOf, variablesIn } from "../../../lib/features/hooks/run-command.ts";
+import { argvOf } from "../../../lib/features/hooks/run-command.ts";
 import { openSettings } from "../../../lib/settings/settings.ts";
 import { bash } from "../../../lib/tools/shell/bash.ts";
 import { tempWorld } from "../../support/world.ts";

@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { isSessionId, namesIn } from "../../../journal/store.ts";
 import { attempt } from "../../../protocol/errors.ts";
 import { type Block, type JsonObject, type Part, textOf, textPart } from "../../../protocol/messages.ts";
-import { type Conversation, type Format, objectIn, objectsIn, type Step, textIn } from "./conversation.ts";
+import { objectIn, objectsIn, textIn } from "../fields.ts";
+import type { Conversation, Format, Step } from "./conversation.ts";
 
 /** A longer folder name is cut here, and given a digest. */
 const LONGEST_SLUG = 200;

@@ -4,7 +4,8 @@ import { join } from "node:path";
 import { attempt } from "../../../protocol/errors.ts";
 import { type Block, type JsonObject, type Part, textOf, textPart, type ToolCall } from "../../../protocol/messages.ts";
 import { shellQuote } from "../../../workspace/shell-quote.ts";
-import { type Conversation, type Format, objectIn, objectsIn, textIn } from "./conversation.ts";
+import { objectIn, objectsIn, textIn } from "../fields.ts";
+import type { Conversation, Format } from "./conversation.ts";
 
 const TRANSCRIPT = /rollout-[\dT-]+-([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})\.jsonl$/;
 const BOOKKEEPING =

@@ -1,5 +1,6 @@
 // Another agent's conversation, in terms that do not depend on which agent wrote it.
-import { type Block, isJsonObject, type JsonObject, type Part } from "../../../protocol/messages.ts";
+import { type Block, type JsonObject, type Part } from "../../../protocol/messages.ts";
+import { objectIn } from "../fields.ts";
 
 export type Step =
   | { type: "prompt"; at?: string; content: Part[] }
@@ -27,10 +28,6 @@ export interface Format {
   /** Takes any run of a transcript's records: all of them, its head or its tail. */
   read(records: Iterable<JsonObject>): Conversation;
 }
-
-export const textIn = (value: unknown) => typeof value === "string" && value ? value.toWellFormed() : undefined;
-export const objectIn = (value: unknown): JsonObject => isJsonObject(value) ? value : {};
-export const objectsIn = (value: unknown): JsonObject[] => Array.isArray(value) ? value.filter(isJsonObject) : [];
 
 /** A line that is torn, or no record at all, becomes a record of a type that no format knows. */
 export function* recordsIn(lines: Iterable<{ toString(): string }>): Generator<JsonObject> {

@@ -4,6 +4,9 @@ import { loadRoster } from "../../../features/crew/roster.ts";
 import { contributionsOf } from "../../../features/extensions/contributions.ts";
 import { type Extension, inventory } from "../../../features/extensions/inventory.ts";
 import { listHooks, restrictionOf } from "../../../features/hooks/list-hooks.ts";
+import { agentsOf, offerCounts } from "../../../features/import/describe.ts";
+import { readInPlace } from "../../../features/import/in-place.ts";
+import { survey } from "../../../features/import/survey.ts";
 import { knownServers, programOf } from "../../../features/lsp/known-servers.ts";
 import { whyOff } from "../../../features/lsp/language-servers.ts";
 import { approvalBar, chooseDefinitions, policyBar } from "../../../features/mcp/admission.ts";
@@ -14,7 +17,7 @@ import { findSkills } from "../../../features/skills/find-skills.ts";
 import { skillFolders } from "../../../features/skills/skills.ts";
 import { messageOf } from "../../../protocol/errors.ts";
 import { findProgram } from "../../../workspace/find-program.ts";
-import { type Check, type Finding, info, off, type Readiness, stocktake, warn } from "../check.ts";
+import { type Check, type Finding, info, named, off, type Readiness, stocktake, warn } from "../check.ts";
 import type { HealthContext } from "../context.ts";
 
 const labelsOf = (rows: Readiness[]) => rows.filter(({ state }) => state === "configured").map(({ label }) => label);
@@ -119,6 +122,18 @@ async function checkLanguageServers(context: HealthContext): Promise<Finding> {
   return stocktake("server", found.map(({ id }) => id), faults, "Install or correct each; see mercury lsp list");
 }
 
+async function checkOtherAgents({ place, settings }: HealthContext): Promise<Finding> {
+  const { offers, leftovers } = survey(place, settings);
+  const inPlace = await readInPlace(place, settings);
+  const left = [...leftovers, ...inPlace.leftovers].map(({ file, text }) => `"${file}": ${text}`);
+  const lines = [
+    inPlace.counts.length > 0 && `read in place: ${inPlace.counts.join(", ")}`,
+    offers.length > 0 && `not in use from ${agentsOf(offers)}: ${offerCounts(offers)}; run mercury import`,
+    left.length > 0 && `without effect here:\n${named(left, "\n")}`,
+  ].filter(Boolean);
+  return lines.length > 0 ? info(lines.join("\n")) : off("none");
+}
+
 export const CREW: Check[] = [{ id: "agents", label: "Agent definitions", probe: "configuration", run: checkAgents }];
 
 export const KIT: Check[] = [
@@ -127,4 +142,5 @@ export const KIT: Check[] = [
   { id: "skills", label: "Skills", probe: "configuration", run: checkSkills },
   { id: "extensions", label: "Extensions", probe: "configuration", run: checkExtensions },
   { id: "language-servers", label: "Language servers", probe: "configuration", run: checkLanguageServers },
+  { id: "other-agents", label: "Other agents' set-up", probe: "configuration", run: checkOtherAgents },
 ];

@@ -1,0 +1,77 @@
+// What people type out of habit from `claude -p` and `codex exec`, and how Mercury spells it.
+
+const RUN = "mercury run \"<prompt>\"";
+
+const FLAGS: Record<string, string> = {
+  "-p --print --prompt": RUN,
+  "--output-format": "mercury run --format text, json or rows (for stream-json)",
+  "--json": "mercury run --format rows",
+  "--input-format": "mercury run --input rows",
+  "--include-partial-messages": "mercury run --partial",
+  "--verbose": "mercury run --format rows, or --debug",
+  "-o --output-last-message": "mercury run \"<prompt>\" > file",
+  "--json-schema --output-schema": "--schema",
+  "--permission-mode --approval-mode -a --ask-for-approval":
+    "--mode default, implement (for acceptEdits), flow or dontAsk",
+  "--full-auto --approve-for-me": "--mode flow",
+  "--dangerously-skip-permissions --dangerously-bypass-approvals-and-sandbox --yolo": "--sovereign",
+  "--allow-dangerously-skip-permissions": "--allow-sovereign",
+  "--allowedTools": "--allowed-tools",
+  "--disallowedTools --disallowed-tools": "--block-tools",
+  "--tools": "--toolset",
+  "-s": "--sandbox, which takes no value",
+  "-m": "--model",
+  "--fallback-model": "--backup-model",
+  "--max-budget-usd": "--budget",
+  "--system-prompt": "--brief",
+  "--system-prompt-file": "--brief-file",
+  "--append-system-prompt": "--brief-add",
+  "--append-system-prompt-file": "--brief-add-file",
+  "--agents": "--agent-defs",
+  "--mcp-config": "--mcp",
+  "--strict-mcp-config": "--only-mcp",
+  "--settings": "--config",
+  "--setting-sources": "--config-layers",
+  "--bare": "--lean",
+  "--fork-session": "--fork",
+  "--last": "-c",
+  "-n --name": "--title",
+  "--no-session-persistence": "--ephemeral",
+  "-C --cd": "mercury --project <dir>, ahead of the command word",
+  "--skip-git-repo-check": "nothing, since it works outside git too",
+  "--plugin-dir": "mercury extensions add <folder>",
+};
+
+const WORDS: Record<string, string> = {
+  exec: RUN,
+  resume: "mercury -r, or mercury -c for the latest",
+  login: "mercury auth login",
+  logout: "mercury auth logout",
+  doctor: "mercury health",
+  "plugin plugins": "mercury extensions",
+  completion: "mercury completions",
+};
+
+const lookUp = (table: Record<string, string>, word: string) =>
+  Object.entries(table).find(([theirs]) => theirs.split(" ").includes(word))?.[1];
+
+/** A line for each of another agent's spellings in a command line. */
+export function otherSpellings(words: string[]): string[] {
+  const flags = words.slice(0, words.includes("--") ? words.indexOf("--") : undefined).map((word) =>
+    word.split("=")[0]!
+  );
+  return [...new Set(flags)].flatMap((word, index) => {
+    const ours = lookUp(FLAGS, word) ?? (index === 0 ? lookUp(WORDS, word) : undefined);
+    return ours ? `For ${word}, Mercury has ${ours}` : [];
+  });
+}
+
+/**
+ * Whether a line without a command word of ours opens with another agent's. `mercury login fails on Safari` is a
+ * prompt, and `mercury exec "fix it"` is not.
+ */
+export function opensWithOtherWord([first = "", second, third]: string[]): boolean {
+  if (!lookUp(WORDS, first)) return false;
+  return second === undefined || second.startsWith("-") || third === undefined
+    || (first === "exec" && (/\s/.test(second) || second === "resume")) || /^(install|marketplace)$/.test(second);
+}
