@@ -3,6 +3,7 @@ import type { Posture } from "../../../lib/permissions/modes.ts";
 import { RecordFile } from "../../../lib/settings/record-file.ts";
 import type { Place } from "../../../lib/workspace/place.ts";
 import { projectRoot } from "../../../lib/workspace/project.ts";
+import { PAUSE_MS } from "../chat/cards/lone-key.ts";
 import type { DialogContext } from "./dialog-context.ts";
 
 export const SOVEREIGN_WARNING = "Nothing asks first: every command and edit runs as you.";
@@ -28,7 +29,20 @@ export async function askSovereignConsent({ dialogs, settings }: DialogContext, 
 
 /** Whether the user has consented, now or before. */
 export async function consentsToSovereign(context: DialogContext, no = "No"): Promise<boolean> {
-  return context.settings.values.guardrails?.sovereignConsentSeen === true || await askSovereignConsent(context, no);
+  if (context.settings.values.guardrails?.sovereignConsentSeen) return true;
+  // Shift+Tab applies its mode after a rest, by when the user may be typing a sentence that has a 1 in it.
+  await untilKeysPause(context);
+  return await askSovereignConsent(context, no);
+}
+
+function untilKeysPause({ screen }: DialogContext): Promise<void> {
+  return new Promise((resolve) => {
+    const timer = setTimeout(() => {
+      stopListening();
+      resolve();
+    }, PAUSE_MS);
+    const stopListening = screen.tui.addInputListener(() => void timer.refresh());
+  });
 }
 
 export const describePosture = ({ mode, source }: { mode: string; source: string }) =>

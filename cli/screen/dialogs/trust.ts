@@ -10,7 +10,9 @@ const STAKES = "Trust lets Mercury load the folder's instructions, hooks, server
 export async function askTrust({ dialogs, place, settings }: DialogContext): Promise<boolean | undefined> {
   const folder = grantFolder(place, place.cwd);
   const found = [...settings.leftOut?.files ?? [], ...settings.leftOut?.settings ?? []];
-  const loosened = settings.projectValues.flatMap(loosenings);
+  // What bears on asking goes last, beside the choices, where a long list cannot push it out of the window.
+  const weight = (line: string) => Number(line.startsWith("guardrails.")) + Number(line.startsWith("guardrails.mode"));
+  const loosened = settings.projectValues.flatMap(loosenings).sort((a, b) => weight(a) - weight(b));
   const isTrusted = await dialogs.choose({
     title: "Do you trust this folder?",
     text: [
@@ -26,7 +28,7 @@ export async function askTrust({ dialogs, place, settings }: DialogContext): Pro
       { value: undefined, label: "Exit" },
     ],
     // Enter out of habit must not hand a stranger the choice of what asks.
-    current: !loosened.some((line) => line.startsWith("guardrails.")),
+    current: !loosened.some(weight),
     warning: loosened.length > 0,
   });
   if (isTrusted) await grantTrust(place, place.cwd);

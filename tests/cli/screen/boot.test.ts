@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { projectFirst } from "../../../cli/project-first.ts";
 import { says } from "../../../lib/testing/steps.ts";
 import { bootWorld, choose } from "../../support/booting.ts";
@@ -83,6 +84,10 @@ test("the carousel asks for consent on first reaching Sovereign mode", async () 
   const terminal = world.boot(["--mode", "flow", "Hello"]);
   await terminal.waitFor(/Ready[^]*flow mode/);
   terminal.press("shift+tab");
+  for (const key of "keys 1111111111111111111111") {
+    terminal.type(key);
+    await sleep(80);
+  }
   await terminal.waitFor("Turn on Sovereign mode?");
   assert.equal((await world.daemon.status()).sessions[0].mode, "flow");
   terminal.press("1");
