@@ -12,6 +12,7 @@ import { readInput, renameInput } from "../features/lsp/inputs.ts";
 import { leastRenameEffects, lspReadEffects } from "../features/lsp/tools.ts";
 import { findPowerShell } from "../features/powershell/find-powershell.ts";
 import { openPowerShell } from "../features/powershell/powershell.ts";
+import { terminalInput } from "../features/terminal/input.ts";
 import { traitsOf } from "../features/tool-traits.ts";
 import type { Effect } from "../permissions/effects.ts";
 import type { Verdict } from "../permissions/verdict.ts";
@@ -55,6 +56,11 @@ const JUDGES: Record<string, (input: JsonObject, toolEnv: ToolEnv) => Effect[] |
   LspRename: (input, toolEnv) => leastRenameEffects(parsed(renameInput, input, "LspRename"), toolEnv),
   Eval: (input) => cellEffects(parsed(cellInput, input, "Eval")),
   Monitor: (input, toolEnv) => monitorEffects(parsed(monitorInput, input, "Monitor"), toolEnv),
+  async Terminal(given, toolEnv) {
+    const { command, keys = "" } = parsed(terminalInput, given, "Terminal");
+    if (command === undefined) throw new UsageError("Cannot check Terminal: give the command that the keys are for");
+    return await (await import("../features/terminal/keyboard.ts")).startEffects(command, keys, toolEnv);
+  },
   Wait: (input) => waitEffects(parsed(waitInput, input, "Wait")),
   async Service(given, toolEnv) {
     const { definitionFor, projectServices, serviceEffects } = await import(

@@ -20,6 +20,7 @@ import { plan } from "../features/plan/plan.ts";
 import { powershell } from "../features/powershell/powershell.ts";
 import { rewinding } from "../features/rewind/rewinding.ts";
 import { skills } from "../features/skills/skills.ts";
+import { terminal } from "../features/terminal/terminal.ts";
 import { web } from "../features/web/web.ts";
 import type { LaunchOptions } from "../protocol/launch-options.ts";
 
@@ -45,6 +46,7 @@ const FULL: Plug[] = [
   languageServers,
   debugging,
   background,
+  terminal,
   codeCells,
   powershell,
   web,

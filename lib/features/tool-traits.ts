@@ -13,10 +13,13 @@ import { TRAITS as mcp } from "./mcp/traits.ts";
 import { TRAITS as memory } from "./memory/traits.ts";
 import { TRAITS as powershell } from "./powershell/traits.ts";
 import { TRAITS as skills } from "./skills/traits.ts";
+import { TRAITS as terminal } from "./terminal/traits.ts";
 import { TRAITS as web } from "./web/traits.ts";
 
 const ALL = new Map<string, ToolTraits>(
-  [builtIn, apollo, background, cells, crew, debug, lsp, mcp, memory, powershell, skills, web].flatMap(Object.entries),
+  [builtIn, apollo, background, cells, crew, debug, lsp, mcp, memory, powershell, skills, terminal, web].flatMap(
+    Object.entries,
+  ),
 );
 
 /** An MCP server's tool has only its name. */

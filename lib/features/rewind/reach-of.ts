@@ -12,7 +12,9 @@ export function bothEnds(path: string, platform: Platform): string[] {
 /** What a call with these effects may do to files, or undefined when it can change none. */
 export function reachOf(effects: readonly Effect[], platform: Platform): Reach | undefined {
   const writes = effects.filter((effect) => effect.kind === "write");
-  const runsUnknown = effects.some((effect) => effect.kind === "command" ? !effect.readOnly : effect.kind === "hazard");
+  const runsUnknown = effects.some((effect) =>
+    effect.kind === "command" ? !effect.readOnly : effect.kind === "hazard" || (effect.kind === "use" && effect.opaque)
+  );
   if (writes.length === 0 && !runsUnknown) return undefined;
   // A bare redirection has no command, but like every effect of a shell line it names its part.
   const isShell = runsUnknown || effects.some((effect) => effect.kind === "command" || effect.part !== undefined);

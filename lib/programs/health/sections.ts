@@ -7,6 +7,7 @@ import { GIT, PROGRAMS } from "./checks/programs.ts";
 import { RUNNING } from "./checks/running.ts";
 import { INTERFACE, SETTINGS } from "./checks/settings.ts";
 import { JOURNALS, MEMORY } from "./checks/stores.ts";
+import { TERMINAL } from "./checks/terminal.ts";
 
 export interface Section<Row = Check> {
   id: string;
@@ -19,7 +20,7 @@ const SECTIONS: Section[] = [
   { id: "settings", title: "Settings", checks: SETTINGS },
   { id: "auth", title: "Providers", checks: AUTH },
   { id: "interface", title: "Session", checks: INTERFACE },
-  { id: "runtime", title: "Runtime", checks: [...PROGRAMS, ...RUNNING] },
+  { id: "runtime", title: "Runtime", checks: [...PROGRAMS, TERMINAL, ...RUNNING] },
   { id: "git", title: "Git", checks: GIT },
   { id: "durability", title: "Durability", checks: JOURNALS },
   { id: "memory", title: "Memory", checks: MEMORY },
