@@ -25,7 +25,7 @@ export default function defineImport(verb: Verb, { place }: Launch): void {
       const settings = openSettings(place, { warn });
       const found = survey(place, settings, from);
       const { offers, leftovers } = await withUsableModels(found, place, settings);
-      const inPlace = await readInPlace(place, settings, from);
+      const inPlace = await readInPlace(place, settings, { from });
       section("Read in place, with no import:", inPlace.counts.length > 0 ? [inPlace.counts.join(", ")] : []);
       section("Left behind:", leftoverLines([...leftovers, ...inPlace.leftovers], place));
       section("To bring over:", offerLines(offers, place));
@@ -42,7 +42,7 @@ export default function defineImport(verb: Verb, { place }: Launch): void {
         throw new MercuryError("Nothing was changed");
       }
       await bringOver(offers, place, settings);
-      await markTold(found, place, settings);
+      await markTold({ offers, leftovers: [...leftovers, ...inPlace.leftovers] }, place, settings);
       print(`Brought over ${offerCounts(offers)}.`);
     });
 }

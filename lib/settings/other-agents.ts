@@ -163,21 +163,30 @@ export interface OtherFile {
   path: string;
 }
 
-function present(agent: AgentName, folder: string, files: Files, kinds: FileKind[]): OtherFile[] {
-  return kinds.flatMap((kind) => files[kind]?.map((name) => ({ agent, kind, path: join(folder, name) })) ?? [])
-    .filter(({ path }) => existsSync(path));
+/** Every launch comes here, and most names are absent, so a folder is looked for ahead of all that it could hold. */
+function present(agent: AgentName, files: Files, kinds: FileKind[], folderOf: () => string): OtherFile[] {
+  const found: OtherFile[] = [];
+  const absent = new Set<string>();
+  for (const kind of kinds) {
+    for (const name of files[kind] ?? []) {
+      const parent = name.slice(0, name.indexOf("/") + 1);
+      if (absent.has(parent)) continue;
+      const folder = folderOf();
+      if (!existsSync(`${folder}/${parent}`)) absent.add(parent);
+      else if (existsSync(`${folder}/${name}`)) found.push({ agent, kind, path: join(folder, name) });
+    }
+  }
+  return found;
 }
 
 export function usersFiles(place: Place, ...kinds: FileKind[]): OtherFile[] {
-  return AGENT_NAMES.flatMap((agent) => {
-    const { home, user } = OTHER_AGENTS[agent];
-    const isUsed = kinds.some((kind) => user[kind]) && existsSync(home(place));
-    return isUsed ? present(agent, home(place), user, kinds) : [];
-  });
+  return AGENT_NAMES.flatMap((agent) =>
+    present(agent, OTHER_AGENTS[agent].user, kinds, () => OTHER_AGENTS[agent].home(place))
+  );
 }
 
 export function projectFiles(folder: string, ...kinds: FileKind[]): OtherFile[] {
-  return AGENT_NAMES.flatMap((agent) => present(agent, folder, OTHER_AGENTS[agent].project, kinds));
+  return AGENT_NAMES.flatMap((agent) => present(agent, OTHER_AGENTS[agent].project, kinds, () => folder));
 }
 
 /** The one file that Claude Code keeps beside its home, unless that was moved. It lists the user's MCP servers. */

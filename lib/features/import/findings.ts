@@ -19,7 +19,17 @@ export interface Origin {
 }
 
 export interface Offer extends Origin {
-  kind: "allow rule" | "ask rule" | "deny rule" | "hook" | "MCP server" | "variable" | "provider" | "model" | "effort";
+  kind:
+    | "allow rule"
+    | "ask rule"
+    | "deny rule"
+    | "hook"
+    | "MCP server"
+    | "variable"
+    | "provider"
+    | "model"
+    | "model limit"
+    | "effort";
   /** All that a yes would let in, less any secret. */
   text: string;
   /** The settings that it comes to. A list adds to ours, and any other value gives way to ours. */
@@ -40,7 +50,8 @@ export interface Findings {
 /** For each top-level key of a file, what to do with it. A text is the reason why it is left, and null ignores it. */
 export type KeyReaders = Record<string, ((value: unknown) => void) | string | null>;
 
-const THEIR_VARIABLES = /^(CLAUDE|CODEX_|GEMINI_CLI|OPENCODE_|DISABLE_(AUTOUPDATER|TELEMETRY|ERROR|BUG|COST|NON_))/;
+const THEIR_VARIABLES =
+  /^(CLAUDE_(CODE|CONFIG|BASH|AUTOCOMPACT|ENV)_|CODEX_HOME|GEMINI_CLI|OPENCODE_|DISABLE_(AUTOUPDATER|TELEMETRY|ERROR|BUG|COST|NON_))/;
 const THEIR_TUNING =
   /^(ANTHROPIC_\w*MODEL|BASH_\w+_(MS|LENGTH)|MAX_\w+_TOKENS|MCP_\w*TIMEOUT|ENABLE_\w*TOOL|API_TIMEOUT)/;
 

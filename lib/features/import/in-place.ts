@@ -18,7 +18,11 @@ export interface InPlace {
   leftovers: Leftover[];
 }
 
-export async function readInPlace(place: Place, settings: Settings, from?: AgentName): Promise<InPlace> {
+export async function readInPlace(
+  place: Place,
+  settings: Settings,
+  { from, warn = settings.warn }: { from?: AgentName; warn?: Settings["warn"] } = {},
+): Promise<InPlace> {
   const kinds = [
     "guides",
     "personalGuides",
@@ -46,14 +50,14 @@ export async function readInPlace(place: Place, settings: Settings, from?: Agent
     notes.set(key, { ...holder, file: holder.path, text, names: [...notes.get(key)?.names ?? [], name] });
   }
 
-  const { passedOver } = await loadInstructions(place, settings, () => true);
+  const { passedOver } = await loadInstructions(place, { ...settings, warn }, () => true);
   for (const { path } of passedOver) {
     note(path, "it", "other guides are read in its place; import it from one, as @path");
   }
   const roster = await loadRoster(place, settings, {});
   for (const { where, problem } of roster.invalid) note(where, where, problem);
   for (const { file, name, notes = [] } of roster.all) for (const text of notes) note(file, name, text);
-  const skills = await findSkills(await skillFolders({ place, settings }), (text) => settings.warn(`skills: ${text}`));
+  const skills = await findSkills(await skillFolders({ place, settings }), (text) => warn(`skills: ${text}`));
   for (const { file, name, idleKeys = [] } of skills) {
     for (const key of idleKeys) {
       note(file, name, `${key} has no effect${key === "allowed-tools" ? "; the session's rules decide" : ""}`);

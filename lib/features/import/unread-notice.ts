@@ -56,13 +56,19 @@ export async function markTold(
 
 /** Does no more than look at a few names when there are no such files, or when none has changed. */
 export async function unreadNotice({ place, settings, launch }: Agent): Promise<undefined> {
-  const files = setupFiles(place, settings);
+  const files = setupFiles(place, settings, ["agents", "skills", "commands"]);
   if (files.length === 0 || launch.ephemeral) return;
   const stamp = sha256(files.map(({ path }) => `${path} ${statsOf(path)?.mtimeMs}`).join("\n")).slice(0, 16);
   if (attempt(() => toldRecords(place).read())?.[projectName(settings)]?.stamp === stamp) return;
 
-  const [{ survey }, { agentsOf, offerCounts }] = await Promise.all([import("./survey.ts"), import("./describe.ts")]);
+  const [{ survey }, { readInPlace }, { agentsOf, offerCounts }] = await Promise.all([
+    import("./survey.ts"),
+    import("./in-place.ts"),
+    import("./describe.ts"),
+  ]);
   const findings = survey(place, settings);
+  // The session's own features report what is broken.
+  findings.leftovers.push(...(await readInPlace(place, settings, { warn() {} })).leftovers);
   // A config home that cannot be written costs only the telling again.
   const { offers, leftovers } = await markTold(findings, place, settings, { stamp }).catch(() => findings);
   if (offers.length > 0) {

@@ -13,7 +13,7 @@ const CLAUDE = "96ef2724-ae59-4dfe-9904-3c1a03cbaa8a";
 const CODEX = "01a2d6e5-f290-7f51-b60e-6da0a6337727";
 
 function place(world, name, { cwd = world.project, id = name === "codex" ? CODEX : CLAUDE } = {}) {
-  const file = name === "codex"
+  const file = name.startsWith("codex")
     ? join(world.home, `.codex/sessions/2027/01/02/rollout-2027-01-02T14-55-23-${id}.jsonl`)
     : join(world.home, ".claude/projects", cwd.replace(/[^a-zA-Z0-9]/g, "-"), `${id}.jsonl`);
   const recorded = readFileSync(join(ROOT, "tests/fixtures/conversations", `${name}.jsonl`), "utf8");
@@ -63,6 +63,19 @@ test("a compacted conversation goes on from its summary, and exports whole", asy
   assert.match((await world.mercury(["sessions", "export", outcome.session_id])).stdout, /What is here\?/);
 });
 
+test("a Codex fork has the conversation that it came from, up to the fork and from its summary", async () => {
+  await using world = tempWorld();
+  const [base, fork] = ["01a2d704-74ba-72c1-aca4-9156a45b8d7b", "01a2d704-7d1a-7951-b0ee-fb764d365e3a"];
+  const later = { ordinal: 42, type: "response_item", payload: { type: "message", role: "user", content: "Later" } };
+  appendFileSync(place(world, "codex-compacted", { id: base }), JSON.stringify(later));
+  place(world, "codex-fork", { id: fork });
+  await using model = await scriptedModel([says("Done.")]);
+  const { stderr } = await runRows(world, model, ["Go on", "-r", fork]);
+  assert.doesNotMatch(stderr, /Passed over/);
+  assert.match(model.requests[0].text, /SUMMARY: port is 80/);
+  assert.deepEqual(promptsIn(model.requests[0]), ["More", "Forked prompt", "Go on"]);
+});
+
 test("their id leads to our copy, until they have gone on; what is not known is passed over and named", async () => {
   await using world = tempWorld();
   const file = place(world, "claude");
@@ -85,6 +98,12 @@ test("their id leads to our copy, until they have gone on; what is not known is 
   assert.deepEqual(promptsIn(model.requests[2]), ["Use port 8080", "Third"]);
   assert.match(model.lastToolResult(), /ended before this call had a result/);
   assert.ok(!model.requests[2].text.includes(model.env.ANTHROPIC_API_KEY));
+});
+
+test("the chat opens a conversation by their id", async () => {
+  await using world = await bootWorld();
+  place(world, "codex");
+  assert.match(await world.boot(["-r", CODEX]).waitFor("Carried over from Codex"), /It is 8080/);
 });
 
 test("the picker lists this folder's conversations beside ours, with branch and preview", async () => {

@@ -1,5 +1,5 @@
 // Makes a session of ours out of another agent's conversation.
-import { mkdirSync } from "node:fs";
+import { appendFileSync, mkdirSync, renameSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
 import { relabel } from "../../../journal/label.ts";
 import { type Entry, FORMAT, type JournalRecord } from "../../../journal/records.ts";
@@ -16,7 +16,6 @@ import { isFolder } from "../../../workspace/path-kind.ts";
 import type { Place } from "../../../workspace/place.ts";
 import { ensureConfigHome, projectRoot } from "../../../workspace/project.ts";
 import { realPath } from "../../../workspace/real-path.ts";
-import { writeFileSafely } from "../../../workspace/write-file.ts";
 import type { Conversation } from "./conversation.ts";
 import { type OtherSession, otherSessionWithId, readConversation } from "./find-conversations.ts";
 
@@ -26,6 +25,8 @@ const FREE = {
   costUsd: 0,
   apiMs: 0,
 };
+/** How many records are written at a time. */
+const BATCH = 100;
 const NO_RESULT = [textPart("The conversation ended before this call had a result. Check what it did.")];
 
 /** For each of their ids, the id of our latest copy. */
@@ -83,11 +84,32 @@ function* entriesOf({ steps, results }: Conversation): Generator<Stamped> {
 }
 
 function noticeOf({ agent, id }: OtherSession, { unknown }: Conversation): string {
-  const kinds = [...new Set(unknown)].slice(0, 5).map((type) => type.slice(0, 40)).join(", ");
+  const kinds = [...new Set(unknown)].slice(0, 5).map((type) => type.slice(0, 60)).join(", ");
   const passedOver = unknown.length > 0
     ? ` Passed over ${counted(unknown.length, "record")} that Mercury does not know (${kinds}).`
     : "";
   return `Carried over from ${OTHER_AGENTS[agent].label}, where ${id} stays as it is.${passedOver}`;
+}
+
+/** The journal appears only once it is whole. */
+function save(records: JournalRecord[], file: string, place: Place): void {
+  const secrets = secretsIn(place.env, KEY_VARIABLES);
+  const spellings = [...secrets.values()].map((secret) => JSON.stringify(secret).slice(1, -1));
+  function lineOf(record: JournalRecord): string {
+    const line = JSON.stringify(record);
+    return spellings.some((secret) => line.includes(secret)) ? JSON.stringify(maskInput({ ...record }, secrets)) : line;
+  }
+  ensureConfigHome(place);
+  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+  const unfinished = `${file}.partial`;
+  try {
+    for (let start = 0; start < records.length; start += BATCH) {
+      appendFileSync(unfinished, `${records.slice(start, start + BATCH).map(lineOf).join("\n")}\n`, { mode: 0o600 });
+    }
+    renameSync(unfinished, file);
+  } finally {
+    rmSync(unfinished, { force: true });
+  }
 }
 
 function writeCopy(given: Place, theirs: OtherSession, conversation: Conversation): string {
@@ -111,13 +133,7 @@ function writeCopy(given: Place, theirs: OtherSession, conversation: Conversatio
   ];
   const records = entries.map(({ type, at = now, ...rest }) => ({ type, at, seq: 1, ...rest }) as JournalRecord);
   Object.assign(records[0]!, { label: records.reduce(relabel, { branch }) });
-  const secrets = secretsIn(place.env, KEY_VARIABLES);
-  const file = journalFile(place, sessionId);
-  ensureConfigHome(place);
-  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-  writeFileSafely(file, records.map((record) => `${JSON.stringify(maskInput({ ...record }, secrets))}\n`).join(""), {
-    mode: 0o600,
-  });
+  save(records, journalFile(place, sessionId), place);
   return sessionId;
 }
 
@@ -126,7 +142,7 @@ export async function carryOver(place: Place, theirs: OtherSession, tell?: (text
   const copy = copyFinder(place)(theirs);
   if (copy) return copy.id;
   try {
-    const conversation = readConversation(theirs);
+    const conversation = readConversation(theirs, place);
     if (conversation.steps.length === 0) throw new Error("it holds no conversation that Mercury can read");
     const id = writeCopy(place, theirs, conversation);
     await copies(place).set(theirs.id, id);

@@ -27,7 +27,7 @@ function partsOf(content: unknown): Part[] {
 /** Commands and patches take our tools' names, so that the model goes on with tools that it has. */
 function callOf({ call_id, name, arguments: json, input, action }: JsonObject): ToolCall {
   const call = { type: "tool_call", id: String(call_id) } as const;
-  const given = objectIn(action ?? attempt(() => JSON.parse(String(json))));
+  const given = objectIn(action ?? attempt(() => JSON.parse(String(json))) ?? { input: json });
   const line = given.cmd ?? given.command;
   if (name === "apply_patch") return { ...call, name: "ApplyPatch", input: { patch: input ?? given.input } };
   if (line && (action || /^(exec_command|shell|shell_command)$/.test(String(name)))) {
@@ -67,7 +67,7 @@ function read(records: Iterable<JsonObject>): Conversation {
     } else if (item.type === "message") {
       const content = partsOf(item.content).filter((part) => part.type !== "text" || !NOT_TYPED.test(part.text));
       if (item.role === "user" && content.length > 0) steps.push({ type: "prompt", at, content });
-    } else if (!BOOKKEEPING.test(String(item.type))) unknown.push(String(item.type));
+    } else if (item.role !== "developer" && !BOOKKEEPING.test(String(item.type))) unknown.push(String(item.type));
   }
 
   function rollBack(turns: number): void {
@@ -99,5 +99,9 @@ export const codex: Format = {
       const id = TRANSCRIPT.exec(name)?.[1];
       return id ? { id, file: join(folder, name) } : [];
     }),
+  baseOf({ payload }) {
+    const { thread_id: id, end_ordinal_exclusive: end } = objectIn(objectIn(payload).history_base);
+    return typeof id === "string" ? { id, holds: ({ ordinal }) => Number(ordinal) < Number(end) } : undefined;
+  },
   read,
 };

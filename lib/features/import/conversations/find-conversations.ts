@@ -3,7 +3,7 @@ import { type Label, opening } from "../../../journal/label.ts";
 import { readLines, readTail } from "../../../journal/read-records.ts";
 import type { SavedSession } from "../../../journal/store.ts";
 import { attempt } from "../../../protocol/errors.ts";
-import { textOf } from "../../../protocol/messages.ts";
+import { type JsonObject, textOf } from "../../../protocol/messages.ts";
 import { type AgentName, usersFiles } from "../../../settings/other-agents.ts";
 import { statsOf } from "../../../workspace/path-kind.ts";
 import type { Place } from "../../../workspace/place.ts";
@@ -42,7 +42,24 @@ function* firstLines(file: string, count: number) {
   }
 }
 
-export const readConversation = ({ agent, file }: OtherSession, lines = Infinity): Conversation =>
+/** A transcript's records, with those of the one that it was forked from after its first. */
+function* recordsOf({ agent, file }: OtherSession, place: Place, seen: string[] = []): Generator<JsonObject> {
+  let isFirst = true;
+  for (const record of recordsIn(readLines(file))) {
+    yield record;
+    const base = isFirst && FORMATS[agent]!.baseOf?.(record);
+    isFirst = false;
+    if (!base) continue;
+    const earlier = seen.includes(base.id) ? undefined : otherSessionWithId(place, base.id);
+    if (!earlier) yield { type: "the conversation that it was forked from, which is gone" };
+    else for (const each of recordsOf(earlier, place, [...seen, base.id])) if (base.holds(each)) yield each;
+  }
+}
+
+export const readConversation = (session: OtherSession, place: Place): Conversation =>
+  FORMATS[session.agent]!.read(recordsOf(session, place));
+
+const startOf = ({ agent, file }: OtherSession, lines: number) =>
   FORMATS[agent]!.read(recordsIn(firstLines(file, lines)));
 
 /** The conversation that the last bytes of a transcript hold. */
@@ -52,7 +69,7 @@ export const endOf = ({ agent, file, bytes }: OtherSession, length: number): Con
 /** Nothing, for one of another project, or one in which the user said nothing. */
 function labelOf(session: OtherSession, isOurs: (cwd: string) => boolean): Label | undefined {
   for (const lines of HEAD_LINES) {
-    const { cwd, branch, steps } = readConversation(session, lines);
+    const { cwd, branch, steps } = startOf(session, lines);
     if (cwd && !isOurs(cwd)) return undefined;
     const prompts = steps.filter((step) => step.type === "prompt").map(({ content }) => textOf(content));
     const prompt = prompts.find((text) => !text.startsWith("/")) ?? (lines === HEAD_LINES.at(-1) ? prompts[0] : "");

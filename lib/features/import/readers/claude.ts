@@ -74,7 +74,7 @@ export function readClaude(settings: Tree, finder: Finder): void {
     extraKnownMarketplaces: null,
     apiKeyHelper: "it is a sign-in; to share it, set credentials.keyCommand",
     sandbox: "see guardrails.sandbox",
-    statusLine: "see the settings under view",
+    statusLine: "set view.statusLine, whose command gets other input",
     mcpServers: "Claude Code does not read servers from here either; add each with mercury mcp import <name> <json>",
     enableAllProjectMcpServers: null,
     enabledMcpjsonServers: null,

@@ -45,6 +45,12 @@ function readProvider(id: string, given: unknown, finder: Finder): void {
   const ids = Object.keys(objectIn(models));
   const endpoint = { baseUrl: baseURL, label: name, dialect, models: ids.length > 0 ? ids : undefined, headers };
   finder.provider(id, endpoint, { variable, isStored: !variable && Boolean(apiKey) });
+  for (const [model, facts] of Object.entries(objectIn(models))) {
+    const { context, output } = objectIn(objectIn(facts).limit);
+    const ours = `compat/${endpointName(id)}/${model}`;
+    const limits = { contextWindow: context, ...output ? { maxOutputTokens: output } : {} };
+    if (context) finder.offer("model limit", `${ours}: ${context} tokens`, ["models", ours], limits);
+  }
 }
 
 /** There the last rule that fits decides, and here the strictest, so a rule for everything cannot have exceptions. */
