@@ -83,7 +83,7 @@ export async function openAgent(options: AgentOptions, parent?: Agent): Promise<
     turnGate: new TurnGate(),
     denials: new Denials(),
     startInBackground: startInBackground && ((...job) => startInBackground(agent, ...job)),
-    openModel: parent?.openModel ?? ((id) => openModel(id, options)),
+    openModel: parent?.openModel ?? ((id) => openModel(id, options, launch.budgetUsd)),
     offers: (tool) =>
       (!definition || offers(definition, tool)) && (!parent || (!tool.needsUser && parent.offers(tool))),
     overBudget: parent?.overBudget ?? budgetWatch(transcript, launch.budgetUsd),
@@ -139,12 +139,14 @@ function modeWatch({ followMode }: Agent): Feature {
 
 /** Gives the function that says why a launch may spend no more, once that is so. Earlier launches do not count. */
 function budgetWatch(transcript: Transcript, budgetUsd = Infinity): () => string | undefined {
-  const costBefore = transcript.history.totals.costUsd ?? 0;
+  const { costUsd: costBefore = 0, models: modelsBefore } = transcript.history.totals;
   return () => {
     const { costUsd = 0, models } = transcript.history.totals;
-    const unpriced = Object.keys(models).find((id) => models[id]?.cost_usd === undefined);
+    const unpriced = Object.keys(models).find((id) =>
+      models[id]?.cost_usd === undefined && models[id] !== modelsBefore[id]
+    );
     if (unpriced && budgetUsd < Infinity) {
-      transcript.warnOnce("unpriced", `--budget cannot count ${unpriced}, which has no price; set models.<id>.prices`);
+      return `--budget cannot count ${unpriced}, which has no price; set models.<id>.prices`;
     }
     const spent = costUsd - costBefore;
     if (spent >= budgetUsd) {

@@ -5,11 +5,10 @@ import { type Guard, openGuard } from "../permissions/guard.ts";
 import type { LaunchOptions } from "../protocol/launch-options.ts";
 import type { OpenFiles } from "../protocol/methods/files.ts";
 import type { Mode } from "../protocol/modes.ts";
-import { KEY_VARIABLES } from "../providers/families.ts";
 import { memoryDirectory } from "../settings/memory-directory.ts";
 import { Settings } from "../settings/settings.ts";
-import { childEnv } from "../tools/child-env.ts";
-import { secretsIn } from "../tools/secrets.ts";
+import { childEnv, TRUSTED_VARIABLE } from "../tools/child-env.ts";
+import { sessionSecrets } from "../tools/session-secrets.ts";
 import { openToolEnv, type ToolEnv, type ToolEnvOptions } from "../tools/tool-env.ts";
 import type { Place } from "../workspace/place.ts";
 import { projectStore, scratchFolder } from "../workspace/project.ts";
@@ -75,8 +74,11 @@ async function sessionEnv(options: ToolsOptions): Promise<Omit<ToolEnvOptions, "
     scratch,
     spillFolder: join(transcript.journal.file ? projectStore(place) : scratch, "output"),
     retentionDays: settings.values.records?.retentionDays,
-    childEnv: () => childEnv(place.env, settings.values, attended),
-    secrets: secretsIn(place.env, KEY_VARIABLES),
+    childEnv: () => ({
+      ...childEnv(place.env, settings.values, attended),
+      ...launch.trust && settings.trustsCode && { [TRUSTED_VARIABLE]: settings.folders[0] },
+    }),
+    secrets: sessionSecrets(place, settings.values),
     references: new Map([["mercury://models", modelFacts]]),
     buffers: openFiles && new (await import("../tools/files/buffers.ts")).Buffers(openFiles),
     sandbox: sandboxing?.openSandbox({

@@ -80,7 +80,7 @@ async function openMainAgent(launch: Launch): Promise<Agent> {
     launch: options,
     savedMode: modeToResume(history, frontend.attended),
     effort: options.effort ?? history.choices.effort ?? definition?.effort ?? standingEffort(launch),
-    model: () => openModel(options.model ?? history.choices.model ?? definition?.model, launch),
+    model: () => openModel(options.model ?? history.choices.model ?? definition?.model, launch, options.budgetUsd),
     brief: [options.brief ?? definition?.prompt ?? BRIEF, options.briefAdd].filter(Boolean).join("\n\n"),
   });
 }

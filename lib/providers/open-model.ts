@@ -39,8 +39,9 @@ async function connectTo(
  * else the newest of the latest sign-in, of a key in the environment, or of a local server. Rejects with one line that
  * names the remedy when the id is unusable or there is no key.
  */
-export async function openModel(id: string | undefined, context: ProviderContext): Promise<Model> {
+export async function openModel(id: string | undefined, context: ProviderContext, budgetUsd?: number): Promise<Model> {
   const chosen = await chooseModel(id, context);
+  if (budgetUsd !== undefined) await (await import("./catalogue/require-price.ts")).requirePrice(chosen, context);
   const { family } = chosen.account;
   const { facts, call } = await connectTo(chosen, context);
   return {

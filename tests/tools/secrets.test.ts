@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import { calls, says, scriptedModel } from "../../lib/testing/scripted-model.ts";
 import { mask, Masker } from "../../lib/tools/secrets.ts";
@@ -35,6 +36,15 @@ test("env and git remote -v show the model no password", async () => {
   await runRows(world, model, FLOW, { env });
   assert.match(model.lastToolResult(), /origin\s+https:\/\/me:\[masked:password\]@example/);
   assert.doesNotMatch(model.lastToolResult(), /-pw\d/);
+});
+
+test("stored keys and a key command's key are masked", async () => {
+  await using world = tempWorld({ "leak.txt": "made-up-stored-1 made-up-command-2" });
+  world.write(join(world.configHome, ".credentials.json"), { openai: { kind: "key", key: "made-up-stored-1" } });
+  world.settings({ credentials: { keyCommand: "echo made-up-command-2" } });
+  await using model = await scriptedModel([calls("Bash", { command: "cat leak.txt" }), says("Done")]);
+  await runRows(world, model, [...FLOW, "--model", model.id], { env: { ANTHROPIC_API_KEY: "" } });
+  assert.equal(model.lastToolResult(), "[masked:stored openai key] [masked:anthropic key]");
 });
 
 test("an edit keeps the secret that its mask stands for, and no other write takes a mask", async () => {

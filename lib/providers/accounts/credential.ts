@@ -3,6 +3,7 @@ import { storedCredentials } from "../../settings/credentials.ts";
 import type { Family, ProviderContext } from "../family.ts";
 import { ProviderError } from "../provider-error.ts";
 import { type Credential, loginCommand, maskedKey } from "./account.ts";
+import { noteKey } from "./keys-in-use.ts";
 
 /** Whether a secret can travel in a header. One that cannot would be quoted in the runtime's complaint. */
 export const isKeyShaped = (secret: string) => /^[\x21-\x7e]+$/.test(secret);
@@ -61,6 +62,7 @@ export async function credentialHeaders(
 ): Promise<Record<string, string>> {
   if (!credential) return {};
   const secret = await credential.secret(renew);
+  noteKey(family.id, secret);
   if (!isKeyShaped(secret)) {
     const from = credential.variable ?? credential.source;
     const message =

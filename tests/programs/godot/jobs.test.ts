@@ -4,9 +4,11 @@ import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, symlinkSync }
 import { join } from "node:path";
 import { test } from "node:test";
 import { isGodotProject } from "../../../lib/features/skills/godot-skill.ts";
+import { calls, says, scriptedModel } from "../../../lib/testing/scripted-model.ts";
 import { identityOf } from "../../../lib/workspace/identity.ts";
+import { runRows } from "../../support/run.ts";
 import { openTerminal } from "../../support/terminal.ts";
-import { tempWorld } from "../../support/world.ts";
+import { BUILDS, tempWorld } from "../../support/world.ts";
 import { godot, pick, start, until, untilLogged } from "./drive.ts";
 
 const ENGINE = `#!/bin/sh
@@ -57,6 +59,17 @@ test("a job in a folder that is not trusted asks on a terminal, and otherwise ne
   world.trust();
   await using trusted = openTerminal(world, ["godot", "run"]);
   assert.deepEqual([(await trusted.exited).code, existsSync(join(world.home, "ran"))], [0, true]);
+});
+
+test("a session that --trust started lends that trust to its jobs", async () => {
+  await using world = game({ good: "echo OK" });
+  world.trust(join(world.root, "elsewhere"));
+  const job = calls("Bash", { command: `${BUILDS.executable[0]} godot run` });
+  await using model = await scriptedModel([job, says("Done"), job, says("Done")]);
+  await runRows(world, model, ["Go", "--sovereign"]);
+  assert.match(model.lastToolResult(), /it is not trusted/);
+  await runRows(world, model, ["Go", "--sovereign", "--trust"]);
+  assert.match(model.lastToolResult(), /"ok":true/);
 });
 
 test("a suite passes only with exit 0, its marker and a clean log", async () => {
