@@ -91,7 +91,7 @@ export async function boot(place: Place, options: LaunchOptions, asked: Boot): P
     const saved = app.sessionId && sessionWithId(place, app.sessionId);
     if (saved) attempt(() => markLeft(saved));
     await app.window.close();
-    for (const line of lines) print(line);
+    if (lines.length > 0) print(`\n${lines.join("\n")}`);
     if (saved) print(`Resume with: mercury -r ${saved.id}`);
   }
 }

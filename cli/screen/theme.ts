@@ -43,8 +43,8 @@ const underline = attribute(4, 24);
 interface Shades {
   dark: number;
   light: number;
-  /** The table's dark colours are loud behind text, so this one is used where the terminal can show it. */
-  quiet?: string;
+  /** The table's colours are loud behind text, so these are used where the terminal can show them. */
+  quiet?: [dark: string, light: string];
 }
 
 /** `own` draws with the terminal's sixteen colours. `safe` replaces red and green by orange and blue. */
@@ -52,7 +52,7 @@ const layer = (code: number) => (usual: Shades, own: Style, safe = usual): Style
   if (background === "none") return text;
   if (chosen === "terminal") return own(text);
   const { dark, light, quiet } = chosen === "colorblind" ? safe : usual;
-  const color = quiet && hasTrueColor && isDark() ? `2;${quiet}` : `5;${isDark() ? dark : light}`;
+  const color = quiet && hasTrueColor ? `2;${quiet[isDark() ? 0 : 1]}` : `5;${isDark() ? dark : light}`;
   return wrap(text, `${code};${color}`, `${code + 1}`);
 };
 const ink = layer(38);
@@ -70,22 +70,26 @@ export const theme = {
   error: ink({ dark: 203, light: 160 }, ansi(31), { dark: 208, light: 166 }),
   special: ink({ dark: 183, light: 91 }, ansi(35)),
   literal: ink({ dark: 216, light: 94 }, ansi(33)),
-  userBand: paper({ dark: 236, light: 254 }, attribute(1, 22)),
-  addedBand: paper({ dark: 22, light: 194, quiet: "24;50;34" }, unstyled, { dark: 17, light: 195, quiet: "20;44;70" }),
-  addedWords: paper({ dark: 28, light: 157, quiet: "36;92;54" }, underline, {
+  userBand: paper({ dark: 236, light: 254, quiet: ["44;46;52", "240;240;242"] }, attribute(1, 22)),
+  addedBand: paper({ dark: 22, light: 194, quiet: ["24;50;34", "228;250;230"] }, unstyled, {
+    dark: 17,
+    light: 195,
+    quiet: ["20;44;70", "226;240;255"],
+  }),
+  addedWords: paper({ dark: 28, light: 157, quiet: ["32;82;48", "178;236;188"] }, underline, {
     dark: 25,
     light: 153,
-    quiet: "30;76;126",
+    quiet: ["26;64;108", "184;214;255"],
   }),
-  removedBand: paper({ dark: 52, light: 224, quiet: "64;30;34" }, unstyled, {
+  removedBand: paper({ dark: 52, light: 224, quiet: ["64;30;34", "255;232;230"] }, unstyled, {
     dark: 58,
     light: 230,
-    quiet: "68;44;16",
+    quiet: ["62;40;16", "255;240;220"],
   }),
-  removedWords: paper({ dark: 88, light: 217, quiet: "122;44;50" }, underline, {
+  removedWords: paper({ dark: 88, light: 217, quiet: ["112;42;48", "255;192;190"] }, underline, {
     dark: 94,
     light: 223,
-    quiet: "120;72;16",
+    quiet: ["100;60;14", "255;212;160"],
   }),
   bold: attribute(1, 22),
   italic: attribute(3, 23),
