@@ -8,6 +8,7 @@ import { duration, tokens } from "../phrases.ts";
 import { theme } from "../theme.ts";
 import { fit, oneLine } from "../widgets/layout.ts";
 import { progressOf } from "./log/tool-block.ts";
+import { meantCall } from "./log/tool-looks.ts";
 
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 export const SPIN_MS = 100;
@@ -102,7 +103,7 @@ export class Activity {
     if (row.type === "text_delta" || row.type === "reasoning_delta") this.#written.chars += row.text.length;
     if (row.type === "tool_input_delta") this.#written.chars += row.json.length;
     if (row.type === "tool_result") this.#movable.delete(row.call_id);
-    if (row.type === "tool_call" && ["Bash", "PowerShell", "Crewmate"].includes(row.tool)) {
+    if (row.type === "tool_call" && ["Bash", "PowerShell", "Crewmate"].includes(meantCall(row).tool)) {
       this.#movable.set(row.call_id, Date.now());
     }
   }
@@ -126,7 +127,7 @@ export class Activity {
       case "tool_input_delta":
         return this.#fileNamedBy(row.json);
       case "tool_call":
-        return `Running ${row.tool}`;
+        return `Running ${meantCall(row).tool}`;
       case "tool_update":
         // The user's own command has no block of its own to show progress in.
         return this.#isShellLine ? progressOf(row) : undefined;

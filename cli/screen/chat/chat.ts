@@ -5,16 +5,16 @@ import type { BoardRow } from "../../../lib/protocol/daemon.ts";
 import { messageOf } from "../../../lib/protocol/errors.ts";
 import type { Priority } from "../../../lib/protocol/inputs.ts";
 import type { Mode } from "../../../lib/protocol/modes.ts";
-import { AT_ONCE, commandMeant } from "../../../lib/protocol/screen-commands.ts";
 import type { Settings } from "../../../lib/settings/settings.ts";
 import type { Place } from "../../../lib/workspace/place.ts";
 import { isKey, keyName } from "../keys.ts";
 import type { Screen, View } from "../terminal.ts";
-import { paletteKey, theme } from "../theme.ts";
+import { paletteKey } from "../theme.ts";
 import { Pager } from "../widgets/pager.ts";
 import { SPIN_MS } from "./activity.ts";
 import { characterOf } from "./cards/card.ts";
 import { Cards } from "./cards/cards.ts";
+import { Commands } from "./commands.ts";
 import { Composer, type Draft } from "./composer/composer.ts";
 import type { History } from "./composer/history.ts";
 import { type Level, noteBlock, userBlock } from "./log/blocks.ts";
@@ -51,13 +51,12 @@ export class Chat implements View {
   readonly #follower: SessionFollower;
   readonly #composer: Composer;
   readonly #cards: Cards;
-  readonly #commands: readonly ScreenCommand[];
+  readonly #commands: Commands;
   readonly #dial = new ModeDial((mode) => this.#attempt(() => this.#setMode(mode)));
   readonly #placeLine: PlaceLine;
   #palette = paletteKey();
   /** The user's choice. Until they make one, a list shows while some of it is left to do. */
   #showsTodos: boolean | undefined;
-  #asidesWaiting = 0;
   #spin: ReturnType<typeof setTimeout> | undefined;
   /** What the last key asked to be shown, until the next. */
   #passing: keyof typeof HINTS | undefined;
@@ -80,9 +79,7 @@ export class Chat implements View {
     this.#composer = new Composer({
       screen,
       place,
-      commands: () => [
-        ...new Map([...this.#follower.facts?.commands ?? [], ...this.#commands].map((c) => [c.name, c])).values(),
-      ],
+      commands: () => this.#commands.all,
       history,
       draft,
       onSubmit: (text) => this.submit(text),
@@ -92,7 +89,8 @@ export class Chat implements View {
     this.#placeLine = new PlaceLine(place, settings, redraw);
     this.#composer.setVim(settings.values.view?.vim ?? false);
     const own = ownCommands(this.#follower.conversation, this.#composer, (session) => this.#follower.replay(session));
-    this.#commands = [...own, ...options.commands];
+    const context = { place, screen, dialogs: screen.dialogs, print: this.print.bind(this) };
+    this.#commands = new Commands([...own, ...options.commands], this.#follower, context);
   }
 
   /** Attaches to the session that `open` makes, and draws its history. Call it again when the connection is lost. */
@@ -111,13 +109,8 @@ export class Chat implements View {
   submit(text: string, priority: Priority = this.#follower.activity.isRunning ? "now" : "next"): void {
     if (text === "") return;
     this.#dial.rest();
-    const [, typed = "", argument = ""] = /^\/(\S+)\s*(.*)$/s.exec(text) ?? [];
-    const { facts, activity } = this.#follower;
-    const name = commandMeant(typed, facts?.commands ?? []);
-    const command = this.#commands.find((each) => each.name === name);
-    if (command) return void this.#attempt(() => this.#run(command, argument));
-    const atOnce = AT_ONCE.find((each) => each === name && (activity.isRunning || name === "btw"));
-    if (atOnce) return void this.#attempt(() => this.#runAtOnce(atOnce, argument));
+    const work = this.#commands.workFor(text);
+    if (work) return void this.#attempt(() => work().then(() => this.#followSettings()));
     this.#follower.send({ id: crypto.randomUUID(), text, priority, images: this.#composer.imagesIn(text) });
   }
 
@@ -188,7 +181,7 @@ export class Chat implements View {
       ...this.#hasTodosInView ? todoLines(todos, width) : [],
       ...taskLines(backgroundTasks, width),
       ...activity.lines(width),
-      ...this.#asidesWaiting > 0 ? ["", theme.muted("  Answering your side question…")] : [],
+      ...this.#commands.lines(),
       ...isRunning ? waitingLines(outbox.waiting, width) : [],
       "",
       ...this.#composer.render(width, placeholder, isRunning),
@@ -269,23 +262,10 @@ export class Chat implements View {
     this.options.onLeave(way);
   }
 
-  async #run(command: ScreenCommand, argument: string): Promise<void> {
-    const { screen, place, settings } = this.options;
-    const session = await this.#follower.connected;
-    await command.run(argument, { session, place, screen, dialogs: screen.dialogs, print: this.print.bind(this) });
+  #followSettings(): void {
+    const { settings } = this.options;
     settings.refresh();
     this.#composer.setVim(settings.values.view?.vim ?? false);
-    await this.#follower.refresh();
-  }
-
-  async #runAtOnce(name: (typeof AT_ONCE)[number], args: string): Promise<void> {
-    const session = await this.#follower.connected;
-    this.#asidesWaiting += Number(name === "btw");
-    this.#redraw();
-    const { output } = await session.request("session/command", { name, args })
-      .finally(() => (this.#asidesWaiting -= Number(name === "btw")));
-    this.#follower.conversation.showOutput(name, args, output);
-    await this.#follower.refresh();
   }
 
   async #attempt(work: () => Promise<unknown>): Promise<void> {

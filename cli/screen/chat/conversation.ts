@@ -13,12 +13,13 @@ import {
   userBlock,
 } from "./log/blocks.ts";
 import { Exploration, isExploring } from "./log/exploration.ts";
+import { splitNotes } from "./log/for-the-user.ts";
 import { isHighlighterLoaded, loadHighlighter } from "./log/highlight.ts";
 import { Log } from "./log/log.ts";
 import { isPicturePath, pictureBlock } from "./log/picture.ts";
 import { Answer, Reasoning, type Speech } from "./log/speech.ts";
 import { ToolBlock } from "./log/tool-block.ts";
-import { describeCall } from "./log/tool-looks.ts";
+import { describeCall, meantCall } from "./log/tool-looks.ts";
 import { TurnSummary } from "./log/turn-summary.ts";
 import { TaskBook } from "./task-book.ts";
 
@@ -171,9 +172,10 @@ export class Conversation {
     if (attached) this.log.add(attachedBlock(attached));
   }
 
-  #takeCall({ call_id, tool, input }: RowOf<"tool_call">): void {
+  #takeCall(row: RowOf<"tool_call">): void {
+    const { tool, input } = meantCall(row);
     const call = new ToolBlock(tool, input, this.place);
-    this.#calls.set(call_id, call);
+    this.#calls.set(row.call_id, call);
     if (!isExploring(tool, input)) return this.log.add(call);
     if (!this.#exploration) this.log.add(new Exploration());
     this.#exploration!.addCall(call);
@@ -190,7 +192,11 @@ export class Conversation {
   }
 
   #takeOutput({ command, text, exit_code }: RowOf<"command_output">): void {
-    if (exit_code !== undefined) return this.log.add(outputBlock(text, SHELL_OUTPUT_LINES));
+    if (exit_code !== undefined) {
+      const { printed, notes } = splitNotes(text);
+      const shown = [printed, ...notes.map((note) => `[${note}]`)].filter(Boolean).join("\n");
+      return this.log.add(outputBlock(shown, SHELL_OUTPUT_LINES));
+    }
     // A command that only prints is nothing to rewind to.
     if (command && this.prompts.at(-1)?.text.startsWith(command)) this.prompts.pop();
     this.#addOutput(command, text);
@@ -241,7 +247,8 @@ export class Conversation {
   #takeFromCrewmate(row: Row, parentCallId: string): void {
     this.tasks.takeFromCrewmate(row);
     if (row.type !== "tool_call") return;
-    const { label, subject } = describeCall(row.tool, row.input, this.place);
+    const { tool, input } = meantCall(row);
+    const { label, subject } = describeCall(tool, input, this.place);
     this.#calls.get(parentCallId)?.steps.push(`${label} ${subject}`);
   }
 

@@ -13,10 +13,11 @@ export async function plan(agent: Agent): Promise<Feature> {
     commands: () => [{
       name: "plan",
       summary: "explore and propose a plan, changing nothing until you approve it",
-      run: async (task) => (await open()).command(task),
+      run: async (task, signal) => (await open()).command(task, signal),
     }],
     facts: () => planner?.isOn ? { planning: true } : {},
     beforeStep: () => planner?.beforeStep(),
+    aroundCall: (call, run) => Promise.resolve(planner?.refusalOf(call) ?? run()),
     afterTurn: (outcome) => planner?.afterTurn(outcome),
     close: () => planner?.withdrawReview(),
   };

@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import type { Agent, CommandResult } from "../../agent/agent.ts";
 import { answerIn } from "../../agent/call-model.ts";
+import { mentionedFiles } from "../../agent/mentions.ts";
 import { changesNothing } from "../../permissions/decide.ts";
 import type { Effect } from "../../permissions/effects.ts";
 import type { Answer } from "../../protocol/asks.ts";
@@ -8,6 +9,9 @@ import { MercuryError, messageOf } from "../../protocol/errors.ts";
 import { textPart } from "../../protocol/messages.ts";
 import { MODES } from "../../protocol/modes.ts";
 import type { BodyOf } from "../../protocol/rows.ts";
+import type { ReadyCall } from "../../tools/call.ts";
+import { fail, type ToolResult } from "../../tools/tool.ts";
+import { traitsOf } from "../tool-traits.ts";
 
 const PLANNING = `The user wants a plan before anything changes. Until they approve one, every call that could change \
 something is refused, so read, search and run only commands that look. Study the code that the task touches first. If \
@@ -43,7 +47,7 @@ export class Planner {
     this.#offer();
   }
 
-  command(task: string): CommandResult {
+  async command(task: string, signal: AbortSignal): Promise<CommandResult> {
     if (task === "off") {
       this.#switch(false);
       this.beforeStep();
@@ -52,7 +56,10 @@ export class Planner {
     if (!task && !this.agent.attended) throw new MercuryError("Cannot plan: no task was given; use /plan <task>");
     const wasOn = this.isOn;
     this.#switch(true);
-    if (task) return { prompt: [textPart(task)] };
+    if (task) {
+      const files = this.agent.attended ? (await mentionedFiles([textPart(task)], this.agent, signal)).parts : [];
+      return { prompt: [...files, textPart(task)] };
+    }
     this.beforeStep();
     if (wasOn) this.#offer();
     return { output: "Planning: nothing changes until you approve a plan. Say what to plan, or /plan off." };
@@ -72,6 +79,12 @@ export class Planner {
     else if (this.isOn && status === "completed" && steps > 0) this.#offer();
   }
 
+  /** A crewmate's worktree is a new folder and branch, which its call does not declare. */
+  refusalOf({ tool, input }: ReadyCall): ToolResult | undefined {
+    if (!this.isOn || tool.name !== "Crewmate" || !input.isolation) return undefined;
+    return fail("A crewmate gets no worktree while you plan. Leave out isolation.");
+  }
+
   withdrawReview(): void {
     this.#review?.abort();
   }
@@ -82,8 +95,8 @@ export class Planner {
   }
 
   #allows(name: string, effects: readonly Effect[]): boolean {
-    const tool = this.agent.toolbox.find(name);
-    const isSuited = tool?.suitsReadOnly || tool?.harmless || ALSO_ALLOWED.includes(name);
+    const tool = this.agent.toolbox.find(name) ?? traitsOf(name);
+    const isSuited = tool.suitsReadOnly || tool.harmless || ALSO_ALLOWED.includes(name);
     return Boolean(isSuited) && effects.every((effect) => effect.kind === "question" || changesNothing(effect));
   }
 

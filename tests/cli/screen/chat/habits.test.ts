@@ -21,6 +21,8 @@ test("other agents' command names lead to ours, and a slip gets the nearest", as
     const [line, shown] of [
       ["/rename First", "The title is \"First\""],
       ["/status", /Title +First\n +Folder/],
+      ["/cost", /This chat +\$/],
+      ["/doctor nonesuch", /✗ .*"nonesuch"/],
       ["/modle", "did you mean /model?"],
       ["/export", "Exported to"],
       ["/fork Second", /Hello there.*This is a copy/s],
@@ -47,9 +49,11 @@ test("other agents' command names lead to ours, and a slip gets the nearest", as
 
 test("/btw and /context answer in mid-turn, and stay out of the conversation", async () => {
   const command = "until [ -e go ]; do sleep 0.05; done";
-  const script = [calls("Bash", { command }), says("On the **side**"), says("Finished")];
+  const script = [says("Early"), calls("Bash", { command }), says("On the **side**"), says("Finished")];
   await using world = await chatWorld(script, { args: ["--mode", "flow"], rows: 40 });
   const { terminal, model } = world;
+  run(terminal, "/btw anything");
+  await terminal.waitFor("│ Early");
   await terminal.submit("Work");
   await terminal.waitFor("Running Bash");
   run(terminal, "/btw what is that");
@@ -58,8 +62,8 @@ test("/btw and /context answer in mid-turn, and stay out of the conversation", a
   await terminal.waitFor(/System prompt.*Esc interrupts/s);
   world.write("go", "");
   await answered(terminal, "Finished");
-  assert.match(model.requests[1].text, /Work.*what is that/s);
-  assert.doesNotMatch(model.requests[2].text, /what is that|On the/);
+  assert.match(model.requests[2].text, /Work.*what is that/s);
+  assert.doesNotMatch(model.requests[3].text, /what is that|On the|Early/);
 });
 
 test("/add-dir opens a folder, and a card's rule can be for this session only", async () => {

@@ -11,10 +11,13 @@ const lastWords = (request) => request.body.messages.at(-1).content.at(-1).text;
 test("a plan is sent back, outlasts its window, is edited, and is built in the mode that the user picks", async () => {
   await using world = await chatWorld([write, says("1. First try"), says("1. Second try"), write, says("Built")], {
     args: ["--mode", "flow"],
+    files: { "a.txt": "the pattern" },
     settings: { memory: { enabled: false } },
   });
   const { terminal, model } = world;
-  await terminal.submit("/plan Make a file");
+  await terminal.submit("/plan Make a file like @a.txt too");
+  await model.received(1);
+  assert.match(model.requests[0].text, /the pattern/);
   assert.match(await terminal.waitFor(/Build this plan\?.*≡ planning/s), /until you approve the plan\.\n.*First try/s);
   terminal.type("be brief");
   await terminal.waitFor("✎ be brief");
@@ -54,7 +57,11 @@ test("/plan alone plans the next prompt, and /plan off ends that", async () => {
 test("in a run, even Sovereign mode and a crewmate change nothing, and the next run may build", async () => {
   const tries = [write, calls("Bash", { command: "touch made.txt" }), calls("Bash", { command: "cat a.txt" })];
   await using world = await bootWorld([
-    replies(...tries, calls("Crewmate", { description: "Help", prompt: "Write it" })),
+    replies(
+      ...tries,
+      calls("Crewmate", { description: "Apart", prompt: "Look", isolation: "worktree" }),
+      calls("Crewmate", { description: "Help", prompt: "Write it" }),
+    ),
     write,
     says("I could not"),
     says("1. Make the file"),
@@ -64,7 +71,7 @@ test("in a run, even Sovereign mode and a crewmate change nothing, and the next 
   const run = (...args) => world.mercury(["run", "--sovereign", ...args], { env: world.model.env });
   const { code, stdout } = await run("/plan Make a file");
   assert.deepEqual([code, stdout, existsSync(world.path("made.txt"))], [0, "1. Make the file\n", false]);
-  assert.match(world.model.requests[3].text, /seen/);
+  assert.match(world.model.requests[3].text, /seen.*no worktree while you plan/s);
 
   await run("-c", "Go ahead");
   assert.match(world.model.requests[4].text, /Planning is over/);

@@ -86,3 +86,19 @@ test("a notification is in the terminal's own dialect, and its words cannot end 
     ["\x1b]99;;Mercury: a,b\x1b\\", "\x1b]9;Mercury: a,b\x1b\\", "\x07", ""],
   );
 });
+
+test("a service, started as a deferred tool, shows under its own name and is watched and stopped", async () => {
+  const input = { op: "start", name: "web", command: "sh", args: ["-c", "echo listening; sleep 600"] };
+  await using world = await chatWorld([calls("ToolCall", { name: "Service", input }), says("It is up")], {
+    args: FLOW,
+  });
+  const { terminal } = world;
+  await terminal.submit("Serve");
+  assert.match(await answered(terminal, "It is up"), /● Service .*\n {2}└ Running in the background/);
+  terminal.press("/tasks ", "enter");
+  await terminal.waitFor("service · running");
+  terminal.press("enter");
+  await terminal.waitFor(/^listening\n/);
+  terminal.press("ctrl+x");
+  await terminal.waitFor("· stopped");
+});
