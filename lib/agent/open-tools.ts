@@ -2,6 +2,7 @@
 import { join } from "node:path";
 import { Transcript } from "../journal/transcript.ts";
 import { type Guard, openGuard } from "../permissions/guard.ts";
+import { messageOf, UsageError } from "../protocol/errors.ts";
 import type { LaunchOptions } from "../protocol/launch-options.ts";
 import type { OpenFiles } from "../protocol/methods/files.ts";
 import type { Mode } from "../protocol/modes.ts";
@@ -67,7 +68,17 @@ async function sessionEnv(options: ToolsOptions): Promise<Omit<ToolEnvOptions, "
   const { place, settings, transcript, launch, attended, openFiles } = options;
   const scratch = scratchFolder(place, transcript.sessionId);
   const isConfined = !options.onlyJudges && (launch.sandbox || settings.values.guardrails?.sandbox);
-  const sandboxing = isConfined ? await import("../permissions/sandbox/sandbox.ts") : undefined;
+  const openSandbox = async () =>
+    (await import("../permissions/sandbox/sandbox.ts"))
+      .openSandbox({ place, scratch, addDirs: launch.addDirs, memory: memoryDirectory(place, settings) });
+  const goOnWithout = (error: unknown) =>
+    void transcript.warn(
+      "no_sandbox",
+      `Flow cannot confine scripts and unknown programs here, so it goes by what it can read of each command: ${
+        messageOf(error)
+      }`,
+    );
+  let flowSandbox: ReturnType<NonNullable<ToolEnv["flowSandbox"]>> | undefined;
   const modelFacts = async () => (await import("../providers/reachable-models.ts")).reachableModelsText(options);
   return {
     place,
@@ -81,11 +92,13 @@ async function sessionEnv(options: ToolsOptions): Promise<Omit<ToolEnvOptions, "
     secrets: sessionSecrets(place, settings.values),
     references: new Map([["mercury://models", modelFacts]]),
     buffers: openFiles && new (await import("../tools/files/buffers.ts")).Buffers(openFiles),
-    sandbox: sandboxing?.openSandbox({
-      place,
-      scratch,
-      addDirs: launch.addDirs,
-      memory: memoryDirectory(place, settings),
-    }),
+    sandbox: isConfined ? await openSandbox().catch(refuseToStart) : undefined,
+    trustsCode: settings.trustsCode,
+    flowSandbox: () => flowSandbox ??= openSandbox().catch(goOnWithout),
   };
+}
+
+function refuseToStart(error: unknown): never {
+  if (error instanceof UsageError) throw error;
+  throw new UsageError(`Cannot start the sandbox: ${messageOf(error)}, or run without the sandbox`);
 }

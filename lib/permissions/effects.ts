@@ -21,6 +21,10 @@ export interface ReadEffect extends Located {
   kind: "read";
   /** `file` reads its content; `tree` the content of everything beneath it; `names` only names and sizes. */
   reach: "file" | "tree" | "names";
+  /** For a command that picks its own files, as `git diff` does: those that it prints. Nothing, if it cannot tell. */
+  prints?(): string[] | undefined;
+  /** For one that prints from all over a folder: the `.env` files there. Nothing, if it cannot tell. */
+  envFiles?(): string[] | undefined;
 }
 
 export interface WriteEffect extends Located {
@@ -29,6 +33,24 @@ export interface WriteEffect extends Located {
   how: "add" | "change" | "delete";
   /** Whether it also reaches everything beneath the path. */
   recursive?: boolean;
+  /** Whether it stands for entries at any depth beneath a folder, as `find` picks them. */
+  scattered?: boolean;
+}
+
+/** What is known of the programs that a command starts, which decides whether Flow confines it. */
+export interface ProgramFacts {
+  /** It runs code that nobody has read: an interpreter, a script, a build or an unknown program. */
+  opaque?: boolean;
+  /** It is understood, and would not work confined. */
+  needsOutside?: boolean;
+  /** The folder's own files can make it run a program, though it seems only to look. */
+  runsFolderCode?: boolean;
+  /** It may change git's settings, in a way that names no program. */
+  setsGit?: boolean;
+  /** Folders outside the project that are its to write, such as a virtual environment. */
+  opens?: string[];
+  /** Where the program's name starts in the bash line. Absent when the shell itself would have to be confined. */
+  at?: number;
 }
 
 /** One simple command of a shell line. */
@@ -48,13 +70,18 @@ export interface CommandEffect extends Sourced {
   rule?: string;
   /** The checker that found it, for judging the words of a rule as a line of their own. */
   effectsOf?(line: string, folder: string): Effect[];
+  facts?: ProgramFacts;
 }
 
 /** Something that Flow asks about, with the sentence that names it. What cannot be known is `outside`. */
-interface HazardEffect extends Sourced {
+export interface HazardEffect extends Sourced {
   kind: "hazard";
   hazard: Hazard;
   reason: string;
+  /** Whether it was found by reading code that the command runs. That code can change, so no wildcard answers it. */
+  inferred?: boolean;
+  /** For a write found that way: its real path. It is a hazard only if that is outside the project. */
+  target?: string;
 }
 
 /** A read whose path cannot be known. Free in Flow, like every read. */
@@ -71,6 +98,8 @@ interface ForbiddenEffect extends Sourced {
 export interface FetchEffect extends Sourced {
   kind: "fetch";
   url: string;
+  /** Whether a program that this session started is what listens there. */
+  isOwnServer?: boolean;
 }
 
 /** Use of a tool that we cannot see inside, such as an MCP tool. `subject` is what `Tool(subject)` rules match. */
@@ -101,6 +130,13 @@ export type Effect =
   | FetchEffect
   | UseEffect
   | QuestionEffect;
+
+/** Whether an effect runs code that nobody has read. A trusted folder's own hooks do not keep git from its settings. */
+export function isOpaque(effect: Effect, trusted = false): boolean {
+  if (effect.kind !== "command") return effect.kind === "use" && effect.opaque === true;
+  const { opaque = false, runsFolderCode = false, needsOutside } = effect.facts ?? {};
+  return opaque || (runsFolderCode && !(trusted && needsOutside));
+}
 
 export const mayStartPrograms = (effects: readonly Effect[]): boolean =>
   effects.some((effect) => effect.kind === "command" || (effect.kind === "use" && effect.opaque));

@@ -8,7 +8,7 @@ import { realPath } from "../workspace/real-path.ts";
 import { decide, isFromShell } from "./decide.ts";
 import type { Effect } from "./effects.ts";
 import { type ModeChoices, ModeSwitch, type Posture } from "./modes.ts";
-import { FILTERING_TOOLS } from "./needs.ts";
+import { asksFirst, FILTERING_TOOLS } from "./needs.ts";
 import { isEnvFileName } from "./paths/guarded.ts";
 import { isWithinAny, locate } from "./paths/location.ts";
 import { addedFolders, checkoutsOf, openTerritory } from "./paths/open-territory.ts";
@@ -170,7 +170,8 @@ export class Guard {
       const rules = entries.map((entry) => compileRule(entry, this.#anchors(entry)));
       this.#built = { from: entries, policy: { rules, territory: this.#territory() } };
     }
-    return { mode: this.mode, readOnly: this.options.readOnly, ...this.#built.policy };
+    const { readOnly, settings } = this.options;
+    return { mode: this.mode, readOnly, trusted: settings.trustsCode, ...this.#built.policy };
   }
 
   #territory() {
@@ -203,15 +204,15 @@ export class Guard {
     return { platform, home: names([userHome]), working: names(working), origin: names(origin), follow };
   }
 
-  #survey(tool: string, effects: readonly Effect[], { rules, territory }: Policy): Effect[] {
-    const wild = isFromShell(effects);
+  #survey(tool: string, effects: readonly Effect[], { mode, rules, territory }: Policy): Effect[] {
+    const [wild, seeksEnvFiles] = [isFromShell(effects), asksFirst(mode)];
     const watched = {
       read: [...pathsUnder(rules, "ask", "read"), ...(FILTERING_TOOLS.includes(tool) ? [] : this.#hidden())],
       write: [...pathsUnder(rules, "ask", "write"), ...pathsUnder(rules, "deny", "write")],
     };
     return effects.flatMap((effect): Effect[] => {
       if (effect.kind !== "read" && effect.kind !== "write") return [effect];
-      return survey(effect, { platform: territory.platform, wild, watched: watched[effect.kind] });
+      return survey(effect, { platform: territory.platform, wild, seeksEnvFiles, watched: watched[effect.kind] });
     });
   }
 

@@ -36,8 +36,10 @@ const asks = (reason: string, more?: Partial<Need>): Need => ({
 const refused = (reason: string, more?: Partial<Need>): Need =>
   asks(reason, { decision: "deny", by: "safety", answeredBy: "none", ...more });
 
+const RUNS_FOLDER_CODE = "This folder is not trusted, and its files can make this command run a program of theirs.";
+
 /** Whether a mode asks before anything that is not known to be harmless. */
-const asksFirst = (mode: Mode) => mode !== "flow" && mode !== "sovereign";
+export const asksFirst = (mode: Mode) => mode !== "flow" && mode !== "sovereign";
 
 /** These leave forbidden files out of their results, so one such file need not stop the whole search. */
 export const FILTERING_TOOLS = ["Grep", "Glob"];
@@ -60,17 +62,21 @@ export function needOf(tool: string, { effect, reaches }: Act, policy: Policy): 
     case "forbidden":
       return refused(effect.reason);
     case "hazard":
-      return asks(effect.reason, { ask: effect.hazard });
+      if (effect.target && zoneOf(locate(effect.target, policy.territory.platform), policy.territory) !== "outside") {
+        return undefined;
+      }
+      return asks(effect.reason, { ask: effect.hazard, answeredBy: effect.inferred ? "exact" : "any" });
     case "question":
       return asks(effect.text, { answeredBy: "none" });
     case "command":
-      return effect.readOnly ? undefined : ordinary("This command is not known to be read-only.");
+      if (!effect.readOnly) return ordinary("This command is not known to be read-only.");
+      return effect.facts?.runsFolderCode && !policy.trusted ? ordinary(RUNS_FOLDER_CODE) : undefined;
     case "unknown-read":
       return ordinary("This reads a path that cannot be known before it runs.");
     case "use":
       return effect.harmless ? undefined : ordinary(`No rule allows ${tool}.`);
     case "fetch":
-      return fetchNeed(effect, policy.mode);
+      return effect.isOwnServer ? undefined : fetchNeed(effect, policy.mode);
     case "read":
     case "write":
       if (isStream(reaches[0]!.location, policy.territory.platform)) return undefined;
@@ -141,12 +147,21 @@ function writeNeed(act: Act<WriteEffect>, { mode, territory }: Policy): Need | u
   const isOutside = zone === "outside" || (zone === "temp" && sweepsTemp(act, territory));
   const outside = networkNeed(act, territory)
     ?? (isOutside && effect.how !== "add" ? asks(`${doing}, outside the project.`, { ask: "outside" }) : undefined);
+  if (!outside && dropsHistory({ effect, reaches }, territory)) {
+    return asks(`${doing}, and the project's history with it, which counts as git that rewrites history.`, {
+      ask: "git",
+      answeredBy: "exact",
+    });
+  }
   if (!asksFirst(mode)) return outside;
   if (reaches.some((reach) => isSensitive(reach, territory))) {
     return asks(`${doing}, a sensitive file.`, { ask: outside?.ask, answeredBy: "exact" });
   }
   if (zone === "workspace" && effect.how === "delete" && territory.workspace.some((root) => isWithin(root, location))) {
     return asks(`${doing}, a whole working folder.`);
+  }
+  if (zone === "workspace" && effect.how === "delete" && (effect.recursive || effect.scattered)) {
+    return asks(`${doing}, and all that is beneath it.`);
   }
   if (zone === "scratch" || (zone === "workspace" && mode === "implement")) return undefined;
   return outside ?? asks(zone === "workspace" ? `${doing}.` : `${doing}, outside the starting folder.`);
@@ -186,6 +201,19 @@ function changesSettings({ effect, reaches }: Act<WriteEffect>, territory: Terri
   return reaches.some((reach) => {
     const whole = { ...reach, location: [...reach.location, "settings.json"] };
     return reachesSettings(reach, territory) || (effect.how !== "add" && reachesSettings(whole, territory));
+  });
+}
+
+const HISTORY = ["objects", "refs", "logs", "packed-refs", "modules", "*"];
+
+/** Deleting the starting folder, the checkout, its `.git` or what that stores. A stale lock there is none of them. */
+function dropsHistory({ effect, reaches }: Act<WriteEffect>, { workspace, project }: Territory): boolean {
+  if (effect.how !== "delete") return false;
+  const { location } = reaches[0]!;
+  return [workspace[0]!, project[0]!].some((root) => {
+    if (isWithin(root, location)) return effect.recursive === true;
+    const [folder, store = "*"] = isWithin(location, root) ? location.slice(root.length) : [];
+    return folder === ".git" && HISTORY.includes(store) && !location.at(-1)!.endsWith(".lock");
   });
 }
 

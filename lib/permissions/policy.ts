@@ -7,6 +7,8 @@ export interface Policy {
   mode: Mode;
   /** Refuses every change, whatever the mode and rules allow. */
   readOnly?: boolean;
+  /** Whether the user has agreed to run the folder's code. */
+  trusted?: boolean;
   rules: readonly Rule[];
   territory: Territory;
 }

@@ -1,17 +1,95 @@
 // Whether the programs that a call starts are confined. A tool only passes its words through `context.confinement`.
-import { mayStartPrograms } from "../permissions/effects.ts";
+import { type Effect, isOpaque, mayStartPrograms } from "../permissions/effects.ts";
+import type { Stop } from "../permissions/sandbox/confinement.ts";
 import { textOf, textPart } from "../protocol/messages.ts";
-import type { Caller } from "./call.ts";
-import type { Permitted } from "./permit-call.ts";
+import type { Caller, ReadyCall } from "./call.ts";
+import { judgeCall, type Permitted } from "./permit-call.ts";
+import type { ToolEnv } from "./tool-env.ts";
 import type { CallContext, ToolResult } from "./tool.ts";
 
-/** Runs a permitted call, and says so when the sandbox has stopped it. */
-export async function confineCall({ call }: Permitted, { toolEnv }: Caller, context: CallContext): Promise<ToolResult> {
+const GRANTED = "The sandbox stopped this partway, and the user now allows it outside. Nothing was run again. "
+  + "Send the call again, less any step that is done and must not be repeated, and it runs unconfined.";
+
+/** A comment, so that Flow's way out adds nothing to any tool's schema. */
+const ASKS_TO_LEAVE = /^\s*(#|\/\/) unconfined\b/;
+
+/** For each agent, the code that the user has let out of the sandbox, until it next runs. */
+const passes = new WeakMap<ToolEnv, Set<string>>();
+
+/**
+ * Runs a permitted call. `--sandbox` confines all of it. Flow confines the code that nobody has read, unless the user
+ * approved the call, and a write that it stops is the ask about paths outside the project.
+ */
+export async function confineCall(permitted: Permitted, caller: Caller, context: CallContext): Promise<ToolResult> {
+  const { call } = permitted;
   const { tool, input, effects } = call;
-  const confinement = input.unconfined === true && effects.some(({ kind }) => kind === "hazard")
-    ? undefined
-    : toolEnv.sandbox;
+  const { toolEnv } = caller;
+  const sandbox = mustConfine(permitted, caller) ? toolEnv.sandbox ?? await toolEnv.flowSandbox?.() : undefined;
+  if (!sandbox) return await tool.run(input, context);
+
+  const isFlows = sandbox !== toolEnv.sandbox;
+  if (isFlows && ASKS_TO_LEAVE.test(String(input.command ?? input.code))) {
+    const step = await context.permitStep(input, [...effects, ...leaving(call, caller)]);
+    return "status" in step ? step : await tool.run(input, context);
+  }
+  const confinement = sandbox.forCall(effects, { sparing: isFlows, trusted: toolEnv.trustsCode });
   const result = await tool.run(input, { ...context, confinement });
-  const note = result.status === "error" && mayStartPrograms(effects) && confinement?.explain(textOf(result.content));
-  return note ? { ...result, content: [...result.content, textPart(`[${note}]`)] } : result;
+  if (!mayStartPrograms(effects)) return result;
+  if (result.details?.exit_code !== undefined) confinement.release();
+  const output = textOf(result.content);
+  const stop = result.status !== "aborted" && confinement.stopIn(output);
+  if (!stop) return result;
+  const noted = (note = "") => ({ ...result, content: [...result.content, textPart(`[${note}]`)] });
+  if (!isFlows || (result.status === "ok" && !isHiddenFailure(stop, effects))) {
+    return noted(confinement.explain(output));
+  }
+
+  const step = await context.permitStep(input, [...effects, ...leaving(call, caller, stop)]);
+  if ("status" in step) return { ...noted(textOf(step.content)), status: step.status };
+  passes.set(toolEnv, new Set(opaqueCode(call, caller)));
+  return { ...noted(GRANTED), status: "error" };
+}
+
+function mustConfine({ call, decided }: Permitted, caller: Caller): boolean {
+  const { guard, toolEnv } = caller;
+  const wantsOut = call.input.unconfined === true && call.effects.some(({ kind }) => kind === "hazard");
+  if (wantsOut || toolEnv.sandbox) return !wantsOut;
+  if (guard.mode !== "flow" || caller.isUser) return false;
+  const code = opaqueCode(call, caller);
+  if (code.length === 0) return false;
+  if (code.every((each) => passes.get(toolEnv)?.has(each))) return !passes.delete(toolEnv);
+  if (decided.by === "operator" || decided.by === "hook") {
+    // An ask that a change of mode has released was approved by nobody.
+    const now = judgeCall(call, caller);
+    return now.decision === "allow" && now.by === "mode";
+  }
+  // A rule that spells out a command is the user's standing yes to it.
+  const spelled = guard.rules.filter(({ behavior }) => behavior === "allow").map(({ text }) => text);
+  const shell = call.tool.name === "PowerShell" ? "PowerShell" : "Bash";
+  return !code.every((each) => !each.includes("*") && spelled.includes(`${shell}(${each})`));
+}
+
+/** Many programs only warn of a write that they can do without. But git, or a pipe into `tail`, hides a failure. */
+function isHiddenFailure({ isGitSettings, target }: Stop, effects: readonly Effect[]): boolean {
+  const commands = effects.filter((effect) => effect.kind === "command");
+  if (isGitSettings) return commands.some(({ facts }) => facts?.setsGit);
+  return target !== undefined && commands.at(-1)?.piped === true;
+}
+
+const opaqueEffects = ({ effects }: ReadyCall, { toolEnv }: Caller) =>
+  effects.filter((effect) => isOpaque(effect, toolEnv.trustsCode));
+
+const opaqueCode = (call: ReadyCall, caller: Caller) =>
+  opaqueEffects(call, caller).map((effect) =>
+    effect.kind === "command" ? effect.text : JSON.stringify(call.input.code ?? call.input)
+  );
+
+/** What running a call's opaque code outside the sandbox amounts to. */
+function leaving(call: ReadyCall, caller: Caller, stop?: Stop): Effect[] {
+  const reason = stop
+    ? `The sandbox stopped this partway, at a write to ${
+      stop.target ?? (stop.isGitSettings ? "git's settings" : "a path")
+    } that counts as outside the project, and a yes lets it be run again unconfined.`
+    : "This runs outside the sandbox, so it may delete or overwrite a path outside the project.";
+  return opaqueEffects(call, caller).map(({ part }) => ({ kind: "hazard", hazard: "outside", reason, part }));
 }

@@ -1,4 +1,4 @@
-import type { Confinement } from "../permissions/sandbox/confinement.ts";
+import type { Sandbox } from "../permissions/sandbox/confinement.ts";
 import type { Env, Place } from "../workspace/place.ts";
 import type { Child } from "../workspace/processes.ts";
 import type { Buffers } from "./files/buffers.ts";
@@ -27,7 +27,11 @@ export interface ToolEnvOptions {
   /** The unsaved text of the files that are open in an editor, when one holds the session. */
   buffers?: Buffers;
   /** Under `--sandbox`, what holds every program. A call goes by its own `confinement`. */
-  sandbox?: Confinement;
+  sandbox?: Sandbox;
+  /** Whether the user has agreed to run the folder's code. */
+  trustsCode?: boolean;
+  /** Flow's sandbox, which is tried out at first use. Nothing, where it does not work. */
+  flowSandbox?(): Promise<Sandbox | undefined>;
 }
 
 /** What the tools of one agent share. */
@@ -43,6 +47,8 @@ export interface ToolEnv extends ToolEnvOptions {
   foreground: Foreground;
   /** Has `close` end this child and all that it started. */
   adopt(child: Child): void;
+  /** The process groups of those children that may still be running. */
+  childGroups(): number[];
   /** Replaces every secret in a text by its mask. */
   mask(text: string): string;
   /** Ends every process that the agent's tools left running. */
@@ -64,6 +70,7 @@ export function openToolEnv(options: ToolEnvOptions & Partial<Pick<ToolEnv, "var
     adopt(child) {
       children = [...children.filter((other) => other.alive()), child];
     },
+    childGroups: () => children.filter((child) => child.alive()).map(({ pid }) => pid),
     async close() {
       await Promise.all(children.splice(0).map((child) => child.end()));
     },

@@ -38,7 +38,7 @@ test("each mode treats each kind of effect as the manual says", () => {
     [write(`${P}/.mercury/apollo/spec.md`), ["ask", "ask", "allow", "allow", "allow", "deny"]],
     [write(`${P}/.git/hooks/pre-commit`), edit],
     [write(`${P}/docs/AGENTS.md`), edit],
-    [wipe(P), edit],
+    [wipe(P), ["ask git", "ask git", "deny", "ask git", "allow", "deny"]],
     [write("/tmp/a"), edit],
     [write("/home/dev/worktree/a.ts"), edit],
     [write("/home/dev/new", "add"), edit],

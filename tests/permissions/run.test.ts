@@ -127,7 +127,7 @@ test(
   async () => {
     await using world = tempWorld();
     const script = (folder) => `node -e 'fs.writeFileSync(${folder} + "/a", "made")'`;
-    const outside = script("os.homedir()");
+    const outside = script("process.env[\"HO\" + \"ME\"]");
     const steps = [running(script("\".\"")), running(outside), running(outside, { unconfined: true })];
     const { statuses, results } = await turn(world, ["--mode", "flow", "--sandbox"], steps);
     assert.deepEqual(statuses, ["ok", "error", "refused"]);

@@ -1,7 +1,15 @@
+import { hostOf, isLoopback } from "../../permissions/addresses.ts";
 import type { FetchEffect } from "../../permissions/effects.ts";
 import { MercuryError } from "../../protocol/errors.ts";
+import type { ToolEnv } from "../../tools/tool-env.ts";
 
-export const fetchEffect = (url: URL): FetchEffect => ({ kind: "fetch", url: url.href });
+export async function fetchEffect(url: URL, toolEnv: Pick<ToolEnv, "childGroups">): Promise<FetchEffect> {
+  const effect: FetchEffect = { kind: "fetch", url: url.href };
+  if (!isLoopback(hostOf(url.href) ?? "")) return effect;
+  const { isServedByChildren } = await import("../../workspace/listeners.ts");
+  const port = Number(url.port || (url.protocol === "https:" ? 443 : 80));
+  return isServedByChildren(port, toolEnv.childGroups()) ? { ...effect, isOwnServer: true } : effect;
+}
 
 /** An address that WebFetch can follow, without its fragment. */
 export function webAddress(text: string, base?: URL): URL {

@@ -20,7 +20,7 @@ export class Gate {
 
   constructor(
     private readonly guard: Guard,
-    private readonly call: Pick<CallContext, "permitStep" | "signal">,
+    private readonly call: Pick<CallContext, "permitStep" | "signal" | "toolEnv">,
     allowed: URL[],
   ) {
     this.#allowed = new Set(allowed.map(scopeOf));
@@ -39,7 +39,7 @@ export class Gate {
   }
 
   async #pass(url: URL, because: string, isCovered: boolean): Promise<void> {
-    const effects = [fetchEffect(url)];
+    const effects = [await fetchEffect(url, this.call.toolEnv)];
     if (isCovered && !isForbidden(this.guard.judge("WebFetch", effects))) return;
 
     const step = await this.call.permitStep({ url: url.href, because }, effects);

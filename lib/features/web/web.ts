@@ -13,7 +13,7 @@ export function web(agent: Agent): Feature {
     description: "Read web pages or PDFs as Markdown. With prompt, get just the answer to it.",
     input: fetchInput,
     bounded: true,
-    effects: (input) => addressesIn(input).map(fetchEffect),
+    effects: (input, toolEnv) => Promise.all(addressesIn(input).map((url) => fetchEffect(url, toolEnv))),
     run: async (input, context) => (await import("./web-fetch.ts")).webFetch(agent, input, context),
   });
   const search = defineTool({

@@ -29,8 +29,8 @@ const STREAM = /^(dev\/(null|zero|full|u?random|tty|stdin|stdout|stderr|fd\/\d+)
 const WINDOWS_STREAM = /^(nul|con)$/;
 const RAW_DEVICE = /^dev\/((?:[shv]|xv)d[a-z*]|nvme|mmcblk|r?disk|loop|md\d|dm-|mapper\/|nbd|mtd|k?mem$|port$)/;
 const WINDOWS_RAW_DEVICE = /^\/\/[.?]\/(physicaldrive|harddisk|globalroot|volume\{[^/]*$)/;
-const ENV_FILE = /^\.env(\..+)?$/;
-const ENV_TEMPLATE = /\.(example|sample|template|dist|defaults)$/;
+const ENV_FILE = /^\.env(rc)?([._-].+)?$|.\.env$/;
+const ENV_TEMPLATE = /(^|[._-])(example|sample|template|dist|defaults)(\.env)?$/;
 
 /** Whether a name is one of `names`, or a wildcard that aims at one, as `.git*` does and `*` does not. */
 function isOneOf(name: string, names: string[], reach: Reach, platform: Platform): boolean {
@@ -53,7 +53,7 @@ export const isEnvFileName = (name: string): boolean => ENV_FILE.test(name) && !
 /** Whether a call names such a file, or aims a wildcard at one. */
 export function isEnvFile(reach: Reach, platform: Platform): boolean {
   const name = reach.location.at(-1) ?? "";
-  return isEnvFileName(name) || isOneOf(name, [".env"], reach, platform);
+  return isEnvFileName(name) || isOneOf(name, [".env", ".envrc"], reach, platform);
 }
 
 /** Keys, logins and accounts, which change only under a rule that names them. */

@@ -4,14 +4,14 @@ import { attempt } from "../../protocol/errors.ts";
 import { isFolder } from "../../workspace/path-kind.ts";
 import { pathsOf, type Platform } from "../../workspace/place.ts";
 import { realPath } from "../../workspace/real-path.ts";
-import type { PathEffect } from "../effects.ts";
+import type { PathEffect, ReadEffect } from "../effects.ts";
 import { expandsTo, isWild } from "../wildcard.ts";
-import { isStream } from "./guarded.ts";
+import { isEnvFileName, isStream } from "./guarded.ts";
 import { fold, locate } from "./location.ts";
 import { type PathPattern, touches, touchesAny } from "./pattern.ts";
 
 /** Past this many entries the search stops, and the call is judged by what it could reach. */
-const MAX_ENTRIES = 50_000;
+export const MAX_ENTRIES = 50_000;
 
 interface SurveyOptions {
   platform: Platform;
@@ -19,6 +19,8 @@ interface SurveyOptions {
   wild: boolean;
   /** What to look for beneath a folder that the call reaches whole. */
   watched: PathPattern[];
+  /** Whether to look for `.env` files among those that the call prints. */
+  seeksEnvFiles?: boolean;
 }
 
 export const isDeep = (effect: PathEffect): boolean =>
@@ -46,7 +48,22 @@ class Survey {
     const reached = [effect.path, ...matches].flatMap((path) => this.#follow({ ...effect, path }));
     const beneath = this.#treesOf(effect, reached, wild).flatMap((root) => this.#watchedBeneath(root));
     const surveyed = this.#entriesLeft > 0;
-    return [...reached, ...beneath].map((found) => ({ ...found, surveyed }));
+    const printed = effect.kind === "read" ? this.#printed(effect) : [];
+    return [...[...reached, ...beneath].map((found) => ({ ...found, surveyed })), ...printed];
+  }
+
+  /** The files that matter among those that a command prints without naming them. If it cannot tell, any may. */
+  #printed({ prints, envFiles = prints, path, part }: ReadEffect): ReadEffect[] {
+    const { platform, seeksEnvFiles, watched } = this.options;
+    const { basename, join } = this.#paths;
+    const reading = (file: string): ReadEffect => ({ kind: "read", path: file, reach: "file", part, surveyed: true });
+    const secrets = seeksEnvFiles && envFiles ? envFiles() ?? [join(path, "**", ".env")] : [];
+    const found = secrets.filter((file) => isEnvFileName(basename(file))).map(reading);
+    // Mercury's credentials are always watched, and are in no repository.
+    const sought = watched.filter((pattern) => !pattern.includes(".credentials.json"));
+    if (!prints || sought.length === 0) return found;
+    const files = prints()?.filter((file) => touchesAny(sought, { location: locate(file, platform) }));
+    return [...found, ...files?.map(reading) ?? [{ kind: "read", path, reach: "tree", part } as const]];
   }
 
   /** What `find` hands on arrives as `folder/*`, and may be hidden or at any depth. */

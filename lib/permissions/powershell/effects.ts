@@ -1,5 +1,5 @@
 import type { Place } from "../../workspace/place.ts";
-import type { Effect } from "../effects.ts";
+import type { Effect, ProgramFacts } from "../effects.ts";
 import { startingScope } from "../shell/bash/scope.ts";
 import { ruleFor, siteOf } from "../shell/bash/simple-command.ts";
 import { Walk } from "../shell/bash/walk.ts";
@@ -125,7 +125,8 @@ class Reading {
       name.startsWith("env:") && steersPrograms(name.slice(4).toUpperCase(), UNKNOWN)
     );
     if (steers || target.type === "MemberExpression") {
-      this.findings.add({ kind: "command", text: node.text, spellings: [], readOnly: false, part: node.text });
+      const [{ text }, facts] = [node, { opaque: true }];
+      this.findings.add({ kind: "command", text, spellings: [], readOnly: false, facts, part: text });
     }
     this.#values.assign(node);
   }
@@ -157,9 +158,10 @@ class Reading {
     const cmdlet = findCmdlet(name, this.#place.platform);
     const bound = cmdlet && bind(words.slice(1), cmdlet.row, piped, this.#values, this.#place);
     const outputs: string[] = [];
+    const facts: ProgramFacts = {};
 
     const calls = this.#values.folders.map((folder) => {
-      const site = this.#site(node.text, folder, piped !== undefined);
+      const site = this.#site(node.text, folder, piped !== undefined, facts);
       if (!cmdlet && !CMDLET_NAME.test(name)) return judgeCommand([program, ...args], site);
       const call = new Call([cmdlet?.fullName ?? name, ...args], site, judgeCommand);
       call.readOnly = cmdlet !== undefined && !cmdlet.row.acts;
@@ -182,6 +184,7 @@ class Reading {
       redirected: node.children.some(({ type }) => type === "FileRedirection"),
       piped: piped !== undefined,
       rule: ruleLength > 0 && !readOnly ? ruleFor(written.slice(0, ruleLength)) : undefined,
+      facts,
       part: node.text,
     });
   }
@@ -208,9 +211,9 @@ class Reading {
     this.#visited.push(...this.#values.folders);
   }
 
-  #site(part: string, folder: string, isPiped: boolean): Site {
+  #site(part: string, folder: string, isPiped: boolean, facts: ProgramFacts): Site {
     const input = isPiped ? { from: "pipe", text: UNKNOWN } as const : NO_INPUT;
     const frame = { walker: new Walk(this.findings, part), source: part, input, outputs: [], traps: [] };
-    return siteOf({ scope: { ...startingScope(this.#place), folder }, part }, frame);
+    return siteOf({ scope: { ...startingScope(this.#place), folder }, part }, frame, facts);
   }
 }

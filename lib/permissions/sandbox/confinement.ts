@@ -1,3 +1,5 @@
+import type { Effect } from "../effects.ts";
+
 /** How one call's programs are held by the operating system. */
 export interface Confinement {
   /**
@@ -12,4 +14,24 @@ export interface Confinement {
   confineEach?(line: string): string | undefined;
   /** A note for the model when output shows that the sandbox stopped something. For work that outlives its call. */
   explain(output: string): string | undefined;
+}
+
+/** Something that the sandbox did not let a program do. */
+export interface Stop {
+  /** What it tried to write, when its output tells. */
+  target?: string;
+  /** Git goes on, and reports success, when it cannot save its settings. */
+  isGitSettings?: boolean;
+}
+
+export interface CallConfinement extends Confinement {
+  stopIn(output: string): Stop | undefined;
+  /** Called when the call is over. */
+  release(): void;
+}
+
+/** A session's sandbox. As a `Confinement`, it holds a program that no call has started. */
+export interface Sandbox extends Confinement {
+  /** With `sparing`, the commands of a line that need to be outside are left there. */
+  forCall(effects: readonly Effect[], options: { sparing: boolean; trusted?: boolean }): CallConfinement;
 }

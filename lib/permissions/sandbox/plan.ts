@@ -1,14 +1,17 @@
 // What a confined command may write, and what it may not even read.
 import { existsSync, mkdirSync, readdirSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { attempt } from "../../protocol/errors.ts";
 import { credentialsPath } from "../../settings/credentials.ts";
-import { isFolder } from "../../workspace/path-kind.ts";
 import type { Place } from "../../workspace/place.ts";
 import { realPath } from "../../workspace/real-path.ts";
 import { checkoutsOf, tempFolders } from "../paths/open-territory.ts";
+import { isEnvironment } from "../shell/installs.ts";
+import type { Caches } from "./caches.ts";
+import { gitPathsOf } from "./git-paths.ts";
+import { makePlaceholder, removePlaceholder } from "./placeholders.ts";
 
-/** Real paths that exist, each with what holds for it and beneath it. A later entry overrides an earlier one. */
+/** Real paths, each with what holds for it and beneath it. A later entry overrides an earlier one. */
 export type Plan = { path: string; access: "write" | "read" | "none" }[];
 
 export interface SandboxOptions {
@@ -19,49 +22,72 @@ export interface SandboxOptions {
   memory?: string;
 }
 
-/** Made when missing, since a confined command could not make them itself. */
-const MAIN_CACHES = [".cache", ".npm"];
+/** How one program's plan differs from the usual. */
+export interface Allowance {
+  /** More folders to write. */
+  opens?: string[];
+  /** Whether git's settings may change, for a line that holds no code but git's. */
+  setsGit?: boolean;
+  /**
+   * Holds all of `.git` read-only. Git saves its settings by replacing the file, which would free the new one for
+   * a program that is still running.
+   */
+  lasting?: boolean;
+  /** Whether it makes a project, which such tools refuse to do in a folder that holds anything. */
+  scaffolds?: boolean;
+}
 
-/** Downloads and build caches under a home. Folders of programs on the PATH are left out. */
-const OTHER_CACHES = `
-  .bun/install/cache .cargo/git .cargo/registry .composer/cache .gradle/.tmp .gradle/caches .gradle/daemon
-  .gradle/native .gradle/wrapper .ivy2/cache .local/share/pnpm/store .m2/repository .nuget/packages .pnpm-store
-  .pub-cache/hosted .yarn/berry go/pkg Library/Caches Library/pnpm/store`.trim().split(/\s+/);
+/** They stay read-only even when the session has started in the home itself. */
+const HOME_SETTINGS = [".gitconfig", ".config/git", ".ssh"];
 
-const CACHE_VARIABLES = [
-  "XDG_CACHE_HOME",
-  "npm_config_cache",
-  "PIP_CACHE_DIR",
-  "UV_CACHE_DIR",
-  "GOCACHE",
-  "GOMODCACHE",
-];
+export const holdsNoWork = (folder: string) =>
+  attempt(() => readdirSync(folder))?.every((name) => name === ".git" || name === ".mercury") ?? false;
 
 /** Drawn afresh for each command, because worktrees and repositories appear in mid-session. */
-export function planSandbox({ place, scratch, addDirs = [], memory }: SandboxOptions): Plan {
-  const { configHome, cwd, env, platform, userHome } = place;
+export function planSandbox(options: SandboxOptions, caches: Caches, allowance: Allowance = {}): Plan {
+  const { place, scratch, addDirs = [], memory } = options;
+  const { opens = [], setsGit, lasting, scaffolds } = allowance;
+  const { configHome, cwd, platform, userHome } = place;
   const roots = [...new Set([...checkoutsOf(place), cwd])];
-  const mainCaches = MAIN_CACHES.map((name) => join(userHome, name));
-  const otherCaches = OTHER_CACHES.map((name) => join(userHome, name));
-  const movedCaches = CACHE_VARIABLES.flatMap((name) => (env[name]?.startsWith("/") ? [env[name]] : []));
-  const gitFolders = roots.map((root) => join(root, ".git")).filter(isFolder);
-  const ownFolders = [configHome, ...roots.map((root) => join(root, ".mercury")), ...(memory ? [memory] : [])];
-  const hooks = gitFolders.map((git) => join(git, "hooks"));
-  // Only what exists can be held read-only; otherwise the command could make it, with whatever it liked inside.
-  for (const folder of [scratch, ...mainCaches, ...ownFolders, ...hooks]) {
-    attempt(() => mkdirSync(folder, { recursive: true, mode: folder === configHome ? 0o700 : undefined }));
-  }
+  const git = roots.map((root) => gitPathsOf(root, place));
+  const [gitFolders, hooks] = [git.flatMap(({ folders }) => folders), git.flatMap(({ hooks }) => hooks)];
+  const ownFolders = [...roots.map((root) => join(root, ".mercury")), ...(memory ? [memory] : [])];
+
+  // A missing folder could not be written if it should be, and could be made with anything in it if it should not.
+  for (const folder of [scratch, configHome]) attempt(() => mkdirSync(folder, { recursive: true, mode: 0o700 }));
+  const missingHooks = hooks.filter((folder) => existsSync(dirname(folder)));
+  for (const folder of [...caches.needed, ...opens, ...ownFolders, ...missingHooks]) makePlaceholder(folder);
+  if (scaffolds && holdsNoWork(cwd)) removePlaceholder(join(cwd, ".mercury"));
+
   const isSecret = (name: string) => name.includes(basename(credentialsPath(place)));
   const secrets = (attempt(() => readdirSync(configHome)) ?? []).filter(isSecret);
   const entries = (access: Plan[number]["access"], paths: string[]) =>
-    paths.filter((path) => existsSync(path)).map((path) => ({ path: realPath(path, platform), access }));
+    [...new Set(paths)].map((path) => ({ path: realPath(path, platform), access }));
+  const present = (paths: string[]) => paths.filter((path) => existsSync(path));
+  const stores = present([...caches.needed, ...caches.others, ...opens, ...environmentsOf(place)]);
   const plan = [
-    ...entries("write", tempFolders(place)),
+    ...entries("write", present(tempFolders(place))),
+    // A variable such as XDG_CACHE_HOME may name the home itself.
+    ...entries("write", stores.filter((folder) => !`${userHome}/`.startsWith(join(folder, "/")))),
     ...entries("read", [userHome]),
+    ...entries("write", [scratch, ...roots, ...addDirs]),
     // A `.git` folder has an entry of its own so that it cannot be renamed away from its read-only hooks.
-    ...entries("write", [scratch, ...roots, ...gitFolders, ...addDirs, ...mainCaches, ...otherCaches, ...movedCaches]),
-    ...entries("read", [...ownFolders, ...hooks, ...gitFolders.map((git) => join(git, "config"))]),
+    ...entries(lasting ? "read" : "write", gitFolders),
+    // Those of git may appear in the course of the line, after `git init`.
+    ...entries("read", [...hooks, ...setsGit ? [] : git.flatMap(({ settings }) => settings)]),
+    ...entries("read", present([configHome, ...ownFolders, ...caches.settings])),
+    ...entries("read", roots.includes(userHome) ? present(HOME_SETTINGS.map((name) => join(userHome, name))) : []),
     ...entries("none", secrets.map((name) => join(configHome, name))),
   ];
   return plan.sort((one, other) => one.path.length - other.path.length);
 }
+
+/** The virtual environments that are in use: one on the PATH, or one that the project links to. */
+function environmentsOf({ cwd, env }: Place): string[] {
+  const onPath = (env.PATH ?? "").split(":").filter((folder) => /^\/.*\/bin$/.test(folder)).map((bin) => dirname(bin));
+  return [...onPath, join(cwd, ".venv"), join(cwd, "venv")].filter(isEnvironment);
+}
+
+/** What a plan lets a program do at a real path. */
+export const accessAt = (plan: Plan, path: string) =>
+  plan.findLast((entry) => `${path}/`.startsWith(join(entry.path, "/")))?.access ?? "read";

@@ -1,68 +1,88 @@
 // The operating system's confinement for shell children. It holds where no parser can see, as inside `python -c`.
 // We call the system's tools ourselves: @anthropic-ai/sandbox-runtime is built around proxies that filter the network,
 // which we leave open.
-import { spawnSync } from "node:child_process";
-import { existsSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { UsageError } from "../../protocol/errors.ts";
-import { isWithinAny, locate } from "../paths/location.ts";
+import { realPath } from "../../workspace/real-path.ts";
+import { shellQuote } from "../../workspace/shell-quote.ts";
+import { type Effect, isOpaque } from "../effects.ts";
 import { addedFolders, checkoutsOf } from "../paths/open-territory.ts";
-import { bubblewrapArguments } from "./bubblewrap.ts";
-import { planSandbox, type SandboxOptions } from "./plan.ts";
-import { seatbeltArguments } from "./seatbelt.ts";
-
-export interface Sandbox {
-  /** The words that run `argv` confined, starting in `cwd`. */
-  confine(argv: string[], cwd: string): string[];
-  /** A note for the model when a failed command's output shows that the sandbox stopped it. */
-  explain(output: string): string | undefined;
-}
-
-const BACKENDS = {
-  linux: {
-    program: "bwrap",
-    remedy: "install the bubblewrap package",
-    argumentsFor: bubblewrapArguments,
-    stopped: /read-only file system|\bEROFS\b|resource busy|^(?=.*\.credentials\.json).*permission denied/im,
-  },
-  darwin: {
-    program: "sandbox-exec",
-    remedy: "put /usr/bin on the PATH",
-    argumentsFor: seatbeltArguments,
-    stopped: /operation not permitted|\bEPERM\b/i,
-  },
-};
+import { cachesOf } from "./caches.ts";
+import type { CallConfinement, Sandbox } from "./confinement.ts";
+import { findLauncher } from "./launcher.ts";
+import { removePlaceholder } from "./placeholders.ts";
+import { accessAt, type Allowance, holdsNoWork, type Plan, planSandbox, type SandboxOptions } from "./plan.ts";
+import { findStop } from "./stops.ts";
 
 const NOTE = "The sandbox seems to have stopped this command. It can write only the project, its worktrees, scratch, "
-  + "temp folders and package caches, and not Mercury's settings or git's hooks and config. "
-  + "If the task needs more, ask to run this one command unconfined.";
+  + "temp folders and package caches, and not Mercury's settings or git's hooks and config. If the task needs more, ";
+const WAYS_OUT = {
+  sparing: "send the part that is left with the comment `# unconfined` as its first line, which asks the user.",
+  strict: "ask to run this one command unconfined.",
+};
 
-/** Throws a UsageError where confinement cannot be had: a sandbox that was asked for is never quietly left out. */
+const SCAFFOLDS = /\b(create|init|new|clone|degit)\b/;
+
+/** Tries the sandbox out, and throws where it does not work. */
 export function openSandbox(given: SandboxOptions): Sandbox {
   const { place } = given;
-  const refuse = (why: string) => new UsageError(`Cannot start the sandbox: ${why}, or run without the sandbox`);
-  if (place.platform === "win32") throw refuse("Windows has none that Mercury can use; start Mercury in WSL 2");
-  const { program, remedy, argumentsFor, stopped } = BACKENDS[place.platform];
-  const launcher = findOutsideProject(program, given);
-  if (!launcher) throw refuse(`${program} is not on the PATH; ${remedy}`);
   const options = { ...given, addDirs: addedFolders(given.addDirs ?? [], place) };
-  const confined = (argv: string[], cwd: string) => argumentsFor(planSandbox(options), argv, cwd);
-  const trial = spawnSync(launcher, confined(["/bin/sh", "-c", ":"], place.cwd), { env: {}, encoding: "utf8" });
-  if (trial.status !== 0) {
-    const cause = trial.error?.message ?? trial.stderr.trim();
-    throw refuse(`${program} failed with "${cause}"; let this user create sandboxes`);
+  const caches = cachesOf(place);
+  const wordsFor = findLauncher(options);
+  let hasLasting = false;
+
+  function forCall(effects: readonly Effect[], { sparing = false, trusted = false } = {}): CallConfinement {
+    const commands = effects.filter((effect) => effect.kind === "command");
+    const opaque = effects.filter((effect) => isOpaque(effect, trusted));
+    const allowance: Allowance = {
+      opens: commands.flatMap(({ facts }) => facts?.opens ?? []),
+      setsGit: opaque.length === 0 && onlyGitSetsGit(effects),
+      scaffolds: commands.some(({ text }) => SCAFFOLDS.test(text)),
+    };
+    // No mount can hold a file that is not there, and this one would have git take its settings from anywhere.
+    const pointers = checkoutsOf(place).map((root) => join(root, ".git", "commondir")).filter((file) =>
+      !existsSync(file)
+    );
+    let drawn: Plan | undefined;
+    const plan = () => drawn ??= planSandbox(options, caches, allowance);
+    const stopIn = (output: string) => findStop(output, plan, place.platform);
+    const mustStayOutside = (effect: Effect) => {
+      if (effect.kind === "write") return accessAt(plan(), realPath(effect.path, place.platform)) !== "write";
+      return effect.kind === "command" && effect.facts?.needsOutside && !opaque.includes(effect);
+    };
+    return {
+      confine(argv, cwd, { lasting = false } = {}) {
+        hasLasting ||= lasting;
+        drawn = planSandbox(options, caches, { ...allowance, lasting });
+        return [...wordsFor(drawn, cwd), ...argv];
+      },
+      confineEach: (line) =>
+        sparing && effects.some(mustStayOutside) ? withPrefix(line, opaque, wordsFor(plan())) : undefined,
+      stopIn,
+      explain: (output) => stopIn(output) && NOTE + WAYS_OUT[sparing ? "sparing" : "strict"],
+      release() {
+        for (const file of pointers) if (existsSync(file)) rmSync(file, { force: true, recursive: true });
+        // `git clone` refuses a folder that holds anything.
+        if (!hasLasting && holdsNoWork(place.cwd)) removePlaceholder(join(place.cwd, ".mercury"));
+      },
+    };
   }
-  return {
-    confine: (argv, cwd) => [launcher, ...confined(argv, cwd)],
-    explain: (output) => (stopped.test(output) ? NOTE : undefined),
-  };
+  return { ...forCall([]), forCall };
 }
 
-/** A project's own `node_modules/.bin` must not supply its jailer. */
-function findOutsideProject(program: string, { place }: SandboxOptions): string | undefined {
-  const project = checkoutsOf(place).map((folder) => locate(folder, place.platform)).filter(({ length }) => length > 1);
-  return (place.env.PATH ?? "").split(":")
-    .filter((folder) => folder.startsWith("/") && !isWithinAny(locate(folder, place.platform), project))
-    .map((folder) => join(folder, program))
-    .find((path) => existsSync(path));
+/** Whether a line changes git's settings, and only through commands that can name no program there. */
+function onlyGitSetsGit(effects: readonly Effect[]): boolean {
+  const setters = effects.filter((effect) => effect.kind === "command" && effect.facts?.setsGit);
+  const isBySetter = ({ part }: Effect) =>
+    setters.some((setter) => setter.part === part && setter.kind === "command" && !setter.redirected);
+  return setters.length > 0 && effects.every((effect) => effect.kind !== "write" || isBySetter(effect));
+}
+
+/** The line with these words before each of these commands. Nothing, if one of them is the shell's own work. */
+function withPrefix(line: string, commands: readonly Effect[], words: string[]): string | undefined {
+  const starts = [...new Set(commands.map((effect) => (effect.kind === "command" ? effect.facts?.at : undefined)))];
+  if (!starts.every((start) => start !== undefined)) return undefined;
+  const cuts = [0, ...starts.sort((one, other) => one - other)];
+  const pieces = cuts.map((cut, index) => line.slice(cut, cuts[index + 1]));
+  return `__confined=(${words.map(shellQuote).join(" ")}); ${pieces.join("\"${__confined[@]}\" ")}`;
 }

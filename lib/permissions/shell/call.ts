@@ -1,7 +1,8 @@
-import type { Hazard, ReadEffect, WriteEffect } from "../effects.ts";
+import type { Hazard, ProgramFacts, ReadEffect, WriteEffect } from "../effects.ts";
 import { type Findings, type Origin, quoted, STREAM } from "./findings.ts";
 import { Options, type Syntax } from "./options.ts";
-import { lastSegment, shown, UNKNOWN } from "./values.ts";
+import type { Side } from "./sides.ts";
+import { lastSegment, shown, SOME_NAME, UNKNOWN } from "./values.ts";
 
 /** What a command's standard input holds, and how it gets there. */
 export interface Input {
@@ -15,12 +16,18 @@ export const NO_INPUT: Input = { from: "nothing", text: "" };
 export interface Site extends Origin {
   findings: Findings;
   input: Input;
+  /** Gathered for the command as it is written, from every program that it starts. */
+  facts: ProgramFacts;
+  /** The program that runs this one as a module, as in `python -m pip`. */
+  interpreter?: string;
   /** The value of a variable in the program's environment. */
   variable(name: string): string | undefined;
   /** What wrappers have changed in that environment. */
   overrides?: Readonly<Record<string, string>>;
   /** Judges a script that the program hands to a POSIX shell. `args` start at `$0`. */
   judgeScript(script: string, site: Site, args: readonly string[]): void;
+  /** Reads a script that the program takes from `source`, for Flow's asks alone. */
+  readScript(script: string, site: Site, args: readonly string[], source: string): void;
 }
 
 /** A table row: it looks at a call's arguments and tells the call what they do. */
@@ -38,6 +45,7 @@ export class Call {
   readonly spellings: string[];
   /** Whether it does nothing beyond the reads and writes that it reported. */
   readOnly = false;
+  side: Side = "inside";
   /** What it prints. */
   output = UNKNOWN;
   /** How many leading words make a reusable rule; 0 when none would be safe. */
@@ -80,10 +88,21 @@ export class Call {
     for (const path of paths) if (path !== "-") this.site.findings.read(path, reach, this.site);
   }
 
+  /** Reads files without printing what they hold, so that a `.env` file in a list of them does no harm. */
+  scans(paths: readonly string[]): void {
+    for (const path of paths) this.reads([path], path.includes(SOME_NAME) ? "tree" : "file");
+  }
+
   writes(paths: readonly string[], how: WriteEffect["how"] = "change", recursive = false): void {
     if (how === "delete") this.ruleLength = 0;
     if (paths.some((path) => path !== "/dev/null" && STREAM.test(path))) this.readOnly = false;
     for (const path of paths) if (path !== "-") this.site.findings.write(path, how, recursive, this.site);
+  }
+
+  /** Lets it write in these folders even when it is confined. */
+  opens(folders: readonly string[]): void {
+    const { facts } = this.site;
+    if (folders.length > 0) facts.opens = [...new Set([...facts.opens ?? [], ...folders])];
   }
 
   /** Reports one of Flow's asks. `detail` is what follows the program's name in the sentence. */
@@ -99,6 +118,7 @@ export class Call {
   }
 
   runsUnknown(): void {
+    this.side = "inside";
     this.reachesOutside(`What ${quoted(this.site.part)} runs cannot be known`);
   }
 

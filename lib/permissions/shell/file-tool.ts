@@ -28,6 +28,8 @@ interface Reader extends FileOptions {
   reach?: ReadEffect["reach"];
   /** Whether it reads the current folder when it has no operand. */
   here?: boolean;
+  /** Whether it prints only a count, a sum or a type. */
+  sums?: boolean;
   /** Whether a second operand is where it writes. */
   secondIsOutput?: boolean;
 }
@@ -46,6 +48,7 @@ export function judgeOptions(call: Call, row: FileOptions): Options {
   call.writes(options.values(fills).map(beneath));
   for (const script of options.values(runs)) call.runsScript(script);
   if (options.has(`${runs} ${acts} ${readsListed}`)) call.readOnly = false;
+  if (options.has(acts) && call.side === "either") call.side = "inside";
   // An unknown argument may be any option.
   if (call.args.some(isUnknown)) call.readOnly = false;
   return options;
@@ -61,7 +64,8 @@ export function reader(row: Reader = {}): Judge {
     const outputs = `${row.writes ?? ""} ${row.runs ?? ""}`;
     if (options.has(outputs) && options.values(outputs).length === 0) call.writes([UNKNOWN]);
     if (row.secondIsOutput) call.writes(operands.splice(1));
-    call.reads(row.here ? orHere(operands) : operands, row.reach);
+    if (row.sums) call.scans(operands);
+    else call.reads(row.here ? orHere(operands) : operands, row.reach);
   };
 }
 

@@ -1,7 +1,8 @@
 import { pathsOf, type Place } from "../../workspace/place.ts";
 import type { Effect, Hazard, ReadEffect, WriteEffect } from "../effects.ts";
 import { climbThroughLinks } from "./disk.ts";
-import { isUnknown, shown, SOME_NAME, UNKNOWN } from "./values.ts";
+import { envFilesBeneath } from "./env-files.ts";
+import { isUnknown, listMark, shown, SOME_NAME, UNKNOWN } from "./values.ts";
 
 /** Where a command runs, and the piece of the line that it came from. */
 export interface Origin {
@@ -37,11 +38,13 @@ export class Findings {
   readonly #seen = new Map<string | undefined, Set<string>>();
   readonly #links = new Map<string, string>();
   readonly #texts = new Map<string, string>();
+  /** For each list of files that a command prints: whether it can hold a given one. */
+  readonly #lists: ((path: string) => boolean)[] = [];
 
   constructor(readonly place: Place) {}
 
   add(effect: Effect): void {
-    const key = JSON.stringify({ ...effect, part: undefined });
+    const key = JSON.stringify({ ...effect, part: undefined }, (_, value) => typeof value === "function" || value);
     const seen = this.#seen.get(effect.part) ?? new Set();
     if (seen.has(key)) return;
     this.#seen.set(effect.part, seen.add(key));
@@ -70,9 +73,32 @@ export class Findings {
     if (remote || path === "" || STREAM.test(path)) return;
     for (const target of this.#targets(path, folder)) {
       if (isUnknown(target)) this.add({ kind: "unknown-read", part });
-      else if (reach === "file" && target.includes(SOME_NAME)) this.add(readOf(target, "tree", part));
+      else if (reach === "file" && target.includes(SOME_NAME)) this.#readListed(target, part);
       else this.add(readOf(target, reach, part));
     }
+  }
+
+  /** Reports that a command prints lines from all over a folder, of the files that pass a test. */
+  printsBeneath(path: string, { part, folder, remote }: Origin, test: (file: string) => boolean = () => true): void {
+    const target = this.resolve(path, folder);
+    if (remote || path === "-" || STREAM.test(path) || isUnknown(target)) return;
+    const top = shown(target);
+    let found: { files?: string[] } | undefined;
+    const envFiles = () => (found ??= { files: envFilesBeneath(top, this.place.platform)?.filter(test) }).files;
+    this.add({ ...readOf(top, "names", part), envFiles });
+  }
+
+  /** What stands for a name in a list of files, of which each passes a test. */
+  listed(test: (file: string) => boolean): string {
+    return SOME_NAME + listMark(this.#lists.push(test) - 1);
+  }
+
+  #readListed(target: string, part: string): void {
+    this.add(readOf(target, "tree", part));
+    const { basename, dirname } = pathsOf(this.place.platform);
+    const name = basename(target);
+    const test = this.#lists.find((_, index) => name === SOME_NAME + listMark(index));
+    if (test || name === SOME_NAME) this.printsBeneath(dirname(target), { part, folder: this.place.cwd }, test);
   }
 
   write(path: string, how: WriteEffect["how"], recursive: boolean, { part, folder, remote }: Origin): void {
@@ -90,7 +116,9 @@ export class Findings {
       }
       // Some entries of a folder are not the whole of it, however deeply each is removed.
       const isWhole = recursive && !target.includes(SOME_NAME);
-      this.add({ kind: "write", path: shown(target), how, ...(isWhole && { recursive: true }), part });
+      const isScattered = how === "delete" && shown(target).endsWith("/*") && target.includes(SOME_NAME);
+      const extent = { ...(isWhole && { recursive: true }), ...(isScattered && { scattered: true }) };
+      this.add({ kind: "write", path: shown(target), how, ...extent, part });
     }
   }
 

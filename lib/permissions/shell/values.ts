@@ -9,6 +9,10 @@ export const SOME_NAME = "\u0001";
 /** Stands for the id of Mercury's own process. */
 export const OWN_PROCESS = `${SOME_NAME}mercury`;
 
+/** Follows `SOME_NAME`, to say which command's list the name is from. Unicode sets these aside for a program's use. */
+export const listMark = (index: number) => (index < 32 ? String.fromCharCode(0xfdd0 + index) : "");
+export const LIST_MARKS = /[\ufdd0-\ufdef]/g;
+
 export const isUnknown = (value: string) => value.includes(UNKNOWN);
 
 /** Whether every character is known, with no stand-in and no wildcard. */
@@ -16,7 +20,8 @@ export const isExact = (value: string) =>
   !isUnknown(value) && !value.includes(SOME_NAME) && !/[*?]|\[[^[]+\]/.test(value);
 
 /** A value as people and rules see it. */
-export const shown = (value: string) => value.replaceAll(UNKNOWN, "…").replaceAll(SOME_NAME, "*");
+export const shown = (value: string) =>
+  value.replaceAll(UNKNOWN, "…").replaceAll(SOME_NAME, "*").replace(LIST_MARKS, "");
 
 /** The last segment of a path, whichever slashes it uses. */
 export const lastSegment = (path: string) => path.split(/[\\/]/).findLast(Boolean) ?? "";

@@ -130,7 +130,7 @@ function gateIn(world, url, { answer, ...options }) {
     const { outcome } = await permitCall({ id: "call", tool: { name: "WebFetch" }, input, effects }, caller, signal);
     return outcome.call ?? outcome;
   }
-  const gate = new Gate(guard, { permitStep, signal }, [url]);
+  const gate = new Gate(guard, { permitStep, signal, toolEnv: { childGroups: () => [] } }, [url]);
   return { gate, signal, asked };
 }
 

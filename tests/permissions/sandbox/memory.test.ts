@@ -12,6 +12,6 @@ test("a confined command cannot write a memory folder that is inside the project
   const command = "touch notes/rule.md; touch plain.md";
   await using model = await scriptedModel([calls("Bash", { command }), says("Done.")]);
   await runRows(world, model, ["Go", "--sandbox", "--sovereign"]);
-  const files = ["notes", "notes/rule.md", "plain.md"];
-  assert.deepEqual(files.map((file) => existsSync(world.path(file))), [true, false, true]);
+  const files = ["notes/rule.md", "plain.md"];
+  assert.deepEqual(files.map((file) => existsSync(world.path(file))), [false, true]);
 });

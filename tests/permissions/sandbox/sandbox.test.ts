@@ -70,7 +70,7 @@ test("it cannot read credentials, even those stored after it opened", withBubble
   const shell = confinedShell(world);
   world.write(join(world.configHome, ".credentials.json"), "made-up-key");
   world.write(join(world.configHome, "spill.txt"), "output");
-  assert.deepEqual(shell("cat ~/.mercury/.credentials.json"), STOPPED);
+  assert.deepEqual(shell("cat ~/.mercury/.credentials.json"), { ...STOPPED, explained: false });
   assert.equal(shell("cat ~/.mercury/spill.txt").stdout, "output");
   assert.equal(readFileSync(join(world.configHome, ".credentials.json"), "utf8"), "made-up-key");
 });
@@ -90,10 +90,10 @@ test("a sandbox that cannot be had is an error with a remedy", { skip: process.p
 
 test("a Seatbelt profile takes its paths as parameters, in the plan's order", () => {
   const plan = [{ path: "/a \"b\"", access: "write" }, { path: "/a \"b\"/key", access: "none" }];
-  const [flag, profile, ...rest] = seatbeltArguments(plan, ["sh", "-c", "ls"]);
+  const [flag, profile, ...rest] = seatbeltArguments(plan);
   assert.deepEqual(
     [flag, ...rest],
-    ["-p", "-D", "PATH_0=/a \"b\"", "-D", "PATH_1=/a \"b\"/key", "--", "sh", "-c", "ls"],
+    ["-p", "-D", "PATH_0=/a \"b\"", "-D", "PATH_1=/a \"b\"/key"],
   );
   assert.deepEqual(profile.split("\n").filter((line) => /subpath|^\(deny file-write\*\)/.test(line)), [
     "(deny file-write*)",

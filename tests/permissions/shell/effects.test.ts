@@ -20,6 +20,7 @@ test("each effect carries the command that causes it, as written", () => {
       readOnly: false,
       redirected: true,
       piped: true,
+      facts: { needsOutside: true },
       rule: "git commit *",
       part: "git commit -F - > ../log 2>&1",
     },

@@ -15,6 +15,9 @@ const ARITHMETIC_ASSIGNMENT = /^(\+\+|--|([-+*/%&|^]|<<|>>)?=)$/;
 
 /** Expands the words of one command, judging the commands inside them on the way. */
 export class Expansion {
+  /** What the latest process substitution prints. */
+  piped = UNKNOWN;
+
   /** `scope` follows the assignments that expansions make. */
   constructor(public scope: Scope, readonly frame: Frame, readonly part: string) {}
 
@@ -149,7 +152,7 @@ export class Expansion {
       case "CommandExpansion":
         return [this.#substitute(part).replace(/(?<!\n)\n+$/, "")];
       case "ProcessSubstitution":
-        this.#substitute(part, part.operator === ">");
+        this.piped = this.#substitute(part, part.operator === ">");
         return [PIPE_PATH];
       case "ArithmeticExpansion":
         this.scan(part.expression);

@@ -1,4 +1,5 @@
 import type { AndOr, CompoundList, ParsedScript, PipelineNode } from "unbash";
+import type { ProgramFacts } from "../../effects.ts";
 import type { Input } from "../call.ts";
 import type { Findings } from "../findings.ts";
 import type { Outcome, Scope, Scopes } from "./scope.ts";
@@ -6,11 +7,15 @@ import type { Outcome, Scope, Scopes } from "./scope.ts";
 /** The ways into the walk that commands and expansions need. */
 export interface Walker {
   readonly findings: Findings;
+  /** The line as the tool was given it. */
+  readonly line: string;
   readonly functions: { call(argv: readonly string[], scope: Scope, frame: Frame): Outcome | undefined };
   /** Judges a piece of the syntax tree in each of the given states. */
   node(node: Body, scopes: Scopes, frame: Frame): Outcome;
   /** Judges shell text that runs in the given state. */
   text(script: string, scope: Scope, frame: Frame, part: string): Outcome;
+  /** Reads shell text that is not part of the line, and gives what it finds apart from the line's own findings. */
+  aside(script: string, scope: Scope, frame: Frame): Findings;
   /** Judges a substitution and returns what it prints. */
   substitution(script: ParsedScript | undefined, scope: Scope, frame: Frame): string;
   /** Judges a trap's text in every state that the shell passes through from here on. */
@@ -38,6 +43,8 @@ export interface Frame {
   /** Whether the node runs beside its parent, in a pipeline or in the background. */
   readonly forked?: boolean;
   readonly remote?: boolean;
+  /** In a shell that another program has started: the facts of the command that started it. */
+  readonly facts?: ProgramFacts;
   /** The traps set in this shell. */
   readonly traps: Trap[];
 }

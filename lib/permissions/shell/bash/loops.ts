@@ -45,7 +45,8 @@ export function judgeForLoop(node: For | Select, expansion: Expansion): Outcome 
     forget(entered.flatMap((scope) => {
       const binding = new Expansion(scope, inner, part);
       if (!setVariable(binding, name, [value])) {
-        walker.findings.add({ kind: "command", text: `${name}=${shown(value)}`, spellings: [], readOnly: false, part });
+        const [text, facts] = [`${name}=${shown(value)}`, { opaque: true }];
+        walker.findings.add({ kind: "command", text, spellings: [], readOnly: false, facts, part });
       }
       return afterwards(walker.node(node.body, [binding.scope], inner));
     }));

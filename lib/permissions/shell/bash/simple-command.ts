@@ -1,7 +1,9 @@
 import type { Command } from "unbash";
+import type { ProgramFacts } from "../../effects.ts";
 import type { Site } from "../call.ts";
-import { judgeCommand } from "../judge-command.ts";
-import { shown, UNKNOWN } from "../values.ts";
+import { inferredAsks } from "../inferred.ts";
+import { judgeCommand, programRows } from "../judge-command.ts";
+import { isAmong, shown, SOME_NAME, UNKNOWN } from "../values.ts";
 import { assignedValues, setVariable } from "./assignments.ts";
 import { type BuiltinCall, followVariables, runBuiltin } from "./builtins.ts";
 import { Expansion } from "./expansion.ts";
@@ -25,9 +27,32 @@ interface Ran {
   readOnly: boolean;
   spellings: string[];
   ruleLength: number;
+  /** Whether it is a program of its own, which could be confined without the shell. */
+  isProgram?: boolean;
 }
 
 const PLAIN_WORD = /^[\w@%+=:,./-]+$/;
+/** Variables that by convention name a build tool. */
+const TOOL_VARIABLES: Record<string, string> = {
+  CC: "cc",
+  CXX: "c++",
+  CPP: "cc",
+  FC: "cc",
+  LD: "ld",
+  AS: "as",
+  AR: "ar",
+  MAKE: "make",
+  CMAKE: "cmake",
+  PYTHON: "python",
+  NODE: "node",
+  GO: "go",
+  CARGO: "cargo",
+  RUSTC: "rustc",
+  JAVAC: "javac",
+};
+const SHELL_WORDS = "source . exec command builtin disown enable bind fg bg ulimit umask hash jobs wait kill read";
+/** These would act on the program that confines, before it has done so. */
+const LOADER_VARIABLE = /^(LD_|DYLD_|GCONV)/;
 const HOLDS_SECRET = /(key|token|secret|passw|credential|auth).*=|:\/\/.*@/i;
 
 /** Judges one simple command in one state: its expansions, redirections, assignments and program. */
@@ -45,7 +70,13 @@ export function judgeSimpleCommand(command: Command, scope: Scope, frame: Frame)
   );
 
   const outputs = streams.diverted ? [] : frame.outputs;
-  const ran = run(argv, arrays, expansion, { ...frame, input: streams.input, outputs });
+  const facts = frame.facts ?? {};
+  const ran = run(argv, arrays, expansion, { ...frame, input: streams.input, outputs }, facts);
+  // A variable that steers programs can make any of them run other code.
+  if (!harmless.every(Boolean) && !frame.remote) facts.opaque = true;
+  const standsAlone = ran.isProgram && !frame.facts && frame.source === frame.walker.line
+    && !assignments.some(({ name }) => LOADER_VARIABLE.test(name));
+  if (standsAlone && (facts.opaque || facts.runsFolderCode)) facts.at = command.name!.pos;
   if (streams.diverted) frame.outputs.push(UNKNOWN);
   if (streams.file && outputs.length === 1) frame.walker.findings.noteText(streams.file, outputs[0]!);
   const written = [...assignments, ...(command.name ? [command.name] : []), ...command.args].map(({ text }) => text);
@@ -64,6 +95,7 @@ export function judgeSimpleCommand(command: Command, scope: Scope, frame: Frame)
     ...(streams.opensFile && { redirected: true }),
     ...(frame.input.from === "pipe" && { piped: true }),
     ...(rule && { rule }),
+    ...(!frame.facts && Object.keys(facts).length > 0 && { facts }),
     part,
   });
 
@@ -81,6 +113,14 @@ function expandArguments(command: Command, expansion: Expansion) {
     if (values.length !== 1) arrays.set(word.name, values);
     return [`${word.name}=${values.join(" ")}`];
   });
+  const [, variable = ""] = /^"?\$\{?(\w+)\}?"?$/.exec(command.name?.text ?? "") ?? [];
+  // Whichever program it turns out to be, it is none of the system's, and so runs confined.
+  const isTool = argv[0] === UNKNOWN && Object.hasOwn(TOOL_VARIABLES, variable)
+    && !expansion.scope.variables.has(variable);
+  // Were it not set, the first argument would be the program.
+  if (isTool && !programRows().some(([name]) => name === argv[1] && !isAmong(name, "test install"))) {
+    argv[0] = `/${SOME_NAME}/${TOOL_VARIABLES[variable]}`;
+  }
   return { argv, arrays };
 }
 
@@ -90,7 +130,13 @@ export function ruleFor(words: readonly string[]): string | undefined {
   return isPlain ? `${words.join(" ")} *` : undefined;
 }
 
-function run(argv: readonly string[], arrays: BuiltinCall["arrays"], expansion: Expansion, frame: Frame): Ran {
+function run(
+  argv: readonly string[],
+  arrays: BuiltinCall["arrays"],
+  expansion: Expansion,
+  frame: Frame,
+  facts: ProgramFacts,
+): Ran {
   if (argv.length === 0) return { outcome: either([expansion.scope]), readOnly: true, spellings: [], ruleLength: 0 };
   // A function may not be defined on every path, so whatever it shadows is judged too.
   const called = frame.walker.functions.call(argv, expansion.scope, frame);
@@ -100,11 +146,12 @@ function run(argv: readonly string[], arrays: BuiltinCall["arrays"], expansion: 
   const builtinCall: BuiltinCall = { name, args, arrays, expansion, frame, readOnly: true };
   const followed = runBuiltin(builtinCall);
   if (followed) {
+    if (!builtinCall.readOnly && !frame.remote) facts.opaque = true;
     const outcome = called ? combine([called, followed]) : followed;
     return { outcome, readOnly: builtinCall.readOnly, spellings: [shown([name, ...args].join(" "))], ruleLength: 0 };
   }
 
-  const call = judgeCommand(argv, siteOf(expansion, frame));
+  const call = judgeCommand(argv, siteOf(expansion, frame, facts));
   followVariables(builtinCall);
   frame.outputs.push(call.output);
   return {
@@ -112,22 +159,32 @@ function run(argv: readonly string[], arrays: BuiltinCall["arrays"], expansion: 
     readOnly: call.readOnly && builtinCall.readOnly,
     spellings: call.spellings,
     ruleLength: called ? 0 : call.ruleLength,
+    isProgram: !called && !isAmong(argv[0]!, SHELL_WORDS),
   };
 }
 
 /** What surrounds a program that starts in this state. */
-export function siteOf({ scope, part }: Pick<Expansion, "scope" | "part">, frame: Frame): Site {
+export function siteOf({ scope, part }: Pick<Expansion, "scope" | "part">, frame: Frame, facts: ProgramFacts): Site {
   return {
     findings: frame.walker.findings,
     part,
     folder: scope.folder,
     remote: frame.remote,
     input: frame.input,
+    facts,
     variable: (name) => (isExported(scope, name) ? valuesOf(scope, name)[0] : undefined),
-    judgeScript(script, { folder, overrides = {}, input, remote }, [zero = UNKNOWN, ...positional]) {
-      let child = assign(assign(childScope(scope, folder), "@", positional), "0", [zero]);
-      for (const [name, value] of Object.entries(overrides)) child = assign(child, name, [value], true);
-      frame.walker.text(script, child, { ...subshellOf(frame), input, remote, outputs: [], tested: false }, part);
+    judgeScript: (script, site, args) => void frame.walker.text(script, ...inChildShell(site, args), part),
+    readScript(script, site, args, source) {
+      const { findings } = frame.walker;
+      const { effects } = frame.walker.aside(script, ...inChildShell({ ...site, facts: {} }, args));
+      for (const ask of inferredAsks(effects, source, part, findings.place.platform)) findings.add(ask);
     },
   };
+
+  function inChildShell(site: Site, [zero = UNKNOWN, ...positional]: readonly string[]): [Scope, Frame] {
+    const { folder, overrides = {}, input, remote, facts } = site;
+    let child = assign(assign(childScope(scope, folder), "@", positional), "0", [zero]);
+    for (const [name, value] of Object.entries(overrides)) child = assign(child, name, [value], true);
+    return [child, { ...subshellOf(frame), input, remote, facts, outputs: [], tested: false }];
+  }
 }

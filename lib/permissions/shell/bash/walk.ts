@@ -1,8 +1,9 @@
 import type { AndOr, Case, If, ParsedScript, Pipeline, Statement, SyntaxNode } from "unbash";
 import { forEachChild, parse } from "unbash";
+import { attempt } from "../../../protocol/errors.ts";
 import { type Input, NO_INPUT } from "../call.ts";
-import { type Findings, quoted } from "../findings.ts";
-import { isUnknown, OWN_PROCESS, shown, UNKNOWN } from "../values.ts";
+import { Findings, quoted } from "../findings.ts";
+import { isExact, isUnknown, OWN_PROCESS, shown, UNKNOWN } from "../values.ts";
 import { exitsOnError } from "./builtins.ts";
 import { Expansion } from "./expansion.ts";
 import { type Body, type Frame, subshellOf, type Walker } from "./frame.ts";
@@ -17,6 +18,8 @@ const BASE_STEPS = 20_000;
 /** The work allowed for each command of a line that has used up its own. */
 const SURVEY_STEPS = 200;
 const MAX_NESTING = 100;
+/** How many scripts a line may lead to, through tasks that run one another. */
+const MAX_ASIDES = 400;
 
 /** Follows a bash line through every path that it may take, and reports what each command on the way does. */
 export class Walk implements Walker {
@@ -25,6 +28,9 @@ export class Walk implements Walker {
   metUnset = false;
   #steps: number;
   #nesting = 0;
+  /** The scripts that have been read for this line, and the walks that read them share. */
+  #asides = new Map<string, Findings>();
+  #isAside = false;
 
   constructor(readonly findings: Findings, readonly line: string, private readonly unsetValue = UNKNOWN) {
     this.#steps = BASE_STEPS + (line.length >> 2);
@@ -59,6 +65,19 @@ export class Walk implements Walker {
     if (script === UNKNOWN) return either([{ ...scope, sourced: true }]);
     const source = script.replaceAll(UNKNOWN, "${_}");
     return this.#script(parse(source), scope, { ...frame, source });
+  }
+
+  aside(script: string, scope: Scope, frame: Frame): Findings {
+    const key = JSON.stringify([script, scope.folder, [...scope.variables]]);
+    const known = this.#asides.get(key);
+    const findings = known ?? new Findings(this.findings.place);
+    if (known || this.#asides.size >= MAX_ASIDES) return findings;
+    const walk = new Walk(findings, script);
+    walk.#asides = this.#asides.set(key, findings);
+    walk.#isAside = true;
+    // What was found before a script grew too intricate still counts.
+    attempt(() => walk.text(script, scope, { ...frame, walker: walk }, script));
+    return findings;
   }
 
   substitution(script: ParsedScript | undefined, scope: Scope, frame: Frame): string {
@@ -228,10 +247,15 @@ export class Walk implements Walker {
   }
 
   #cases({ word, items }: Case, expansion: Expansion): Outcome {
-    for (const item of [word, ...items.flatMap(({ pattern }) => pattern)]) expansion.text(item);
+    const value = expansion.text(word);
+    const choices = items.map(({ pattern }) => pattern.map((item) => expansion.text(item)));
+    // A script often picks its task this way, and only the task that was asked for counts.
+    const isPassedOver = (index: number) =>
+      this.#isAside && isExact(value) && choices[index]!.every((choice) => isExact(choice) && choice !== value);
     const outcomes = [either([expansion.scope])];
     let fallen: Scopes = [];
-    for (const { body, terminator } of items) {
+    for (const [index, { body, terminator }] of items.entries()) {
+      if (fallen.length === 0 && isPassedOver(index)) continue;
       const outcome = this.node(body, merge([expansion.scope, ...fallen]), expansion.frame);
       if (terminator !== ";;") fallen = merge([...fallen, ...afterwards(outcome)]);
       outcomes.push(outcome);
@@ -244,7 +268,7 @@ export class Walk implements Walker {
     this.functions = new Functions();
     const pending: [SyntaxNode, string][] = [];
     let unread = 4 * this.line.length + BASE_STEPS;
-    const attempt = (work: () => void) => {
+    const briefly = (work: () => void) => {
       this.#steps = SURVEY_STEPS;
       this.#nesting = 0;
       try {
@@ -253,14 +277,14 @@ export class Walk implements Walker {
         // The line is already reported as too intricate.
       }
     };
-    attempt(() => pending.push([parse(this.line), this.line]));
+    briefly(() => pending.push([parse(this.line), this.line]));
     for (let next = pending.pop(); next; next = pending.pop()) {
       const [node, outer] = next;
       const source = (node.type === "Script" && node.source) || outer;
       // Each level of a substitution is parsed anew, so the deepest are passed over.
       if (node.type === "Script" && (unread -= node.end - node.pos) < 0) continue;
-      attempt(() => forEachChild(node, (child) => void pending.push([child, source])));
-      if (node.type === "Command") attempt(() => judgeSimpleCommand(node, scope, { ...frame, source, traps: [] }));
+      briefly(() => forEachChild(node, (child) => void pending.push([child, source])));
+      if (node.type === "Command") briefly(() => judgeSimpleCommand(node, scope, { ...frame, source, traps: [] }));
     }
   }
 }

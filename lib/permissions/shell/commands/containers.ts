@@ -30,6 +30,8 @@ export const CONTAINERS: Table = {
       "run|create|exec, container|compose run|create|exec": run,
       "cp, container|compose cp": copy,
       "save|export, image|container save|export": (call) => void judgeOptions(call, { writes: "-o --output" }),
+      "up|down|start|stop|restart|kill|rm|rmi, compose|container up|down|start|stop|restart|kill|rm, * prune, volume rm":
+        (call) => call.site.remote && call.hazard("publish", call.args.join(" ")),
       "compose|image|container|volume|network|system *": namesRule,
     },
   }),

@@ -1,13 +1,13 @@
 // Programs that search. What they print is a list of paths that a later `xargs` or loop may act on.
-import { expandsTo } from "../../wildcard.ts";
+import { expandBraces } from "../bash/braces.ts";
 import type { Call, Judge, Table } from "../call.ts";
-import { envFilesBeneath } from "../disk.ts";
-import { beneath, type FileOptions, judgeOptions, orHere } from "../file-tool.ts";
+import { matchesName } from "../env-files.ts";
+import { type FileOptions, judgeOptions, orHere } from "../file-tool.ts";
 import { Options } from "../options.ts";
 import { isAmong, isUnknown, lastSegment, OWN_PROCESS, UNKNOWN } from "../values.ts";
 import { namesMercury } from "./printers.ts";
 
-const pathsBeneath = (folders: readonly string[]) => folders.map(beneath).join("\n");
+const namesBeneath = (folders: readonly string[], name: string) => folders.map((folder) => `${folder}/${name}`);
 
 interface Searcher extends FileOptions {
   /** Options that make it search whole folders; it always does when there are none. */
@@ -30,26 +30,43 @@ const searcher = (row: Searcher): Judge => (call) => {
     if (!options.has("-v") && options.operands.some(namesMercury)) call.output = UNKNOWN + OWN_PROCESS;
     return;
   }
-  call.reads(isRecursive ? orHere(paths) : paths, listsNames ? "names" : isRecursive ? "tree" : "file");
+  if (!isRecursive && options.has("-l -L -c -q --files-with-matches --count --quiet")) call.scans(paths);
+  else call.reads(isRecursive ? orHere(paths) : paths, listsNames ? "names" : isRecursive ? "tree" : "file");
+  const { findings } = call.site;
+  const isSearched = searchedBy(options, row);
   if (listsNames || options.has("-l --files-with-matches --files-without-match")) {
-    call.output = isRecursive ? pathsBeneath(orHere(paths)) : paths.join("\n");
-  } else if (isRecursive && (row.hidden === undefined || options.has(row.hidden))) {
-    call.reads(envFilesShown(call, orHere(paths), options));
+    call.output = (isRecursive ? namesBeneath(orHere(paths), findings.listed(isSearched)) : paths).join("\n");
+  } else if (isRecursive && !options.has("-q --quiet -c --count")) {
+    for (const folder of orHere(paths)) findings.printsBeneath(folder, call.site, isSearched);
   }
 };
 
-/** The `.env` files whose lines a search of these folders could print. */
-function envFilesShown(call: Call, folders: readonly string[], options: Options): string[] {
-  if (call.site.remote || options.has("-q --quiet -c --count --type")) return [];
-  const globs = options.values("-g --glob");
+/** Whether a search of whole folders opens a `.env` file. No type of file that rg knows is one, but for `sh`. */
+function searchedBy(options: Options, { hidden }: Searcher): (file: string) => boolean {
+  const globs = options.values("-g --glob --iglob");
   const included = [...options.values("--include"), ...globs.filter((glob) => !glob.startsWith("!"))];
   const excluded = [...options.values("--exclude"), ...globs.flatMap((glob) => /^!(.*)/.exec(glob)?.[1] ?? [])];
-  // Unlike a shell's, these wildcards match a leading dot.
-  const names = (path: string) => (glob: string) => expandsTo(`_${glob}`, `_${lastSegment(path)}`);
-  return folders.map((folder) => call.resolve(folder)).filter((folder) => !isUnknown(folder))
-    .flatMap((folder) => envFilesBeneath(folder, call.site.findings.place.platform))
-    .filter((path) => !excluded.some(names(path)))
-    .filter((path) => included.length === 0 || included.some((glob) => names(path)(lastSegment(glob))));
+  const types = options.values("-t --type");
+  return (file) => {
+    const name = lastSegment(file);
+    if (excluded.some((glob) => matchesName(glob, name))) return false;
+    const isIncluded = (glob: string) => expandBraces(lastSegment(glob)).some((each) => matchesName(each, name));
+    if (included.length > 0) return included.some(isIncluded);
+    if (types.length > 0) return types.some((type) => isAmong(type, "sh all"));
+    return hidden === undefined || options.has(hidden) || !name.startsWith(".");
+  };
+}
+
+/** Whether `find` can list a file, going by its `-name` tests. Any way round them counts as a yes. */
+function foundBy(args: readonly string[]): (file: string) => boolean {
+  const isName = (at: number) => /^-i?name$/.test(args[at] ?? "") && !/^(!|-not)$/.test(args[at - 1] ?? "");
+  const globs = args.filter((_, at) => isName(at - 1));
+  const goesRound = args.some((arg, at) =>
+    (/^(-o|-or|,)$/.test(arg) && !(isName(at - 2) && isName(at + 1)))
+    || (/^(!|-not)$/.test(arg) && args[at + 1] === "(")
+  );
+  const matches = (name: string) => globs.some((glob) => isUnknown(glob) || matchesName(glob.toLowerCase(), name));
+  return (file) => globs.length === 0 || goesRound || matches(lastSegment(file).toLowerCase());
 }
 
 const CONTEXT = "-e --regexp -m --max-count -A -B -C --after-context --before-context --context";
@@ -62,13 +79,15 @@ function find(call: Call): void {
   while (/^-([HLPEXdsx]+|O\d)$/.test(args[0] ?? "")) args.shift();
   const firstTest = args.findIndex((arg) => /^(-.|[(!]$)/.test(arg));
   const folders = orHere(args.splice(0, firstTest < 0 ? args.length : firstTest));
-  const found = args.includes("-files0-from") ? [UNKNOWN] : folders.map(beneath);
+  const found = args.includes("-files0-from")
+    ? [UNKNOWN]
+    : namesBeneath(folders, call.site.findings.listed(foundBy([...args])));
   call.readOnly = !found.includes(UNKNOWN);
   call.reads(folders, "names");
   call.output = found.join("\n");
   // With no test to pick among them, every entry goes.
   if (/^(-xdev |-depth |-mindepth 1 |-type f )*-delete$/.test(args.join(" "))) {
-    call.writes(folders.map((folder) => `${folder}/*`), "delete", true);
+    call.writes(folders.flatMap((folder) => [`${folder}/*`, `${folder}/.git`]), "delete", true);
   }
   for (let arg = args.shift(); arg !== undefined; arg = args.shift()) {
     if (/^-(f?printf|ls|exec|ok)/.test(arg)) call.output = UNKNOWN;
@@ -102,10 +121,18 @@ function fd(call: Call): void {
   const folders = orHere([...options.operands.slice(1), ...options.values("--search-path")]);
   call.readOnly = !own.some(isUnknown) && !options.has("-x -X --exec --exec-batch");
   call.reads(folders, "names");
-  if (start < 0) return void (call.output = pathsBeneath(folders));
+  const extensions = options.values("-e --extension");
+  const found = namesBeneath(
+    folders,
+    call.site.findings.listed((file) =>
+      (options.has("-H -u --hidden --unrestricted") || !lastSegment(file).startsWith("."))
+      && (extensions.length === 0 || extensions.some((extension) => file.endsWith(extension)))
+    ),
+  );
+  if (start < 0) return void (call.output = found.join("\n"));
   const command = call.args.slice(start + 1).filter((word) => word !== ";");
   const slot = /\{[./]*\}/g;
-  runOnEach(call, command.some((word) => word.match(slot)) ? command : [...command, "{}"], folders.map(beneath), slot);
+  runOnEach(call, command.some((word) => word.match(slot)) ? command : [...command, "{}"], found, slot);
 }
 
 export const FINDERS: Table = {

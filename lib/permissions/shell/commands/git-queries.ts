@@ -1,8 +1,9 @@
 import type { Call } from "../call.ts";
 import { checkoutTop } from "../disk.ts";
-import { beneath, orHere } from "../file-tool.ts";
+import { orHere } from "../file-tool.ts";
 import { Options } from "../options.ts";
-import { isAmong, SOME_NAME } from "../values.ts";
+import { gitList } from "../repository.ts";
+import { isAmong, isExact, SOME_NAME } from "../values.ts";
 
 const ALWAYS =
   "status log diff show blame annotate shortlog describe rev-parse rev-list ls-files ls-tree cat-file grep "
@@ -60,13 +61,21 @@ export function judgeGitQuery(call: Call, verb: string, args: readonly string[])
   if (isAmong(verb, SHOW_CONTENT)) {
     const operands = options.operands.slice(verb === "grep" && !options.has("-e -f") ? 1 : 0);
     // A revision reads as a path that does not exist, which does no harm.
-    const paths = operands.filter((operand) => /[./]/.test(operand)).map((operand) =>
-      operand.replace(/^[^:]{2,}:|^:/, "")
+    const paths = operands.filter((operand) => /[./]/.test(operand) || isAmong(verb, "blame annotate")).map((operand) =>
+      operand.replace(/^[^:]{2,}:|^:(\d:)?/, "")
     );
+    // After a revision, a path starts at the top of the checkout.
+    const top = checkoutTop(call.site.folder, call.site.findings.place.platform);
+    const ranges = options.values("-L").flatMap((range) => /:([^:]+)$/.exec(range)?.[1] ?? []);
+    const fromTop = top
+      ? operands.flatMap((operand) => /^(?:[^:]{2,}|:\d|):(?![./(!^])(.+)/.exec(operand)?.[1] ?? [])
+      : [];
+    call.reads([...ranges, ...fromTop.map((path) => `${top}/${path}`)]);
+    if (options.has("--no-index")) { for (const path of paths) call.site.findings.printsBeneath(path, call.site); }
     call.reads(paths, options.has("--no-index") ? "tree" : "file");
   }
   const asksForTop = verb === "rev-parse" && args.join(" ") === "--show-toplevel";
-  call.output = (asksForTop ? topOf(call) : outputOf(verb, options)) ?? call.output;
+  call.output = (asksForTop ? topOf(call) : outputOf(call, verb, options)) ?? call.output;
   return true;
 }
 
@@ -78,10 +87,19 @@ function topOf(call: Call): string | undefined {
   return remote || isPointed ? undefined : checkoutTop(folder, findings.place.platform);
 }
 
-function outputOf(verb: string, options: Options): string | undefined {
+function outputOf(call: Call, verb: string, options: Options): string | undefined {
   const listsFiles = verb === "ls-files" || options.has("--name-only") || (verb === "grep" && options.has("-l"));
   if (listsFiles) {
-    return orHere(options.operands.filter((path) => /^(\/|\.\.\/|\.\.$)/.test(path))).map(beneath).join("\n");
+    const { findings, folder } = call.site;
+    const pathspecs = verb === "ls-files" ? options.operands.filter((path) => !path.includes(SOME_NAME)) : [];
+    const isTracked = (file: string) =>
+      !isExact(folder) || options.has("-o --others --untracked --no-index")
+      || (gitList(folder, ["ls-files", "-z", "--", ...pathspecs], findings.place)?.some((name) =>
+        call.resolve(name) === file
+      ) ?? true);
+    const name = findings.listed(isTracked);
+    return orHere(options.operands.filter((path) => /^(\/|\.\.\/|\.\.$)/.test(path))).map((path) => `${path}/${name}`)
+      .join("\n");
   }
   if (/^(format:)?%[hH]$/.test(options.value("--format --pretty") ?? "")) return SOME_NAME;
   if (verb === "rev-parse") return options.hasOnly("--short --abbrev-ref --verify -q") ? SOME_NAME : undefined;

@@ -2,6 +2,8 @@ import type { Call, Table } from "../call.ts";
 import { beneath, orHere } from "../file-tool.ts";
 import { Options } from "../options.ts";
 import { isAmong, isExact, isUnknown, SOME_NAME } from "../values.ts";
+import { judgeGitContent } from "./git-content.ts";
+import { judgeGitPrograms } from "./git-programs.ts";
 import { judgeGitQuery } from "./git-queries.ts";
 
 /** A subcommand that changes something. */
@@ -77,6 +79,8 @@ const CHANGES: Record<string, Change> = {
   "absorb": { asks: withFlag("-r --and-rebase") },
   "town": { asks: withVerb("sync ship propose") },
   "flow": { asks: (options) => options.operands.find((word) => word === "publish") },
+  // An ignored file, once added, shows in a diff.
+  "add": { touches: (call, options) => options.has("-f --force") && call.reads(options.operands, "tree") },
   "rm": { touches: (call, options) => !options.has("--cached -n") && call.writes(options.operands, "delete") },
   "mv": { touches: (call, options) => call.writes(options.operands) },
   "apply am": { touches: (call, options) => !options.has("--cached") && call.writes([beneath(".")]) },
@@ -134,7 +138,10 @@ function git(call: Call): void {
   const settings = globals.values("-c");
   for (const setting of settings) judgeSetting(call, setting, verb, args);
   if (args[0] === "--help") return;
-  if (judgeGitQuery(call, verb, args)) {
+  const isQuery = judgeGitQuery(call, verb, args);
+  judgeGitPrograms(call, globals, isQuery);
+  judgeGitContent(call, verb, args);
+  if (isQuery) {
     call.reads(orHere(globals.values("--git-dir")), "names");
     call.readOnly &&= globals.hasOnly(HARMLESS_GLOBALS) && settings.every((setting) => HARMLESS_SETTING.test(setting));
     call.readOnly &&= !call.args.some(isUnknown);

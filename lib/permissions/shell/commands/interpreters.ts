@@ -1,7 +1,10 @@
 // Shells and language runtimes. A shell's script is judged; no parser here sees inside other languages.
+import { existsSync } from "node:fs";
 import type { Call, Judge, Table } from "../call.ts";
 import { quoted } from "../findings.ts";
+import { readInlineCode } from "../inline-code.ts";
 import { judgeMentions } from "../mentions.ts";
+import { readPackageScript, readShellScript } from "../task-bodies.ts";
 import { isAmong, isUnknown, SOME_NAME, UNKNOWN } from "../values.ts";
 import { judgeScriptName, judgeTasks } from "./task-runners.ts";
 
@@ -15,10 +18,11 @@ function runsFile(call: Call, [path = "", ...args]: readonly string[]): void {
   judgeScriptName(call, path, args);
 }
 
-/** Judges a shell script that this same line wrote. */
+/** Judges a shell script that this same line wrote, or reads one that is on disk. */
 export function judgeWrittenScript(call: Call, argv: readonly string[]): void {
   const script = call.site.findings.textOf(call.resolve(argv[0] ?? ""));
-  if (script !== undefined && !/^#!(?!.*sh\b)/.test(script)) call.runsScript(script, argv);
+  if (script === undefined) readShellScript(call, argv);
+  else if (!/^#!(?!.*sh\b)/.test(script)) call.runsScript(script, argv);
 }
 
 /** Judges a shell's script when it is given as a file, or on standard input. */
@@ -53,6 +57,7 @@ const shell: Judge = (call) => {
     call.readOnly = isAmong(call.name, "bash sh dash") && /^[ceuxo]+$/.test(flags);
     // A file name pasted into the script, by `find` or `xargs`, is read as code.
     if (args[0]?.includes(SOME_NAME)) call.readOnly = false;
+    if (call.readOnly) call.side = "either";
   } else if (flags === "n") {
     call.readOnly = true;
     call.reads(args.slice(0, 1));
@@ -76,16 +81,27 @@ const runtime = ({ code, valued = "", attached }: Runtime): Judge => (call) => {
     call.writes(operands.slice(options.has(code) ? 0 : 1).filter((path) => !path.startsWith("-")));
   }
   if (options.values(code).includes(UNKNOWN)) call.runsUnknown();
-  if (options.has(code)) return;
-  if (options.has("--run")) return judgeTasks(call, operands.slice(0, 1));
-  if (!isStream(operands[0] ?? "-")) return runsFile(call, operands);
+  if (options.has(code)) return readInlineCode(call, options.values(code).join("\n"));
+  if (options.has("--run")) {
+    readPackageScript(call, operands[0] ?? "");
+    return judgeTasks(call, operands.slice(0, 1));
+  }
+  if (!isStream(operands[0] ?? "-")) {
+    readInlineCode(call, call.site.findings.textOf(call.resolve(operands[0]!)) ?? "");
+    return runsFile(call, operands);
+  }
+  readInlineCode(call, input.text);
   if ((input.from === "pipe" && isUnknown(input.text)) || operands[0]?.includes("/fd/")) pipedScript(call);
 };
 
 const python: Judge = (call) => {
   const at = call.args.findIndex((arg, index) => !arg.startsWith("-") && !/^-[WX]$/.test(call.args[index - 1] ?? ""));
-  if (/^-[a-zA-Z]*m$/.test(call.args[at - 1] ?? "")) call.wraps(call.args.slice(at));
-  else runtime({ code: "-c", valued: "-W -X" })(call);
+  if (/^-[a-zA-Z]*m$/.test(call.args[at - 1] ?? "")) {
+    const { side } = call.wraps(call.args.slice(at), { interpreter: call.argv[0] });
+    // A module of the same name in the folder would be run in its place.
+    const isPip = call.args[at] === "pip" && !["pip", "pip.py"].some((name) => existsSync(call.resolve(name)));
+    if (isPip) call.side = side;
+  } else runtime({ code: "-c", valued: "-W -X" })(call);
   if (call.args[0]?.endsWith("setup.py") && call.args.includes("upload")) call.hazard("publish", "setup.py upload");
 };
 

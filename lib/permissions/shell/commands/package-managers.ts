@@ -1,5 +1,7 @@
 import type { Call, Judge, Table } from "../call.ts";
+import { readInlineCode } from "../inline-code.ts";
 import { Options } from "../options.ts";
+import { readPackageScript } from "../task-bodies.ts";
 import { UNKNOWN } from "../values.ts";
 import { namesRule, publisher, type VerbTool, verbTool } from "../verb-tool.ts";
 import { judgeScriptName, judgeTasks } from "./task-runners.ts";
@@ -34,6 +36,7 @@ const runsTask: VerbJudge = (call, rest) => {
   if (task === UNKNOWN) return call.runsUnknown();
   if (/\.[cm]?[jt]sx?$/.test(task)) judgeScriptName(call, task.replace(/\.\w+$/, ""), args);
   else judgeTasks(call, [task]);
+  if (/^(npm|pnpm|yarn|bun)$/.test(call.name)) readPackageScript(call, task, args);
 };
 
 /** yarn, pnpm and bun take any word that is not a verb of theirs for a script or an installed program. */
@@ -41,6 +44,8 @@ const runsTaskOrProgram: VerbJudge = (call, rest) => {
   const { ruleLength } = call;
   const argv = call.args.slice(-rest.length - 1);
   if (!OWN_VERB.test(argv[0]!)) call.runs(argv);
+  if (call.name === "bun" && call.args[0] === "-e") readInlineCode(call, argv[0]!);
+  readPackageScript(call, argv[0]!, rest);
   call.ruleLength = ruleLength;
 };
 
@@ -57,7 +62,14 @@ const NODE: VerbTool = {
     + "access set|grant|revoke|public|restricted, npm publish, npm tag add|remove",
 };
 
-const NODE_VERBS = { "run|run-script|rum|urn": runsTask, "exec|x|dlx": launches(NPX_VALUED) };
+const runsOwnScript = (task: string): VerbJudge => (call, rest) => readPackageScript(call, task, rest);
+
+const NODE_VERBS = {
+  "run|run-script|rum|urn": runsTask,
+  "exec|x|dlx": launches(NPX_VALUED),
+  "test|t": runsOwnScript("test"),
+  "start": runsOwnScript("start"),
+};
 
 const inWorkspace: VerbJudge = (call, rest) => {
   const { operands } = new Options(rest, { valued: "--from --include --exclude -j", ordered: true });
@@ -82,7 +94,10 @@ export const PACKAGE_MANAGERS: Table = {
   }),
   "npx pnpx bunx": launcher(NPX_VALUED),
   "corepack": launcher(""),
-  "deno": verbTool({ publish: "publish, deploy", verbs: { "task|run": runsTask } }),
+  "deno": verbTool({
+    publish: "publish, deploy",
+    verbs: { "task|run": runsTask, "eval": (call, rest) => readInlineCode(call, rest.at(-1) ?? "") },
+  }),
   "lerna": verbTool({
     publish: "publish, version",
     rehearsal: "--no-push",

@@ -1,7 +1,7 @@
 // Programs that read files and print, with the options that make them do more.
 import type { Judge, Table } from "../call.ts";
 import { judgeOptions, reader } from "../file-tool.ts";
-import { SOME_NAME } from "../values.ts";
+import { lastSegment, SOME_NAME } from "../values.ts";
 
 /** For programs whose output is some of the lines of their input, so that a list of paths stays one. */
 const passing = (judge: Judge, faithful: string, valued = ""): Judge => (call) => {
@@ -9,6 +9,15 @@ const passing = (judge: Judge, faithful: string, valued = ""): Judge => (call) =
   const options = call.options({ valued });
   const isFaithful = options.hasOnly(`${faithful} -0 -1 -2 -3 -4 -5 -6 -7 -8 -9`) && options.operands.length === 0;
   if (isFaithful && call.site.input.from !== "nothing") call.output = call.site.input.text;
+};
+
+/** Given folders, it prints the files in them that differ. */
+const comparer = (judge: Judge): Judge => (call) => {
+  judge(call);
+  const options = call.options();
+  if (!options.has("-q --brief")) {
+    for (const path of options.operands) call.site.findings.printsBeneath(path, call.site);
+  }
 };
 
 const LIST_OPTIONS = "-I --ignore --hide -w --width -T --tabsize --sort --time-style --format --block-size";
@@ -19,7 +28,11 @@ const ls: Judge = (call) => {
   const [operand = ".", ...others] = options.operands;
   if (!options.hasOnly("-1 -t -r -d -A -S") || others.length > 0) return;
   // It prints the path of a file, but bare names for a folder.
-  if (!/^[/~]|\.\./.test(operand) || options.has("-d")) call.output = options.has("-d") ? operand : `./${SOME_NAME}`;
+  if (!/^[/~]|\.\./.test(operand) || options.has("-d")) {
+    const isListed = (file: string) =>
+      call.resolve(lastSegment(file)) === file && (options.has("-A") || !lastSegment(file).startsWith("."));
+    call.output = options.has("-d") ? operand : `./${call.site.findings.listed(isListed)}`;
+  }
 };
 
 const jq: Judge = (call) => {
@@ -63,7 +76,7 @@ export const READERS: Table = {
   "uniq": passing(reader({ valued: "-f -s -w", secondIsOutput: true }), "-u -d"),
   "shuf": reader({ valued: "-n -i", writes: "-o --output", reads: "--random-source" }),
   "wc": (call) => {
-    reader({ readsListed: "--files0-from" })(call);
+    reader({ readsListed: "--files0-from", sums: true })(call);
     if (call.options().operands.length === 0) call.output = SOME_NAME;
   },
   "cut": reader({ valued: "-d -f -c -b --delimiter --fields --output-delimiter" }),
@@ -74,7 +87,10 @@ export const READERS: Table = {
   "tac rev fold fmt expand unexpand pr comm cmp tsort numfmt od hexdump hd strings zcat bzcat xzcat zstdcat": reader(),
   "readelf size otool colordiff cloc": reader({ acts: "--out --report-file --sql --extract-with", reach: "tree" }),
   "nm objdump": reader({ acts: "--plugin" }),
-  "md5 md5sum shasum sha1sum sha224sum sha256sum sha384sum sha512sum b2sum cksum sum": reader({ valued: "-a" }),
+  "md5 md5sum shasum sha1sum sha224sum sha256sum sha384sum sha512sum b2sum cksum sum": reader({
+    valued: "-a",
+    sums: true,
+  }),
   "base64 base32": reader({ valued: "-w -b", reads: "-i --input", writes: "-o --output" }),
   "xxd": reader({ valued: "-l -s -c -g -o -n -len -cols", secondIsOutput: true }),
   "iconv": reader({ valued: "-f -t --from-code --to-code", writes: "-o --output" }),
@@ -83,14 +99,20 @@ export const READERS: Table = {
     if (call.args.some((arg) => arg.startsWith("+"))) call.readOnly = false;
   },
   "bat batcat": reader({ valued: "-l -r -H --language --line-range --style --theme", runs: "--pager" }),
-  "diff diff3 sdiff": reader({
+  "diff diff3 sdiff": comparer(reader({
     reach: "tree",
     valued: "-U -C -I -x -W -L --label --exclude --ignore-matching-lines",
     reads: "-X --exclude-from --from-file --to-file",
     writes: "-o --output",
     runs: "--diff-program",
+  })),
+  "file": reader({
+    sums: true,
+    valued: "-F -e",
+    reads: "-m --magic-file",
+    readsListed: "-f --files-from",
+    acts: "-C --compile",
   }),
-  "file": reader({ valued: "-F -e", reads: "-m --magic-file", readsListed: "-f --files-from", acts: "-C --compile" }),
   "tokei": reader({ reach: "names", here: true, valued: "-e -t -s -o" }),
   "ls dir vdir": ls,
   "eza exa lsd": reader({ reach: "names", here: true, valued: "-L -I --level --ignore-glob" }),

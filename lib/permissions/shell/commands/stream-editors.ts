@@ -44,6 +44,7 @@ function sed(call: Call): void {
   const files = options.operands.filter((operand, at) => at > 0 || !options.has("-i") || !/^(\.\w+)?$/.test(operand));
   const scripts = options.has("-e --expression -f --file") ? options.values("-e --expression") : files.splice(0, 1);
   if (!judgeSedScript(call, scripts.join("\n"))) call.readOnly = false;
+  if (!call.readOnly) call.side = "inside";
   call.reads(files);
   if (options.has("-i -I --in-place")) call.writes(files);
 }
@@ -83,6 +84,7 @@ function awk(call: Call): void {
   call.reads(paths);
   if (options.values("-i --include").includes("inplace")) call.writes(paths);
   call.ruleLength = 0;
+  if (!call.readOnly) call.side = "inside";
 }
 
 export const STREAM_EDITORS: Table = {

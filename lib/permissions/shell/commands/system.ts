@@ -28,6 +28,8 @@ const kill: Judge = (call) => {
 const services: Judge = (call) => {
   nameVerb(call);
   if (findVerb(call.args, "poweroff|reboot|halt|kexec|soft-reboot|shutdown")) call.forbid(SHUTS_DOWN);
+  const change = call.args.find((arg) => isAmong(arg, "start stop restart reload enable disable"));
+  if (call.site.remote && change) call.hazard("publish", change);
   const stops = call.args.some((arg) => isAmong(arg, "stop restart kill disable mask unload bootout remove"));
   if (stops && call.args.some((arg) => /(^|[./])mercury([.-](daemon|host|service|plist))*$/.test(arg))) {
     call.forbid(STOPS_MERCURY);
@@ -85,7 +87,7 @@ export const SYSTEM: Table = {
     if (!call.args.some((arg) => isAmong(arg, "--help -c /a"))) call.forbid(SHUTS_DOWN);
   },
   "init telinit": (call) => call.args.some((arg) => isAmong(arg, "0 6")) && call.forbid(SHUTS_DOWN),
-  "systemctl launchctl loginctl service": services,
+  "systemctl launchctl loginctl service supervisorctl pm2": services,
   "mkfs mke2fs mkswap mkdosfs mkntfs newfs blkdiscard format": formats(),
   "fdisk sfdisk gdisk sgdisk cfdisk parted": formats("-l --list -p --print print -d --dump"),
   "wipefs": (call) => call.options().has("-a -o --all --offset") && formats("-n --no-act")(call),

@@ -1,6 +1,7 @@
-// Programs that run a project's own tasks. We cannot see inside a task, so its name decides.
+// Programs that run a project's own tasks. A task's name may say that it ships, whatever its body shows.
 import type { Call, Judge, Table } from "../call.ts";
 import { beneath } from "../file-tool.ts";
+import { readMakeTargets, readPackageScript } from "../task-bodies.ts";
 import { isAmong, lastSegment } from "../values.ts";
 import { isRehearsal, nameVerb } from "../verb-tool.ts";
 
@@ -44,7 +45,10 @@ const taskRunner = (valued: string, rehearsal = ""): Judge => (call) => {
 const MAKE_REHEARSAL = "-n --dry-run --just-print -q";
 
 function make(call: Call): void {
-  taskRunner("-C -f -I -o -W --directory --file", MAKE_REHEARSAL)(call);
+  const valued = "-C -f -I -o -W --directory --file";
+  taskRunner(valued, MAKE_REHEARSAL)(call);
+  const options = call.options({ valued, attached: "-j -l" });
+  if (!options.has(MAKE_REHEARSAL)) readMakeTargets(call, options);
   if (!call.args.some((arg) => isAmong(arg, "install uninstall")) || call.options().has(MAKE_REHEARSAL)) return;
   const setting = (name: RegExp) => call.args.findLast((arg) => name.test(arg))?.replace(name, "");
   const destination = setting(/^DESTDIR=/) ?? setting(/^prefix=/i);
@@ -68,10 +72,14 @@ const javaBuild = (valued: string, rehearsal: string): Judge => (call) => {
 export const TASK_RUNNERS: Table = {
   "make gmake": make,
   "just": taskRunner("-f -d --justfile --working-directory --show -s", "-n --dry-run --list -l"),
-  "task mage rake invoke inv gulp grunt ant poe doit mask run-s run-p npm-run-all moon rush": taskRunner(
+  "task mage rake invoke inv gulp grunt ant poe doit mask moon rush": taskRunner(
     "-d -f -t --dir --taskfile",
     "-n --dry --dry-run -T --list",
   ),
+  "run-s run-p npm-run-all": (call) => {
+    taskRunner("")(call);
+    for (const task of call.options().operands) readPackageScript(call, task);
+  },
   "turbo nx": (call) => {
     const options = call.options({ valued: "-F --filter -p --projects -c --configuration -t --target --targets" });
     // After its target, nx takes the name of a project.

@@ -1,6 +1,6 @@
 // Programs that start another program.
 import type { Call, Judge, Table } from "../call.ts";
-import { HOLDS_COMMAND } from "../environment.ts";
+import { HOLDS_COMMAND, steersPrograms } from "../environment.ts";
 import { type FileOptions, harmless, judgeOptions } from "../file-tool.ts";
 import { isUnknown, UNKNOWN } from "../values.ts";
 
@@ -28,6 +28,7 @@ function withAssignments(call: Call, operands: readonly string[], removed: reado
   while (/^[\w.-]+=/.test(argv[0] ?? "")) {
     const [name = "", ...rest] = argv.shift()!.split("=");
     overrides[name] = rest.join("=");
+    if (steersPrograms(name, overrides[name])) call.side = "inside";
     if (HOLDS_COMMAND.test(name) && !isUnknown(overrides[name])) call.runsScript(overrides[name]);
   }
   if (argv.length > 0) call.wraps(argv[0] === "--" ? argv.slice(1) : argv, { overrides });

@@ -79,13 +79,15 @@ function checkScratch({ housed }: HealthContext): Finding {
 
 async function checkSandbox({ place, settings, session }: HealthContext): Promise<Finding> {
   const isWanted = settings.values.guardrails?.sandbox || session?.agent.toolEnv.sandbox;
-  if (!isWanted) return off("commands run unconfined; guardrails.sandbox or --sandbox confines them");
   const { openSandbox } = await import("../../../permissions/sandbox/sandbox.ts");
   try {
     openSandbox({ place, scratch: scratchFolder(place, "health") });
     return ok("a command ran confined");
   } catch (error) {
-    return fail(messageOf(error), "Mend that, or turn guardrails.sandbox off");
+    if (isWanted) {
+      return fail(`Cannot start the sandbox: ${messageOf(error)}`, "Mend that, or turn guardrails.sandbox off");
+    }
+    return off(`Flow cannot confine scripts and unknown programs: ${messageOf(error)}`);
   }
 }
 
