@@ -23,6 +23,11 @@ function layerList(text: string): (typeof LAYERS)[number][] {
   throw new InvalidArgumentError(`Give some of ${LAYERS.join(",")}.`);
 }
 
+function someWords(text: string): string {
+  if (text.trim()) return text;
+  throw new InvalidArgumentError("Give a command, such as \"npm test\".");
+}
+
 /** In `--worktree "fix the bug"`, what the parser took for a name is the prompt: no name has a space. */
 function giveBackPrompt(verb: Verb): void {
   const name = verb.getOptionValue("worktree");
@@ -56,6 +61,12 @@ export function withSessionFlags(verb: Verb) {
     .option("--max-turns <n>", about("the most model calls in a turn", "no limit"), wholeNumber)
     .option("--budget <usd>", about("stop once this much is spent", "no limit"), dollars)
     .option("--schema <json-or-file>", about("a JSON Schema that the answer must fit", "an answer in words"))
+    .option(
+      "--until <command>",
+      about("after each answer run this, and send a failure back to the model", "none"),
+      someWords,
+    )
+    .option("--until-tries <n>", about("how many answers --until may fail before the turn does", "5"), wholeNumber)
     .optionsGroup("Prompt and tools:")
     .option("--lean", about("only Bash, Read, Edit and Write, and nothing plugged in"))
     .option("--toolset <names...>", about("offer only these tools", "all"))
@@ -110,6 +121,9 @@ function schemaIn(value: string, place: Place): JsonObject {
 export function launchOptionsOf(flags: SessionFlags, place: Place): LaunchOptions {
   const { resume, briefFile, briefAddFile, schema } = flags;
   if (resume === true) throw new UsageError("--resume needs an id or a title here; see mercury sessions list");
+  if (flags.untilTries && !flags.until) {
+    throw new UsageError("--until-tries needs a command: add --until \"<command>\"");
+  }
   const additions = [flags.briefAdd, briefAddFile && textIn("--brief-add-file", briefAddFile, place)];
   return {
     ...flags,

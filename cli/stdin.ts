@@ -8,8 +8,8 @@ import { decodeText } from "../lib/workspace/read-text.ts";
 /** Whether a pipe or a file feeds standard input, and not a terminal or the null device. */
 export const stdinIsPiped = () => !fstatSync(0).isCharacterDevice();
 
-/** Standard input until it closes or, given `silenceMs`, has been silent for that long. */
-export function readStdin(silenceMs?: number): Promise<string> {
+/** Standard input until it closes or, given `silenceMs`, has been silent for that long: then `onSilence` is called. */
+export function readStdin(silenceMs?: number, onSilence?: () => void): Promise<string> {
   return new Promise((resolve, reject) => {
     const { stdin } = process;
     const chunks: Uint8Array[] = [];
@@ -25,7 +25,12 @@ export function readStdin(silenceMs?: number): Promise<string> {
     };
     const wait = () => {
       clearTimeout(timer);
-      if (silenceMs) timer = setTimeout(finish, silenceMs);
+      if (silenceMs) {
+        timer = setTimeout(() => {
+          onSilence?.();
+          finish();
+        }, silenceMs);
+      }
     };
     stdin.on("error", reject).on("end", finish).on("data", (chunk: Uint8Array) => {
       chunks.push(chunk);

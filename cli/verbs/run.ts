@@ -14,14 +14,14 @@ import { swallowedPrompt } from "../swallowed-prompt.ts";
 
 const SILENCE_MS = 1000;
 
-async function textFrom(argument: string | undefined): Promise<string> {
+async function textFrom(argument: string | undefined, onSilence: () => void): Promise<string> {
   if (argument === "-" || (argument === undefined && stdinIsPiped())) return await readStdin();
-  const piped = argument?.trim() && stdinIsPiped() ? await readStdin(SILENCE_MS) : "";
+  const piped = argument?.trim() && stdinIsPiped() ? await readStdin(SILENCE_MS, onSilence) : "";
   return piped.trim() ? `${argument}\n\n<stdin>\n${piped.replace(/\r?\n$/, "")}\n</stdin>` : argument ?? "";
 }
 
-async function promptFrom(argument: string | undefined): Promise<string> {
-  const prompt = await textFrom(argument);
+async function promptFrom(argument: string | undefined, onSilence: () => void): Promise<string> {
+  const prompt = await textFrom(argument, onSilence);
   if (prompt.trim()) return prompt;
   throw new UsageError("There is no prompt: give one as mercury run -- \"<prompt>\", or pipe it in");
 }
@@ -50,7 +50,8 @@ export default function defineRun(verb: Verb, launch: Launch): void {
       if (flags.input && format !== "rows") throw new UsageError("--input rows needs --format rows");
 
       const argument = promptWords.length > 0 ? promptWords.join(" ") : swallowedPrompt(flags, place.cwd);
-      const input = flags.input ? rowsFrom(argument) : await promptFrom(argument);
+      let isInputCut = false;
+      const input = flags.input ? rowsFrom(argument) : await promptFrom(argument, () => (isInputCut = true));
 
       let status: Status = "completed";
       const show = (row: Row) => {
@@ -64,6 +65,7 @@ export default function defineRun(verb: Verb, launch: Launch): void {
         warn,
         signal: AbortSignal.any([ended, stdout.closed]),
         maxTimeMs: maxTime,
+        isInputCut,
       }));
 
       await stdout.drained();

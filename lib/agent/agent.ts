@@ -47,9 +47,10 @@ export interface Agent extends Caller {
   readonly asks?: Asks;
   /** The work that runs beside the session's turns, by id. Every agent of a session shares it. */
   readonly tasks: Map<string, Task>;
-  /** The part of that work which this agent started. */
+  /** Opens the tasks that this agent starts, and stops them when it closes. */
   readonly jobs: TaskList;
   readonly answerFormat: AnswerFormat;
+  /** Holds back a change of model or tools until the running turn ends. */
   readonly turnGate: TurnGate;
 
   model: Model;
@@ -95,6 +96,10 @@ export interface Feature {
   /** The time to tell the model what is new: ahead of a turn's inputs, and of each later model call. */
   beforeStep?(): void | Promise<void>;
   aroundCall?: AroundCall;
+  /** What is visibly left undone, a line each. An unattended turn hears it once before it ends. */
+  unfinished?(): string[];
+  /** The model has answered, and no hook has objected. `tries` counts the answers that this has sent back in the turn. */
+  checkAnswer?(tries: number, signal: AbortSignal): Promise<Objection | undefined>;
   afterTurn?(outcome: BodyOf<"outcome">): void | Promise<void>;
   /** What a crewmate gets of this feature. Without it, nothing. */
   forCrewmate?(crewmate: Agent): Feature | undefined;
@@ -115,6 +120,9 @@ export interface Command {
   summary: string;
   run(args: string, signal: AbortSignal): CommandResult | Promise<CommandResult>;
 }
+
+/** Why an answer does not end its turn as it is: words that send the model back to work, or the turn's failure. */
+export type Objection = { sendBack: string } | { ending: Ending };
 
 export type Denial = BodyOf<"outcome">["denials"][number];
 

@@ -4,11 +4,17 @@ import type { Model, ModelRequest, Reply, ReplyListener } from "../providers/mod
 import { ProviderError } from "../providers/provider-error.ts";
 import { specOf } from "../tools/toolbox.ts";
 import type { Agent } from "./agent.ts";
+import { BRIEF, SMALL_BRIEF } from "./definition.ts";
 
 /** Fixes the system prompt and tool list for a turn. They are recorded only when they differ from the last turn's. */
-export function freezePrefix({ brief, features, toolbox, transcript }: Agent): void {
-  const system = [brief, ...features.map((feature) => feature.brief?.())].filter(Boolean).join("\n\n");
-  const prefix: Prefix = { type: "prefix", system, tools: toolbox.listed.map(specOf) };
+export function freezePrefix({ brief, features, toolbox, transcript, model }: Agent): void {
+  const opening = model.facts.isSmall && brief.startsWith(BRIEF) ? SMALL_BRIEF + brief.slice(BRIEF.length) : brief;
+  const system = [opening, ...features.map((feature) => feature.brief?.())].filter(Boolean).join("\n\n");
+  const prefix: Prefix = {
+    type: "prefix",
+    system,
+    tools: toolbox.listed.map((tool) => ({ ...specOf(tool), ...tool.shortForm })),
+  };
   const last = transcript.history.context.prefix;
   if (last?.system !== system || JSON.stringify(last.tools) !== JSON.stringify(prefix.tools)) transcript.record(prefix);
 }

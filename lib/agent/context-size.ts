@@ -1,5 +1,5 @@
 import type { Context } from "../journal/context.ts";
-import { tokensIn, tokensInText } from "../providers/token-estimate.ts";
+import { CHARS_PER_TOKEN, tokensIn, tokensInText } from "../providers/token-estimate.ts";
 
 /** An estimate of the tokens in the system prompt and the tool list. */
 const prefixSize = ({ prefix }: Context) => Math.ceil(tokensInText(JSON.stringify(prefix ?? "")));
@@ -14,3 +14,6 @@ export function contextSize(context: Context): number {
 export function compactionPoint(window: number): number {
   return window - Math.min(window * 0.25, Math.max(32_000, window * 0.1));
 }
+
+/** The most characters of one result: a fifth of the window, so that a few fit beside the prompt. */
+export const outputRoom = (window: number): number => Math.max(2000, Math.floor(window * CHARS_PER_TOKEN / 5));

@@ -4,7 +4,8 @@ import { VERSION } from "../protocol/version.ts";
 import type { Agent, Ending } from "./agent.ts";
 import { commandsOf } from "./commands.ts";
 import { Denials } from "./denials.ts";
-import { ending, Turn, type TurnOptions } from "./turn.ts";
+import { ending } from "./endings.ts";
+import { Turn, type TurnOptions } from "./turn.ts";
 
 export type Outcome = BodyOf<"outcome">;
 
@@ -27,6 +28,32 @@ function answerOpenCalls({ transcript }: Agent): void {
       content: [{ type: "text", text: CRASHED }],
     });
   }
+}
+
+/** Otherwise the model would wait for reports from the work that a crash took with it. */
+function endLostTasks({ transcript, tasks }: Agent): void {
+  const lost = [...transcript.history.openTasks.values()].filter(({ task_id }) => !tasks.has(task_id));
+  if (lost.length === 0) return;
+  for (const { task_id, call_id, task_type, description } of lost) {
+    const summary = "Mercury was interrupted while it ran";
+    transcript.showUser({
+      type: "task",
+      state: "ended",
+      status: "stopped",
+      task_id,
+      call_id,
+      task_type,
+      description,
+      summary,
+    });
+  }
+  const names = lost.map(({ task_id, description }) => `${task_id} (${description})`).join(", ");
+  const spared = lost.some(({ task_type }) => task_type === "service")
+    ? " Only a service with the lifecycle project may still be up."
+    : "";
+  transcript.tellModel(
+    `Mercury was interrupted, so this background work is gone and sends no report: ${names}.${spared} Start again what you still need.`,
+  );
 }
 
 interface TurnPlan extends TurnOptions {
@@ -68,6 +95,7 @@ async function betweenRows(agent: Agent, plan: TurnPlan): Promise<Outcome> {
   try {
     announce(agent);
     answerOpenCalls(agent);
+    endLostTasks(agent);
     transcript.turn = history.turn + 1;
     transcript.showUser({
       type: "turn",

@@ -23,6 +23,8 @@ export interface Intervention {
   block?: string;
   /** Ends the turn. */
   stop?: string;
+  /** The hooks that gave `block`, by name. */
+  blockers?: string[];
 }
 
 /** A crewmate that is about to get its task. */

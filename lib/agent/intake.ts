@@ -2,9 +2,10 @@ import { textOf } from "../protocol/messages.ts";
 import type { Agent, Ending } from "./agent.ts";
 import { invocationIn, runCommand } from "./commands.ts";
 import { announce } from "./drive-turn.ts";
+import { ending, stoppedByHook } from "./endings.ts";
 import { recordInput, typedPart } from "./inputs.ts";
 import type { Queued } from "./queue.ts";
-import { ending, stoppedByHook, type Turn } from "./turn.ts";
+import type { Turn } from "./turn.ts";
 
 /** How one turn takes its inputs into the conversation: the one that starts it, and those that join it on the way. */
 export class Intake {
@@ -21,7 +22,11 @@ export class Intake {
     const { output, prompt } = invocation ? await runCommand(invocation, agent, signal) : { prompt: content };
     if (prompt) {
       await agent.tellNews();
-      const refused = await this.#refusalOf(input);
+      const refused = await this.#refusalOf(input).catch((error) => {
+        // The words are kept, but a hook that was cut short has not let them through to the model.
+        agent.transcript.record({ type: "input", id, kind, content, sent: [] });
+        throw error;
+      });
       if (refused) return refused;
       recordOutsideReports(agent);
     }
@@ -69,8 +74,10 @@ export class Intake {
   async #record(input: Queued): Promise<void> {
     const { agent, signal } = this;
     const { id, kind, content } = input;
-    const mayMention = agent.attended && kind === "prompt" && textOf(content).includes("@");
-    const files = mayMention && await (await import("./mentions.ts")).mentionedFiles(content, agent, signal);
+    const isForSmall = kind === "prompt" && agent.model.facts.isSmall;
+    const named = isForSmall ? (await import("./named-files.ts")).namedFiles(typedPart(input), agent) : [];
+    const mayMention = named.length > 0 || (agent.attended && kind === "prompt" && textOf(content).includes("@"));
+    const files = mayMention && await (await import("./mentions.ts")).mentionedFiles(content, agent, signal, named);
     if (!files || files.names.length === 0) return recordInput(agent.transcript, input);
     agent.transcript.record({
       type: "input",

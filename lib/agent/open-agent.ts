@@ -8,6 +8,7 @@ import { Toolbox } from "../tools/toolbox.ts";
 import type { Agent, Feature, Plug, Services } from "./agent.ts";
 import { AnswerFormat } from "./answer-format.ts";
 import { askClock, Asks } from "./asks.ts";
+import { outputRoom } from "./context-size.ts";
 import { type Definition, offers } from "./definition.ts";
 import { Denials } from "./denials.ts";
 import type { Check, HookHost, Hooks } from "./hooks.ts";
@@ -45,6 +46,7 @@ export async function openAgent(options: AgentOptions, parent?: Agent): Promise<
     launch,
     readOnly: definition?.readOnly,
     savedMode: options.savedMode,
+    outputRoom: () => outputRoom(agent.model.facts.contextWindow),
     openFiles: frontend.openFiles,
     openHooks: (guard, toolEnv) =>
       options.hooks?.({
@@ -60,7 +62,7 @@ export async function openAgent(options: AgentOptions, parent?: Agent): Promise<
   const { startInBackground } = services;
   const features: Feature[] = [];
   const tools = () => features.flatMap((feature) => feature.tools?.() ?? []).filter(agent.offers);
-  const isLean = parent !== undefined || launch.lean || launch.toolset !== undefined;
+  const mayLackSearch = parent !== undefined || launch.lean || launch.toolset !== undefined;
 
   const agent: Agent = {
     ...basis,
@@ -78,7 +80,12 @@ export async function openAgent(options: AgentOptions, parent?: Agent): Promise<
     asks,
     tasks,
     jobs: new TaskList({ ...basis, toolEnv, tasks }),
-    toolbox: new Toolbox(tools, { guard, only: launch.toolset, lean: isLean }),
+    toolbox: new Toolbox(tools, {
+      guard,
+      only: launch.toolset,
+      lean: mayLackSearch,
+      isSmall: () => agent.model.facts.isSmall,
+    }),
     answerFormat: new AnswerFormat(transcript),
     turnGate: new TurnGate(),
     denials: new Denials(),
@@ -126,7 +133,7 @@ function followMode({ guard: { mode }, transcript, asks }: Agent): void {
   asks?.review();
 }
 
-/** An ask's answer, a tool or a saved setting can each change the mode, and these are the moments after them. */
+/** An ask's answer, a tool or a saved setting can each change the mode, so it is checked before each step and call. */
 function modeWatch({ followMode }: Agent): Feature {
   return {
     beforeStep: followMode,

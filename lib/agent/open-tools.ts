@@ -33,6 +33,7 @@ interface ToolsOptions {
   savedMode?: Mode;
   /** For an editor that holds the session. */
   openFiles?: OpenFiles;
+  outputRoom?: ToolEnv["outputRoom"];
   /** Calls will be judged and never run, so no sandbox is needed. */
   onlyJudges?: boolean;
   openHooks?(guard: Guard, toolEnv: ToolEnv): Hooks | undefined | Promise<Hooks | undefined>;
@@ -57,6 +58,7 @@ export async function openTools(options: ToolsOptions, parent?: Tools): Promise<
   const toolEnv = openToolEnv({
     ...shared,
     place,
+    outputRoom: options.outputRoom,
     mayRead: (path) => guard.mayRead(path),
     mayQuote: (path) => guard.mayQuote(path),
   });

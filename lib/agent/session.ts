@@ -4,10 +4,11 @@ import type { Task } from "../tools/task.ts";
 import type { Agent, Ending } from "./agent.ts";
 import { structuredAnswer } from "./answer-format.ts";
 import { announce, driveTurn } from "./drive-turn.ts";
+import { INTERRUPTED } from "./endings.ts";
 import { queuedOf } from "./inputs.ts";
 import { Intake, keepReports } from "./intake.ts";
 import type { Queued } from "./queue.ts";
-import { INTERRUPTED, Turn } from "./turn.ts";
+import { Turn } from "./turn.ts";
 
 /** The engine behind every door: it takes input rows, runs turns for them, and shows rows through its transcript. */
 export class Session {
@@ -131,6 +132,7 @@ export class Session {
       maxSteps,
       steer: () => intake.steer(),
       linger: () => this.#awaitReports(intake, id, signal),
+      isLast: () => this.#isInputClosed && !agent.queue.waiting.some(({ priority }) => priority),
       work: (turn) => this.#work(intake, input, turn),
     });
     this.#turn = undefined;
@@ -163,7 +165,7 @@ export class Session {
   }
 }
 
-/** A session's view of its running crewmates. One in the background always ends with a report, which is a `nudge`. */
+/** Lets a session wait for its crewmates. Each one's report arrives as an input, and every input wakes the wait. */
 class CrewWatch {
   readonly #listeners: (() => void)[] = [];
 

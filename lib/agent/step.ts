@@ -1,12 +1,13 @@
 import { MercuryError } from "../protocol/errors.ts";
 import type { ToolCall } from "../protocol/messages.ts";
 import type { Reply, ReplyListener } from "../providers/model.ts";
+import { withMeaning } from "../tools/intake/read-call.ts";
 import type { Agent } from "./agent.ts";
 import { type ModelChain, requestOf } from "./call-model.ts";
 import { compactionPoint, contextSize } from "./context-size.ts";
 import { Round } from "./round.ts";
 
-const OVERFLOW_RETRIES = 2;
+const OVERFLOW_RETRIES = 3;
 
 /** A window that is full again at each of this many steps has no room to work in, and every summary costs money. */
 const MOST_REFILLS = 5;
@@ -32,9 +33,7 @@ export async function takeStep(
   const { context } = transcript.history;
 
   const makeRoom = async (trigger: "auto" | "overflow") => {
-    const { canCompact, compact } = await import("./compaction.ts");
-    if (!canCompact(agent)) return false;
-    await compact(agent, { trigger, models, signal });
+    if (!await (await import("./compaction/compact.ts")).makeRoom(agent, { trigger, models, signal })) return false;
     await agent.tellNews();
     return true;
   };
@@ -90,8 +89,11 @@ async function callModel(agent: Agent, models: ModelChain, signal: AbortSignal, 
   };
   try {
     const reply = await models.reply({ ...requestOf(agent, signal), forbidTools }, listener);
-    const { message, stop } = reply;
-    if (stop || message.content.length > 0) transcript.record({ type: "reply", ...reply });
+    const content = reply.message.content.map((block) =>
+      block.type === "tool_call" ? withMeaning(block, agent.toolbox) : block
+    );
+    const message = { ...reply.message, content };
+    if (reply.stop || content.length > 0) transcript.record({ type: "reply", ...reply, message });
     return { reply, calls: message.content.filter((block) => block.type === "tool_call"), round: roundFor(message.id) };
   } catch (error) {
     round.end();

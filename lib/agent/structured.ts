@@ -37,6 +37,7 @@ export class StructuredAnswer {
         ? schema
         : { type: "object", properties: { value: schema }, required: ["value"], $defs, definitions },
       essential: true,
+      verbatim: true,
       effects: () => [],
       run: (input) => {
         const isBare = isObject || (schema.type === undefined && !("value" in input));

@@ -101,6 +101,11 @@ export class TaskList {
     return this.#opened.has(task);
   }
 
+  /** The tasks that `close` would stop. */
+  get running(): Task[] {
+    return this.#own.filter(({ status }) => status === "running");
+  }
+
   /** Has `close` do this too. */
   atClose(cleanUp: () => Promise<void> | void): void {
     this.#cleanUps.push(cleanUp);

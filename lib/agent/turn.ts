@@ -1,13 +1,14 @@
 // The loop: call the model, settle its calls, and go on until something ends the turn.
-import type { ErrorClass } from "../protocol/errors.ts";
 import type { ToolCall } from "../protocol/messages.ts";
-import type { Status } from "../protocol/rows.ts";
+import type { Stop } from "../protocol/rows.ts";
 import type { Reply } from "../providers/model.ts";
 import type { Settled } from "../tools/call.ts";
-import { unwrap } from "../tools/toolbox.ts";
+import { meantCall } from "../tools/intake/read-call.ts";
 import type { Agent, Denial, Ending } from "./agent.ts";
+import { AnswerReview } from "./answer-review.ts";
 import { answerIn, freezePrefix, ModelChain } from "./call-model.ts";
 import type { Denials } from "./denials.ts";
+import { ending, INTERRUPTED, stoppedByHook } from "./endings.ts";
 import { LoopWatch } from "./loop-watch.ts";
 import type { Round } from "./round.ts";
 import { takeStep } from "./step.ts";
@@ -15,6 +16,8 @@ import type { StructuredAnswer } from "./structured.ts";
 
 /** How often a reply that hit the output cap is asked to go on. */
 const CONTINUATIONS = 3;
+/** How often a reply with nothing in it is asked for again. */
+const SILENCES = 2;
 
 export interface TurnOptions {
   /** Aborts with the turn's `Ending` as its reason. */
@@ -24,18 +27,11 @@ export interface TurnOptions {
   steer?(): Promise<boolean>;
   /** Holds an answer back while more may come that bears on it, and says whether any has joined the turn. */
   linger?(): Promise<boolean>;
+  /** Whether the agent closes after this turn, and stops its background work. */
+  isLast?(): boolean;
   onDenial?(denial: Denial): void;
   structured?: StructuredAnswer;
 }
-
-/** An ending that is not a completion. */
-export function ending(status: Status, kind: ErrorClass, message: string, detail?: string[]): Ending {
-  return { status, error: { message, class: kind, detail } };
-}
-
-export const INTERRUPTED = ending("interrupted", "interrupt", "The turn was interrupted");
-
-export const stoppedByHook = (reason: string): Ending => ({ status: "completed", stop: "hook", answer: reason });
 
 /** How a call ends its turn, when the user's no or a hook says that it must. */
 function endingAfter({ stop, hookStop }: Settled): Ending | undefined {
@@ -50,11 +46,14 @@ export class Turn {
   readonly #models: ModelChain;
   /** The pieces of an answer that the output cap split. */
   #pieces: string[] = [];
-  #wasSentBack = false;
+  readonly #review: AnswerReview;
+  /** How many replies in a row had nothing in them. */
+  #silences = 0;
 
   constructor(private readonly agent: Agent, private readonly options: TurnOptions) {
     this.denials = agent.denials;
     this.#models = new ModelChain(agent);
+    this.#review = new AnswerReview(agent, options.signal, options.isLast ?? (() => true));
   }
 
   /** Runs on from the inputs that have been recorded. Rejects when the model cannot be had. */
@@ -90,12 +89,13 @@ export class Turn {
     this.#pieces = [];
     try {
       for (const [index, pending] of round.settle(calls).entries()) {
-        const call = unwrap(calls[index]!);
+        const call = meantCall(calls[index]!);
         const result = await pending;
         const { status, content, details } = result;
         transcript.record({ type: "result", callId: call.id, tool: call.name, status, content, details });
         for (const denial of this.denials.note(call, result)) this.options.onDenial?.(denial);
         this.#loops.note(call, result);
+        this.#review.note(call, result);
         stopped ??= endingAfter(result);
       }
     } catch (error) {
@@ -103,8 +103,8 @@ export class Turn {
       throw error;
     }
     if (stopped) return stopped;
-    await this.#reopenStructured();
-    const structured = this.#structuredEnding();
+    this.#silences = 0;
+    const structured = await this.#reviewStructured() ?? this.#structuredEnding();
     if (structured) return structured;
     if (this.#loops.verdict && !attended) return ending("loop_stopped", "loop_stopped", this.#loops.verdict);
     const warning = this.#loops.takeWarning();
@@ -126,24 +126,37 @@ export class Turn {
       return void transcript.tellModel("Your reply reached the output limit. Go on from exactly where it stopped.");
     }
     this.#pieces = [];
+    if (!answer.trim()) return this.#afterSilence(stop);
+    this.#silences = 0;
     if (await steer?.() || await linger?.() || signal.aborted) return undefined;
-    const heard = { text: answer, again: this.#wasSentBack, signal };
-    const { block, stop: halt } = await this.agent.hooks?.beforeAnswer?.(heard) ?? {};
-    if (halt !== undefined) return { ...stoppedByHook(halt), answer };
-    this.#wasSentBack ||= block !== undefined;
-    if (block !== undefined) return void transcript.tellModel(`Your answer was sent back, so go on: ${block}`);
+    const objection = await this.#review.byHooks(answer) ?? (structured ? undefined : await this.#review.byChecks());
+    if (objection) {
+      return "ending" in objection ? { ...objection.ending, answer } : void transcript.tellModel(objection.sendBack);
+    }
     if (await steer?.()) return undefined;
     if (!structured) return this.#completed({ stop, answer });
     structured.faults.push("The model answered in words, without calling StructuredOutput");
     return this.#structuredEnding() ?? void transcript.tellModel("Give that answer by calling StructuredOutput.");
   }
 
-  /** An answer that was given ahead of a report is not the final one. */
-  async #reopenStructured(): Promise<void> {
+  #afterSilence(stop: Stop): Ending | undefined {
+    if (this.#silences++ < SILENCES) {
+      return void this.agent.transcript.tellModel(
+        "Your reply held no words and no call. Go on with the task, or give your answer.",
+      );
+    }
+    const message = `The model gave ${this.#silences} empty replies in a row; try again, or with another model`;
+    return { ...ending("failed", "server", message), stop };
+  }
+
+  /** Takes back a structured answer that came ahead of a report, or that a check objects to. */
+  async #reviewStructured(): Promise<Ending | undefined> {
     const { structured, linger } = this.options;
-    if (!structured?.given || !await linger?.()) return;
+    if (!structured?.given) return undefined;
+    const objection = await linger?.() ? { sendBack: "That came after your answer." } : await this.#review.byChecks();
+    if (!objection || "ending" in objection) return objection?.ending;
     structured.given = undefined;
-    this.agent.transcript.tellModel("That came after your answer. Call StructuredOutput again when you are done.");
+    this.agent.transcript.tellModel(`${objection.sendBack} Call StructuredOutput again when you are done.`);
   }
 
   #structuredEnding(): Ending | undefined {

@@ -43,6 +43,8 @@ const FLAGS: Flag[] = [
   "effort",
   "maxTurns",
   "budget",
+  "until",
+  "untilTries",
   "lean",
   "toolset",
   "brief",

@@ -60,7 +60,11 @@ export function jsonSchemaOf(schema: AnySchema): JsonObject {
   try {
     return jsonSchema.input({ target: "draft-2020-12" });
   } catch (error) {
-    throw new MercurySchemaError(`Cannot write this ${vendor} schema as JSON Schema: ${messageOf(error)}`);
+    throw new MercurySchemaError(
+      `Cannot write this ${vendor} schema as JSON Schema: ${
+        messageOf(error)
+      }; use a type that JSON has, and transform it`,
+    );
   }
 }
 

@@ -56,7 +56,13 @@ async function callTool(tool: AnyTool | undefined, input: JsonObject, signal: Ab
     const value = await tool.run(await parse(tool.input ?? {}, input) as never, { signal });
     return { content: [{ type: "text", text: typeof value === "string" ? value : JSON.stringify(value) ?? "Done." }] };
   } catch (error) {
-    return { content: [{ type: "text", text: messageOf(error) }], isError: true };
+    return {
+      content: [{
+        type: "text",
+        text: typeof error === "object" && !(error instanceof Error) ? JSON.stringify(error) : messageOf(error),
+      }],
+      isError: true,
+    };
   }
 }
 

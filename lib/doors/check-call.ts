@@ -1,4 +1,5 @@
 // `mercury permissions check`: the verdict that a call would get here, with no session and nothing run.
+import { toJsonSchema } from "@valibot/to-json-schema";
 import * as v from "valibot";
 import { openTools } from "../agent/open-tools.ts";
 import { serviceInput } from "../features/background/service-input.ts";
@@ -18,9 +19,10 @@ import type { Effect } from "../permissions/effects.ts";
 import type { Verdict } from "../permissions/verdict.ts";
 import { UsageError } from "../protocol/errors.ts";
 import type { LaunchOptions } from "../protocol/launch-options.ts";
-import type { JsonObject } from "../protocol/messages.ts";
+import { isJsonObject, type JsonObject } from "../protocol/messages.ts";
 import { openSettings } from "../settings/settings.ts";
 import { BUILTIN_TOOLS } from "../tools/builtin.ts";
+import { fitInput } from "../tools/intake/fit-input.ts";
 import { type Shell, shellTool } from "../tools/shell/shell-tool.ts";
 import type { ToolEnv } from "../tools/tool-env.ts";
 import type { Place } from "../workspace/place.ts";
@@ -93,7 +95,10 @@ async function effectsOf(name: string, input: JsonObject, toolEnv: ToolEnv): Pro
 }
 
 export function parsed<Value>(schema: v.GenericSchema<unknown, Value>, value: unknown, what: string): Value {
-  const { success, output, issues } = v.safeParse(schema, value);
+  const fitted = isJsonObject(value)
+    ? fitInput(value, { ...toJsonSchema(schema, { typeMode: "input", errorMode: "ignore" }) }).input
+    : value;
+  const { success, output, issues } = v.safeParse(schema, fitted);
   if (success) return output;
   throw new UsageError(`Cannot check ${what}: ${v.getDotPath(issues[0]) ?? "input"}: ${issues[0].message}`);
 }

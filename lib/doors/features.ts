@@ -21,6 +21,7 @@ import { powershell } from "../features/powershell/powershell.ts";
 import { rewinding } from "../features/rewind/rewinding.ts";
 import { skills } from "../features/skills/skills.ts";
 import { terminal } from "../features/terminal/terminal.ts";
+import { until } from "../features/until/until.ts";
 import { web } from "../features/web/web.ts";
 import type { LaunchOptions } from "../protocol/launch-options.ts";
 
@@ -34,7 +35,7 @@ function health(agent: Agent): Feature {
 }
 
 /** All that a `--lean` session has. */
-const LEAN: Plug[] = [basics, coreCommands, rewinding, apollo, plan, inbox];
+const LEAN: Plug[] = [basics, coreCommands, rewinding, apollo, plan, inbox, until];
 
 const FULL: Plug[] = [
   ...LEAN,

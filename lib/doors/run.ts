@@ -1,8 +1,9 @@
 // `mercury run`: a session with nobody to answer its asks, from its first input to its last.
 import process from "node:process";
+import type { Agent } from "../agent/agent.ts";
+import { ending } from "../agent/endings.ts";
 import type { Frontend } from "../agent/frontend.ts";
 import type { Session } from "../agent/session.ts";
-import { ending } from "../agent/turn.ts";
 import { MercuryError, UsageError } from "../protocol/errors.ts";
 import type { LaunchOptions } from "../protocol/launch-options.ts";
 import { LONGEST_TIMER_MS } from "../protocol/waiting.ts";
@@ -17,9 +18,15 @@ export interface Run extends Pick<Frontend, "viewer" | "warn"> {
   /** Interrupts the run. */
   signal: AbortSignal;
   maxTimeMs?: number;
+  /** Whether text was being piped in beside the prompt, and had not ended when the run began. */
+  isInputCut?: boolean;
 }
 
-export async function run(place: Place, options: LaunchOptions, { input, signal, maxTimeMs, ...frontend }: Run) {
+export async function run(
+  place: Place,
+  options: LaunchOptions,
+  { input, signal, maxTimeMs, isInputCut, ...frontend }: Run,
+) {
   if (options.mode === "apollo") {
     throw new UsageError(
       "Cannot use --mode apollo here: its interview needs the chat or an editor; start mercury itself",
@@ -27,6 +34,7 @@ export async function run(place: Place, options: LaunchOptions, { input, signal,
   }
   const session = await assemble(place, options, { ...frontend, attended: false });
   if (session.agent.guard.mode === "sovereign" && process.getuid?.() === 0) frontend.warn(AS_ROOT);
+  if (isInputCut) reportCutInput(session.agent);
   const timeUp = ending("time_limit", "time_limit", "The run reached its time limit; raise --max-time");
   let timer: ReturnType<typeof setTimeout> | undefined;
   const cutShort = new Promise<void>((resolve, reject) => {
@@ -43,6 +51,14 @@ export async function run(place: Place, options: LaunchOptions, { input, signal,
     clearTimeout(timer);
     await session.close();
   }
+}
+
+function reportCutInput({ transcript, frontend }: Agent): void {
+  const fact = "Standard input was still open after a second of silence, so what came later was not read";
+  frontend.warn(
+    `${fact}. Send it to a file first, or pipe the whole prompt to mercury run -; with nothing to send, add < /dev/null`,
+  );
+  transcript.tellModel(`${fact}. If the task is about piped text, that may be missing or incomplete: say so.`);
 }
 
 async function feed(session: Session, input: Run["input"]): Promise<void> {

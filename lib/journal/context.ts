@@ -2,7 +2,7 @@ import { escapeTags } from "../protocol/markup.ts";
 import { type Block, type Message, type Part, textPart, type ToolCall } from "../protocol/messages.ts";
 import type { Compaction, JournalRecord, Prefix, Result } from "./records.ts";
 
-const CLEARED = [textPart("[Old output was cleared to save room. Run the call again if you need it.]")];
+export const CLEARED = [textPart("[Old output was cleared to save room. Run the call again if you need it.]")];
 const LOST = [
   textPart("[This result is missing from the saved session. Check what the call did before you repeat it.]"),
 ];
@@ -98,6 +98,14 @@ export class Context {
         return this.#rebuild(
           this.messages.map((message, index) =>
             message.role === "tool" && index < compaction.before ? { ...message, content: CLEARED } : message
+          ),
+        );
+      case "shorten":
+        return this.#rebuild(
+          this.messages.map((message, index) =>
+            index === compaction.index && message.role !== "assistant"
+              ? { ...message, content: compaction.content }
+              : message
           ),
         );
       case "images":

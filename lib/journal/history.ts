@@ -1,4 +1,4 @@
-import type { RowBody, Todo } from "../protocol/rows.ts";
+import type { BodyOf, RowBody, Todo } from "../protocol/rows.ts";
 import { Context } from "./context.ts";
 import type { Choices, JournalRecord } from "./records.ts";
 import { Totals } from "./totals.ts";
@@ -20,6 +20,8 @@ export class History {
   linesRemoved = 0;
   /** Whether the last process to hold the session let go of it in good order. */
   closed = false;
+  /** The background work that has started and not ended, by id. What a new process finds here died with a crash. */
+  readonly openTasks = new Map<string, BodyOf<"task">>();
   readonly #todosBefore = new Map<string, Todo[]>();
 
   apply(record: JournalRecord): void {
@@ -52,7 +54,13 @@ export class History {
         this.turnTotals.add(model, record);
         return;
       }
+      case "closed":
+        return this.openTasks.clear();
       case "row":
+        if (record.row.type === "task" && !record.copied) {
+          if (record.row.state === "ended") this.openTasks.delete(record.row.task_id);
+          else this.openTasks.set(record.row.task_id, record.row);
+        }
         return this.#dropUnusableModel(record.row);
       case "result":
         this.todos = record.details?.todos ?? this.todos;

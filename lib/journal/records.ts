@@ -86,6 +86,7 @@ export interface Result {
 export type Compaction =
   | { type: "compaction"; method: "clear"; before: number }
   | { type: "compaction"; method: "images" }
+  | { type: "compaction"; method: "shorten"; index: number; content: Part[] }
   | { type: "compaction"; method: "summary"; summary: string; keepFrom: number };
 
 /** Takes the conversation back to just before an input. */
@@ -158,7 +159,8 @@ const WELL_FORMED: Record<Entry["type"], (record: Fields) => boolean> = {
   reply: (record) => isReply(record.message) && isCost(record),
   spend: (record) => isText(record.model) && isCost(record),
   result: ({ callId, content }) => isText(callId) && isParts(content),
-  compaction: ({ method, summary }) => isText(method) && (method !== "summary" || isText(summary)),
+  compaction: ({ method, summary, content }) =>
+    isText(method) && (method !== "summary" || isText(summary)) && (method !== "shorten" || isParts(content)),
   rewind: ({ inputId }) => isText(inputId),
   row: ({ row }) => isObject(row) && isText(row.type) && Array.isArray(row.message_ids ?? []),
   closed: () => true,

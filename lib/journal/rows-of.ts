@@ -10,8 +10,10 @@ function blockRows(block: Block, position: { message_id: string; block: number }
       return block.text || block.redacted
         ? [{ type: "reasoning", ...position, text: block.text, redacted: block.redacted }]
         : [];
-    case "tool_call":
-      return [{ type: "tool_call", call_id: block.id, tool: block.name, input: block.input, ...position }];
+    case "tool_call": {
+      const { name, input } = block.meant ?? block;
+      return [{ type: "tool_call", call_id: block.id, tool: name, input, ...position }];
+    }
   }
 }
 

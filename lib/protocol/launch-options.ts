@@ -26,6 +26,11 @@ const COMMON = {
   backupModel: text,
   effort: v.optional(v.picklist(EFFORTS)),
 
+  /** A command that must succeed after an answer. A failure goes back to the model. */
+  until: text,
+  /** How many answers that command may fail before the turn does. */
+  untilTries: amount,
+
   lean: flag,
   /** The only tools to offer. */
   toolset: texts,

@@ -43,6 +43,10 @@ export interface ToolCall extends Replayable {
   input: JsonObject;
   /** Set, beside an empty `input`, when the arguments were not a JSON object. Such a call is answered, never run. */
   malformed?: string;
+  /** Set beside `malformed` when the output limit fell inside the arguments. */
+  cut?: true;
+  /** The tool and input that it was taken to mean, where the model spelled them otherwise. */
+  meant?: { name: string; input: JsonObject };
 }
 
 export type Block = TextBlock | ReasoningBlock | ToolCall;

@@ -6,6 +6,7 @@ import { lookUp } from "./catalogue/look-up.ts";
 import type { Chosen } from "./catalogue/model-lists.ts";
 import type { Endpoint, Quirks } from "./endpoint.ts";
 import type { ProviderContext, Traits } from "./family.ts";
+import { isSmall } from "./is-small.ts";
 
 const IDLE_TIMEOUT_MS = 360_000;
 
@@ -94,6 +95,7 @@ export function endpointOf({ id, account, listed }: Chosen, traits: Traits, cont
     reasoning,
     efforts: traits.efforts ?? [],
     images: traits.images ?? false,
+    isSmall: settings.values.models?.[id]?.small ?? isSmall(listed.id, traits),
     promptCaching,
     idleTimeoutMs: idleTimeoutIn(place.env),
     startTimeoutMs: countIn(place.env, "MERCURY_API_TIMEOUT_MS"),

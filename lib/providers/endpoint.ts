@@ -18,6 +18,8 @@ export interface Quirks {
   shortCallIds?: boolean;
   /** The model has no tool support, so calls are prompted for and read from its text. */
   promptedTools?: boolean;
+  /** The body field that holds a reply to a JSON Schema, where the server can do that. */
+  constrain?(schema: JsonObject): JsonObject;
 }
 
 /** One model at one address. */
@@ -43,6 +45,8 @@ export interface Endpoint {
   efforts: readonly Effort[];
   /** Whether it sees pictures. If not, each is replaced by a note. */
   images: boolean;
+  /** See `ModelFacts`. */
+  isSmall?: boolean;
   promptCaching: boolean;
   idleTimeoutMs: number;
   /** How long a reply may take to begin, where that differs from the idle limit. */

@@ -19,6 +19,8 @@ export interface Traits {
   reasoning?: Endpoint["reasoning"];
   efforts?: readonly Effort[];
   images?: boolean;
+  /** How many parameters it has, where its server says. */
+  parameters?: number;
   quirks?: Quirks;
 }
 

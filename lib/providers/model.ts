@@ -40,6 +40,8 @@ export interface ModelFacts {
   images: boolean;
   /** Whether it was trained to edit files by patch. */
   editsByPatch: boolean;
+  /** Whether it has so few parameters, or so small a window, that it does best with few tools and a short prompt. */
+  isSmall: boolean;
 }
 
 /** A model as one conversation uses it. */

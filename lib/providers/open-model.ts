@@ -26,6 +26,7 @@ async function connectTo(
   const facts = {
     contextWindow,
     images: endpoint.images,
+    isSmall: endpoint.isSmall ?? false,
     editsByPatch: /(^|\/)gpt-(4\.1|[5-9])/.test(chosen.listed.id),
   };
   const call = connect(endpoint, context.place.env);

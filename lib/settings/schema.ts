@@ -64,6 +64,7 @@ const model = () =>
     efforts: key(v.array(v.picklist(EFFORTS)), "The efforts that it accepts."),
     images: key(v.boolean(), "Whether it reads images."),
     reasoning: key(v.boolean(), "Whether it can reason."),
+    small: key(v.boolean(), "Whether it gets few and flat tools. By default, up to 8B parameters or a 16k window."),
     prices: key(
       v.strictObject({ input: price(), output: price(), cacheRead: price(), cacheWrite: price() }),
       "US dollars for a million tokens.",

@@ -33,6 +33,8 @@ export interface ReadyCall {
   tool: Tool;
   input: JsonObject;
   effects: Effect[];
+  /** What the model must know of how its call was read. They follow the result. */
+  notes?: string[];
 }
 
 /** A verdict, which a hook may have had a part in. */
@@ -103,6 +105,15 @@ export const NOT_STARTED = aborted("Interrupted before it started: nothing was d
 
 export function refusal(verdict: Ruling, text = `Refused. ${verdict.reason}`, unanswered = false): Settled {
   return { status: "refused", content: [textPart(text)], denied: { verdict, unanswered } };
+}
+
+/** A result with Mercury's own remarks after it. */
+export function withNotes<Result extends ToolResult>(
+  result: Result,
+  notes: readonly (string | false | undefined)[],
+): Result {
+  const parts = notes.flatMap((note) => (note ? textPart(`[${note}]`) : []));
+  return parts.length > 0 ? { ...result, content: [...result.content, ...parts] } : result;
 }
 
 /** A result with its secrets masked and its long text cut. */

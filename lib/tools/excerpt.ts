@@ -9,7 +9,7 @@ export const MAX_OUTPUT_CHARS = 30_000;
 /** A cut moves this far, at most, to fall between lines. */
 const LINE_REACH = 200;
 
-type Storage = Pick<ToolEnvOptions, "secrets" | "spillFolder" | "retentionDays">;
+type Storage = Pick<ToolEnvOptions, "secrets" | "spillFolder" | "retentionDays" | "outputRoom">;
 
 export interface Excerpted {
   text: string;
@@ -25,8 +25,10 @@ export class Excerpt {
   #tail = "";
   #length = 0;
   #spill: SpillFile | undefined;
+  readonly #limit: number;
 
-  constructor(private readonly storage: Storage, private readonly limit = MAX_OUTPUT_CHARS) {
+  constructor(private readonly storage: Storage, limit = MAX_OUTPUT_CHARS) {
+    this.#limit = Math.min(limit, storage.outputRoom?.() ?? Infinity);
     this.#masker = new Masker(storage.secrets);
   }
 
@@ -51,10 +53,10 @@ export class Excerpt {
   }
 
   #keep(text: string): void {
-    const half = Math.floor(this.limit / 2);
+    const half = Math.floor(this.#limit / 2);
     this.#length += text.length;
     this.#tail = this.#spill && text.length >= half ? text : this.#tail + text;
-    if (this.#length <= this.limit) return;
+    if (this.#length <= this.#limit) return;
     if (this.#spill) {
       this.#spill.append(text);
     } else {

@@ -15,6 +15,7 @@ import {
   type Ruling,
   type Settled,
 } from "./call.ts";
+import { fitFor } from "./intake/read-call.ts";
 import { withInput } from "./prepare-call.ts";
 
 /** A call that may run. */
@@ -99,11 +100,7 @@ async function permitByAsking(
   const settlement = await settleAsk(call, { ask, signal, rejudge }, caller);
   call.tool.answered?.(settlement?.by === "operator" ? settlement.answer : undefined);
   if (signal.aborted) return NOT_STARTED;
-  if (!settlement) {
-    const advice = "This needs the user's approval or answer, and none came. Do not work around it: "
-      + "go on with what does not depend on it, and say what is left.";
-    return { ...refusal(verdict, `${verdict.reason} ${advice}`, true), by: "other" };
-  }
+  if (!settlement) return { ...refusal(verdict, `${verdict.reason} ${adviceFor(call, verdict)}`, true), by: "other" };
   const { by, answer } = settlement;
   if (by === "operator" && answer.outcome === "deny") {
     const now = rejudge();
@@ -124,8 +121,19 @@ async function permitByAsking(
   return { call: approved, approved: input, decided: { by, reason: verdict.reason } };
 }
 
+/** What the model should do about an ask that nobody answered. */
+function adviceFor({ effects }: ReadyCall, { reason }: Ruling): string {
+  if (effects.some(({ kind }) => kind === "question")) {
+    return "Nobody is there to answer. Choose what seems best, go on, and say what you assumed.";
+  }
+  if (reason.includes("cannot be known")) {
+    return "Nobody is there to approve that. Spell out the path or the command, with no variable, substitution or piped script, so that it can be judged.";
+  }
+  return "This needs the user's approval, and none came. Do not work around it: go on with what does not depend on it, and say what is left.";
+}
+
 const changed = async (call: ReadyCall, input: JsonObject | undefined, { toolEnv }: Caller) =>
-  input ? await withInput(call.id, call.tool, input, toolEnv) : call;
+  input ? await withInput(call.id, call.tool, fitFor(call.tool, input).input, toolEnv) : call;
 
 function decisionOf(outcome: Permitted | Refused): Decided {
   if ("call" in outcome) return { decision: "allowed", by: outcome.decided.by, reason: outcome.decided.reason };

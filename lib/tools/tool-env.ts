@@ -22,6 +22,8 @@ export interface ToolEnvOptions {
   mayRead(path: string): boolean;
   /** Whether a search may also print its lines, though nobody was asked about that file. */
   mayQuote(path: string): boolean;
+  /** The most characters that one result should have, given the window of the model that reads it. */
+  outputRoom?(): number;
   /** Text that Read serves by address, such as `mercury://models`. */
   references: ReadonlyMap<string, () => Promise<string>>;
   /** The unsaved text of the files that are open in an editor, when one holds the session. */

@@ -2,7 +2,7 @@ import type * as v from "valibot";
 import type { Effect } from "../permissions/effects.ts";
 import type { Confinement } from "../permissions/sandbox/confinement.ts";
 import type { Answer } from "../protocol/asks.ts";
-import { type JsonObject, type Part, textPart, type ToolCall } from "../protocol/messages.ts";
+import { type JsonObject, type Part, textPart, type ToolCall, type ToolSpec } from "../protocol/messages.ts";
 import type { BodyOf, Details } from "../protocol/rows.ts";
 import type { Command, RunningCommand } from "./shell/command.ts";
 import type { ToolEnv } from "./tool-env.ts";
@@ -54,6 +54,16 @@ export interface Tool<Input = JsonObject> extends ToolTraits {
   essential?: boolean;
   /** Whether the tool bounds its own output, so that the wrapper need not cut it. */
   bounded?: boolean;
+  /** Whether its input is taken as it came, with no key renamed and no value converted. */
+  verbatim?: boolean;
+  /** Whether its result is instructions, which the model must still have after a compaction. */
+  instructs?: boolean;
+  /** Given to the model in place of `description` and the schema. Its calls may still use the whole of that. */
+  shortForm?: Omit<ToolSpec, "name">;
+  /** Has the last word on what a call's input means, before it is parsed and judged. */
+  adapt?(input: JsonObject): JsonObject;
+  /** For a tool that is only another way to call some other: that call. */
+  standsFor?(input: JsonObject): Pick<ToolCall, "name" | "input"> | undefined;
   /** Whether it may run beside its neighbours although it is not read-only. */
   concurrent?: boolean;
   effects(input: Input, toolEnv: ToolEnv): Effect[] | Promise<Effect[]>;

@@ -37,7 +37,7 @@ const invoke = defineTool({
 });
 
 /** The call that a `ToolCall` stands for, or any other call as it is. */
-export function unwrap(call: ToolCall): ToolCall {
+export function unwrap<Call extends Pick<ToolCall, "name" | "input">>(call: Call): Call {
   if (call.name !== invoke.name) return call;
   const parsed = v.safeParse(invoke.input, { input: {}, ...call.input });
   return parsed.success
@@ -64,6 +64,8 @@ interface ToolboxOptions {
   only?: string[];
   /** Leaves out the two fixed tools for as long as nothing is deferred. */
   lean?: boolean;
+  /** While this holds, few tools are listed and there is no search. The others still answer to their names. */
+  isSmall?(): boolean;
 }
 
 /** An agent's tools. Deferred ones come and go behind two fixed tools, so the list in a request never changes. */
@@ -89,11 +91,16 @@ export class Toolbox {
 
   get all(): Tool[] {
     const tools = this.available().filter((tool) => this.#offers(tool));
+    if (this.options.isSmall?.()) return tools;
     return this.options.lean && !tools.some((tool) => tool.deferred) ? tools : [...tools, this.#search, invoke];
   }
 
   get listed(): Tool[] {
-    return this.all.filter((tool) => !tool.deferred);
+    const { isSmall, only } = this.options;
+    if (!isSmall?.()) return this.all.filter((tool) => !tool.deferred);
+    return this.all.filter(({ name, shortForm, essential, deferred }) =>
+      shortForm || essential || only || (name.startsWith("mcp__") && !deferred)
+    );
   }
 
   get deferred(): Tool[] {

@@ -83,6 +83,7 @@ test("calls take effect in the reply's order, and read-only ones run side by sid
       calls("Bash", { command: "cat a.txt" }),
     ),
     says("Done"),
+    says("The reader may be stopped"),
   ]);
   await runRows(world, model, ["Go", "--mode", "flow"]);
   const [, , beside, after, , changed, , inner] = model.toolResults().map((text) => text.split("\n")[0]);
@@ -95,7 +96,7 @@ test("a wrong tool, input or JSON is answered with the next move, and null means
   await using model = await scriptedModel([
     replies(
       calls("Reed", { file_path: "a.txt" }),
-      calls("Read", { path: "a.txt" }),
+      calls("Read", { place: "a.txt" }),
       calls("Read", "{\"file_path\": \"a."),
       calls("Read", { file_path: "a.txt", limit: null }),
     ),
@@ -106,7 +107,7 @@ test("a wrong tool, input or JSON is answered with the next move, and null means
   const [unknown, invalid, malformed] = model.toolResults();
   assert.match(unknown, /no tool named "Reed".*Read/);
   assert.match(invalid, /file_path[^]*Its schema is/);
-  assert.match(malformed, /Send the call again/);
+  assert.match(malformed, /cut short or are not a JSON object .*Send them whole/);
 });
 
 test("--max-turns ends with one tool-free call that supplies the answer", async () => {

@@ -30,7 +30,7 @@ test("Ollama's loaded model is the default, with a window that we set and that i
   const model = await openModel(undefined, contextOf(world, { MERCURY_LOCAL_BASE_URL: server.url }));
   assert.deepEqual(
     [model.id, model.facts],
-    ["local/small:latest", { contextWindow: 16_000, images: false, editsByPatch: false }],
+    ["local/small:latest", { contextWindow: 16_000, images: false, editsByPatch: false, isSmall: true }],
   );
   assert.equal((await ask(model)).costUsd, 0);
   const { options, truncate } = server.requests.at(-1).body;
@@ -82,7 +82,7 @@ test("llama.cpp gets its slot, and prompted tools when its template has none", a
   await using server = jsonService({
     "/v1/models": listOf("m.gguf"),
     "/props": {
-      default_generation_settings: { n_ctx: 2048 },
+      default_generation_settings: { n_ctx: 20_480 },
       total_slots: 1,
       chat_template_caps: { supports_tool_calls: false },
     },
@@ -96,7 +96,7 @@ test("llama.cpp gets its slot, and prompted tools when its template has none", a
   const { body, headers } = server.requests.at(-1);
   assert.deepEqual(
     [model.facts.contextWindow, headers.authorization, body.id_slot, body.chat_template_kwargs, body.tools],
-    [2048, "Bearer k", 0, { reasoning_effort: "low" }, undefined],
+    [20_480, "Bearer k", 0, { reasoning_effort: "low" }, undefined],
   );
   assert.match(body.messages[0].content, /<tool_call>/);
 });

@@ -11,3 +11,13 @@ export function startScript(world, code) {
     stdio: ["pipe", "pipe", "inherit"],
   });
 }
+
+/** Plays some steps, and gives the last one again if Mercury says that something is unfinished. */
+export function insisting(steps) {
+  const left = [...steps];
+  return (request) => {
+    const step = request.messages.at(-1).text.includes("this is unfinished") ? steps.at(-1) : left.shift();
+    if (!step) throw new Error("The script has no step left");
+    return typeof step === "function" ? step(request) : step;
+  };
+}

@@ -55,6 +55,7 @@ test("an edit keeps the secret that its mask stands for, and no other write take
     calls("Write", { file_path: "b.txt", content: "[masked:DB_PASSWORD]" }),
     calls("Write", { file_path: "b.txt", content: "pg://me:[masked:password]@b" }),
     says("Done"),
+    says("Done, but for b.txt"),
   ]);
   const { stdout } = await runRows(world, model, FLOW, { env: { DB_PASSWORD: "test1234" } });
   assert.equal(world.read("a.txt"), "signIn('test1234')\npg://me:one@a\npg://me:two@b/app\n");

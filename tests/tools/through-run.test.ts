@@ -79,7 +79,12 @@ for (const signal of ["SIGINT", "SIGKILL"]) {
 test("a Read in a reply that was dropped does not let a Write replace the file (D2)", async () => {
   await using world = tempWorld({ "a.txt": "mine" });
   const dropped = cut(replies(calls("Read", { file_path: "a.txt" }), says("And"), says("then"), { pauseMs: 30 }));
-  await using model = await scriptedModel([dropped, calls("Write", { file_path: "a.txt", content: "x" }), says("Oh")]);
+  await using model = await scriptedModel([
+    dropped,
+    calls("Write", { file_path: "a.txt", content: "x" }),
+    says("Oh"),
+    says("It failed"),
+  ]);
 
   await world.mercury(RUN, { env: model.env });
 
@@ -92,7 +97,7 @@ test("instructions and settings in UTF-16 are read, and no tool rewrites such a 
   await using world = tempWorld({ "AGENTS.md": saved("Say héllo\r\n") });
   world.settings(saved(JSON.stringify({ guardrails: { deny: ["Grep"] } })));
   const edit = calls("Edit", { file_path: "AGENTS.md", old_string: "S", new_string: "語" });
-  await using model = await scriptedModel([edit, says("Oh")]);
+  await using model = await scriptedModel([edit, says("Oh"), says("It failed")]);
   world.trust();
 
   await world.mercury(RUN, { env: model.env });

@@ -1,6 +1,6 @@
 import type { Agent } from "../../agent/agent.ts";
+import { asText } from "../../agent/compaction/summarise.ts";
 import { consult } from "../../agent/side-call.ts";
-import { asText } from "../../agent/summarise.ts";
 import type { Message } from "../../protocol/messages.ts";
 import { CHARS_PER_TOKEN } from "../../providers/token-estimate.ts";
 import { headOf, tailOf } from "../../tools/text.ts";

@@ -2,6 +2,7 @@ import type { Agent, Feature } from "../../agent/agent.ts";
 import type { Mode } from "../../protocol/modes.ts";
 import { branchReader } from "../../workspace/git-branch.ts";
 import { gitRoot } from "../../workspace/project.ts";
+import { projectPicture } from "./project-picture.ts";
 
 /** Beyond this many, deferred tools are counted by server and not named. */
 const MOST_NAMES = 40;
@@ -31,9 +32,8 @@ function listed(names: string[]): string {
 }
 
 /** Tells the model where and when it is, and again whenever any of that changes. */
-export function situation(
-  { place, toolEnv, guard, toolbox, transcript, attended, settings, crewmate }: Agent,
-): Feature {
+export function situation(agent: Agent): Feature {
+  const { place, toolEnv, guard, toolbox, transcript, attended, settings, crewmate } = agent;
   const root = gitRoot(place.cwd);
   const branch = root && branchReader(root);
   function gitNote(): string {
@@ -42,7 +42,9 @@ export function situation(
     return name ? ` (git branch ${name})` : " (in git)";
   }
   return {
-    beforeStep() {
+    async beforeStep() {
+      const isFirst = transcript.history.context.messages.every(({ role }) => role === "user")
+        && !transcript.history.context.topics.has("situation");
       const deferred = toolbox.deferred.map((tool) => tool.name);
       const mode = crewmate && guard.mode === "apollo" ? "default" : guard.mode;
       const lines = [
@@ -51,7 +53,10 @@ export function situation(
         `Mode ${mode}: ${MODE_NEWS[guard.mode]}.`,
         deferred.length > 0 && `More tools, by ToolSearch: ${listed(deferred)}`,
       ];
-      transcript.tellModel(lines.filter(Boolean).join("\n"), "situation");
+      // A small model copies whatever it is shown, such as a long path or a tool's name.
+      const brief = `Date: ${today()}. System: ${place.platform}.`;
+      transcript.tellModel(agent.model.facts.isSmall ? brief : lines.filter(Boolean).join("\n"), "situation");
+      if (isFirst) transcript.tellModel(await projectPicture(agent, root));
     },
   };
 }

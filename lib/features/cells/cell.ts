@@ -9,7 +9,7 @@ export const cellInput = v.object({
   language: v.picklist(["py", "js"]),
   code: v.string(),
   title: v.optional(v.string()),
-  timeoutSeconds: v.optional(v.pipe(v.number(), v.minValue(0), v.maxValue(600)), 30),
+  timeout: v.optional(v.pipe(v.number(), v.minValue(0), v.maxValue(600_000)), 30_000),
   reset: v.optional(v.boolean()),
 });
 

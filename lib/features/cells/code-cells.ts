@@ -15,7 +15,7 @@ export function codeCells(agent: Agent): Feature | undefined {
     description: "Run a Python or JavaScript cell. Variables last from cell to cell, top-level await works, and you "
       + "get what it prints and its last expression. Call your tools from it: tool.Read(file_path=\"a\") in Python, "
       + "await tool.Read({file_path: \"a\"}) in JavaScript; each returns text or throws. reset starts afresh, and so "
-      + "does passing timeoutSeconds (0 for no limit).",
+      + "does passing timeout (in ms; 0 for no limit).",
     deferred: true,
     bounded: true,
     input: cellInput,

@@ -2,6 +2,7 @@ import type { Agent } from "../../agent/agent.ts";
 import { MercuryError } from "../../protocol/errors.ts";
 import { type JsonObject, textOf } from "../../protocol/messages.ts";
 import { Excerpt } from "../../tools/excerpt.ts";
+import { readCall } from "../../tools/intake/read-call.ts";
 import { maskInput } from "../../tools/secrets.ts";
 import { shownOutput, withProgress } from "../../tools/shell/run-command.ts";
 import { type CallContext, fail, ok, type ToolResult } from "../../tools/tool.ts";
@@ -25,7 +26,7 @@ export class Notebook {
     const kernel = await this.#kernelFor(cell, context);
     const excerpt = new Excerpt(toolEnv);
     const stop = () => kernel.end();
-    const clock = new Clock(cell.timeoutSeconds * 1000, stop);
+    const clock = new Clock(cell.timeout, stop);
     signal.addEventListener("abort", stop);
     if (signal.aborted) stop();
 
@@ -33,7 +34,7 @@ export class Notebook {
       output: (text) => excerpt.push(text),
       callTool: (name, input) => clock.pausedFor(() => this.#callTool(name, input, context, stop)),
     });
-    const budget_ms = cell.timeoutSeconds * 1000 || undefined;
+    const budget_ms = cell.timeout || undefined;
     const ending = await withProgress(running, excerpt, context, () => ({ source: "eval", budget_ms }));
     clock.stop();
     signal.removeEventListener("abort", stop);
@@ -42,7 +43,7 @@ export class Notebook {
     const lines = [shownOutput(text, toolEnv).trimEnd()];
     if (typeof ending === "string") {
       this.#kernels.delete(cell.language);
-      const cause = clock.ranOut ? `was stopped after ${cell.timeoutSeconds} s` : `ended (${ending})`;
+      const cause = clock.ranOut ? `was stopped after ${cell.timeout / 1000} s` : `ended (${ending})`;
       lines.push(`[The kernel ${cause}. ${LOST}]`);
     }
     const details = file ? { output_file: file } : undefined;
@@ -67,8 +68,8 @@ export class Notebook {
   /** The same way as the model's own calls, rows included. One that ends the turn ends its cell too. */
   async #callTool(name: string, input: JsonObject, { callId, callTool }: CallContext, stop: () => Promise<void>) {
     const { transcript, toolEnv } = this.agent;
-    const call = unwrap({ type: "tool_call", id: `${callId}_${++this.#callCount}`, name, input });
-    if (call.name === "Eval") return { ok: false, text: "A cell cannot call Eval." };
+    const call = unwrap({ type: "tool_call" as const, id: `${callId}_${++this.#callCount}`, name, input });
+    if (readCall(call, this.agent.toolbox).name === "Eval") return { ok: false, text: "A cell cannot call Eval." };
     const shown = { call_id: call.id, tool: call.name, input: maskInput(call.input, toolEnv.secrets) };
     transcript.showUser({ type: "tool_call", message_id: callId, block: 0, ...shown }, callId);
     const { status, content, details, endsTurn } = await callTool(call, (row) => transcript.showUnsaved(row, callId));

@@ -16,7 +16,7 @@ export function coreCommands(agent: Agent): Feature {
     name: "compact",
     summary: "replace the conversation by a summary; say what it should keep",
     async run(instructions, signal) {
-      const { canCompact, compact } = await import("../../agent/compaction.ts");
+      const { canCompact, compact } = await import("../../agent/compaction/compact.ts");
       if (!canCompact(agent)) return { output: "There is nothing to compact yet." };
       freezePrefix(agent);
       await compact(agent, { trigger: "manual", instructions, models: new ModelChain(agent), signal });

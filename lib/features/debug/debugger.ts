@@ -10,7 +10,7 @@ import { type Breakpoints, Debuggee } from "./debuggee.ts";
 import type { DebugInput } from "./input.ts";
 import { breakpointNotes, frameView, membersView, stackView, stateView, valueView } from "./views.ts";
 
-const WAIT_SECONDS = 30;
+const WAIT_MS = 30_000;
 const STEPS = { over: "next", in: "stepIn", out: "stepOut" };
 
 /** An agent's debugger, which has one program at a time. */
@@ -83,8 +83,8 @@ export class Debugger {
     return [...breakpointNotes(debuggee, toolEnv), state].join("\n");
   }
 
-  async #settled(debuggee: Debuggee, { timeoutSeconds = WAIT_SECONDS }: DebugInput, signal: AbortSignal) {
-    await debuggee.settle(timeoutSeconds * 1000, signal);
+  async #settled(debuggee: Debuggee, { timeout = WAIT_MS }: DebugInput, signal: AbortSignal) {
+    await debuggee.settle(timeout, signal);
     return await stateView(debuggee, this.toolEnv);
   }
 

@@ -13,7 +13,7 @@ import { TRAITS } from "./traits.ts";
 
 const DESCRIPTION = "Run a .py or .go file, or a compiled program, under a debugger. "
   + "launch: program, args, cwd, breakpoints. breakpoints: replaces them all. "
-  + "launch, continue, step and pause wait until it pauses or ends, for timeoutSeconds (30). "
+  + "launch, continue, step and pause wait until it pauses or ends, for timeout ms (30000). "
   + "While paused: stack; variables of a frame (0 is innermost) or of a reference; evaluate an expression. "
   + "stop ends it.";
 

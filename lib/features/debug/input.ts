@@ -16,7 +16,7 @@ export const debugInput = v.object({
   frame: v.optional(wholeFrom(0)),
   reference: v.optional(wholeFrom(1)),
   expression: v.optional(v.string()),
-  timeoutSeconds: v.optional(v.pipe(v.number(), v.minValue(0), v.maxValue(600))),
+  timeout: v.optional(v.pipe(v.number(), v.minValue(0), v.maxValue(600_000))),
 });
 
 export type DebugInput = v.InferOutput<typeof debugInput>;

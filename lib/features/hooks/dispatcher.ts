@@ -54,7 +54,7 @@ export class Dispatcher {
     event: HookEvent,
     fields: object,
     { signal, call, only = () => true }: Occasion = {},
-  ): Promise<HookAnswer> {
+  ): Promise<HookAnswer & { blockers?: string[] }> {
     const hooks = this.matching(event, fields as JsonObject, call).filter(only);
     if (hooks.length === 0) return {};
     const payload = this.#payload(event, fields);
@@ -67,7 +67,9 @@ export class Dispatcher {
       this.session.track(this.#run(hook, payload).then((answer) => this.#deliverLate(hook, answer)));
       return {};
     });
-    return combine(await Promise.all(answers));
+    const given: HookAnswer[] = await Promise.all(answers);
+    const blockers = hooks.filter((_, index) => given[index]!.block !== undefined).map(({ label }) => label);
+    return { ...combine(given), blockers };
   }
 
   /** Keeps words for the model until `tellNews`, since nothing may come between a call and its result. */

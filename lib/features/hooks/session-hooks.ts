@@ -122,12 +122,12 @@ class SessionHooks implements SessionMoments {
 
   async #intervene(event: "turn.start" | "turn.answer", fields: object, signal: AbortSignal): Promise<Intervention> {
     signal.throwIfAborted();
-    const { block, stop, context } = await this.#main.fire(event, fields, { signal });
+    const { block, stop, context, blockers } = await this.#main.fire(event, fields, { signal });
     signal.throwIfAborted();
     const isRefused = event === "turn.start" && (block ?? stop) !== undefined;
     if (!isRefused) this.#main.note(context);
     this.#main.tellNews();
-    return { block, stop };
+    return { block, stop, blockers };
   }
 
   async #afterTurn(outcome: BodyOf<"outcome">): Promise<void> {

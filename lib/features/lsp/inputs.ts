@@ -16,7 +16,7 @@ export const readInput = v.object({
     "diagnostics",
     "serverStatus",
   ]),
-  filePath: v.optional(v.string()),
+  file_path: v.optional(v.string()),
   line: v.optional(fromOne),
   character: v.optional(fromOne),
   query: v.optional(v.string()),
@@ -24,7 +24,7 @@ export const readInput = v.object({
 });
 
 export const renameInput = v.object({
-  filePath: v.string(),
+  file_path: v.string(),
   line: fromOne,
   character: fromOne,
   newName: v.pipe(v.string(), v.regex(/^\S+$/)),

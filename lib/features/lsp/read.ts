@@ -120,7 +120,7 @@ function hover(input: ReadInput, asking: Asking): Promise<string[]> {
   });
 }
 
-function documentSymbol({ filePath }: ReadInput, asking: Asking): Promise<string[]> {
+function documentSymbol({ file_path }: ReadInput, asking: Asking): Promise<string[]> {
   type Entry = lsp.DocumentSymbol | lsp.SymbolInformation;
   const startOf = (entry: Entry) => ("location" in entry ? entry.location.range : entry.selectionRange).start;
   const outline = (entries: Entry[], indent: string): string[] =>
@@ -128,18 +128,18 @@ function documentSymbol({ filePath }: ReadInput, asking: Asking): Promise<string
       `${indent}${startOf(entry).line + 1}:${startOf(entry).character + 1} ${labelOf(entry)}`,
       ...outline("children" in entry ? entry.children ?? [] : [], `${indent}  `),
     ]);
-  const source = sourceAt(filePath, asking.toolEnv);
+  const source = sourceAt(file_path, asking.toolEnv);
   return about(source, asking, async (connection) => {
     const params = { textDocument: { uri: uriOf(source.path) } };
     return outline(await connection.request<Entry[]>("textDocument/documentSymbol", params) ?? [], "");
   });
 }
 
-async function workspaceSymbol({ query, filePath }: ReadInput, asking: Asking): Promise<string[]> {
+async function workspaceSymbol({ query, file_path }: ReadInput, asking: Asking): Promise<string[]> {
   const { pool, toolEnv, signal } = asking;
   if (!query) throw new MercuryError("workspaceSymbol needs query.");
-  const servers = filePath ? [pool.require(sourceAt(filePath, toolEnv).path)] : pool.servers;
-  if (servers.length === 0) throw new MercuryError("No server is running. Give any file of the language as filePath.");
+  const servers = file_path ? [pool.require(sourceAt(file_path, toolEnv).path)] : pool.servers;
+  if (servers.length === 0) throw new MercuryError("No server is running. Give any file of the language as file_path.");
   const found = await Promise.all(servers.map((server) =>
     server.ask(async (connection) => {
       await server.openHolders(query, connection);
@@ -152,8 +152,8 @@ async function workspaceSymbol({ query, filePath }: ReadInput, asking: Asking): 
   return linesOf(found.flat().map(hitOf), asking);
 }
 
-async function diagnostics({ filePath, paths = [] }: ReadInput, asking: Asking): Promise<string[]> {
-  const names = filePath || paths.length === 0 ? [filePath, ...paths] : paths;
+async function diagnostics({ file_path, paths = [] }: ReadInput, asking: Asking): Promise<string[]> {
+  const names = file_path || paths.length === 0 ? [file_path, ...paths] : paths;
   const reports = names.map((name) => sourceAt(name, asking.toolEnv)).map(async (source) =>
     await about(source, asking, async (connection) => {
       const name = shownPath(source.path, asking.toolEnv.place);

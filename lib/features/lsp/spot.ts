@@ -22,9 +22,9 @@ export interface Spot extends Source {
 }
 
 /** The file that a call names. */
-export function sourceAt(filePath: string | undefined, toolEnv: ToolEnv): Source {
-  if (filePath === undefined) throw new MercuryError("This operation needs filePath.");
-  const path = absolutePath(filePath, toolEnv.place);
+export function sourceAt(file_path: string | undefined, toolEnv: ToolEnv): Source {
+  if (file_path === undefined) throw new MercuryError("This operation needs file_path.");
+  const path = absolutePath(file_path, toolEnv.place);
   if (!findFile("analyse", path, toolEnv)) throw missing("analyse", path, toolEnv);
   const text = sourceOf(path);
   if (text === undefined) throw cannot("analyse", path, "it is over 2 MiB, or cannot be read. Use Grep.", toolEnv);
@@ -32,9 +32,9 @@ export function sourceAt(filePath: string | undefined, toolEnv: ToolEnv): Source
 }
 
 /** Lines and characters count from 1. */
-export function spotAt(input: { filePath?: string; line?: number; character?: number }, toolEnv: ToolEnv): Spot {
+export function spotAt(input: { file_path?: string; line?: number; character?: number }, toolEnv: ToolEnv): Spot {
   const { line, character } = input;
-  const source = sourceAt(input.filePath, toolEnv);
+  const source = sourceAt(input.file_path, toolEnv);
   if (!line || !character) throw new MercuryError("This operation needs line and character, both from 1.");
   const written = source.text.split(LINE_BREAK)[line - 1];
   if (written === undefined) throw cannot("analyse", source.path, `it has no line ${line}.`, toolEnv);

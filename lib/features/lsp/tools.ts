@@ -13,24 +13,24 @@ const reading = (name: string, { place }: ToolEnv): Effect => (
 );
 
 /** The files that a question names, or else the names in the starting folder. */
-export function lspReadEffects({ filePath, paths = [] }: ReadInput, toolEnv: ToolEnv): Effect[] {
-  const names = filePath === undefined ? paths : [filePath, ...paths];
+export function lspReadEffects({ file_path, paths = [] }: ReadInput, toolEnv: ToolEnv): Effect[] {
+  const names = file_path === undefined ? paths : [file_path, ...paths];
   if (names.length === 0) return [{ kind: "read", path: toolEnv.place.cwd, reach: "names" }];
   return names.map((name) => reading(name, toolEnv));
 }
 
 /** What a rename is known to do before a server has named the other files that it reaches. */
-export function leastRenameEffects({ filePath, apply }: RenameInput, toolEnv: ToolEnv): Effect[] {
-  const change: Effect = { kind: "write", path: absolutePath(filePath, toolEnv.place), how: "change" };
-  return apply ? [reading(filePath, toolEnv), change] : [reading(filePath, toolEnv)];
+export function leastRenameEffects({ file_path, apply }: RenameInput, toolEnv: ToolEnv): Effect[] {
+  const change: Effect = { kind: "write", path: absolutePath(file_path, toolEnv.place), how: "change" };
+  return apply ? [reading(file_path, toolEnv), change] : [reading(file_path, toolEnv)];
 }
 
 export function lspRead(pool: () => Promise<Pool>): Tool {
   return defineTool({
     ...TRAITS.LspRead,
     description: "Ask a language server about code: a symbol's definition, references, type or callers, an outline, "
-      + "or errors. Give filePath, and for a symbol line and character (from 1). workspaceSymbol takes query, and any "
-      + "file of the language as filePath. diagnostics takes filePath or paths.",
+      + "or errors. Give file_path, and for a symbol line and character (from 1). workspaceSymbol takes query, and any "
+      + "file of the language as file_path. diagnostics takes file_path or paths.",
     input: readInput,
     deferred: true,
     effects: lspReadEffects,
@@ -52,8 +52,8 @@ export function lspRename(pool: () => Promise<Pool>): Tool {
     input: renameInput,
     deferred: true,
     async effects(input, toolEnv) {
-      const own = reading(input.filePath, toolEnv);
-      if (!input.apply || !toolEnv.mayRead(absolutePath(input.filePath, toolEnv.place))) return [own];
+      const own = reading(input.file_path, toolEnv);
+      if (!input.apply || !toolEnv.mayRead(absolutePath(input.file_path, toolEnv.place))) return [own];
       const plan = await planOf(input, toolEnv);
       judged.set(input, plan);
       return [own, ...plan.changes.map(({ path }): Effect => ({ kind: "write", path, how: "change" }))];

@@ -4,11 +4,11 @@ export const TRAITS = {
   LspRead: {
     name: "LspRead",
     suitsReadOnly: true,
-    argument: { field: "filePath", others: { operation: "diagnostics" } },
+    argument: { field: "file_path", others: { operation: "diagnostics" } },
   },
   LspRename: {
     name: "LspRename",
     kind: "edit",
-    argument: { field: "filePath", others: { line: 1, character: 1, newName: "name" } },
+    argument: { field: "file_path", others: { line: 1, character: 1, newName: "name" } },
   },
 } satisfies Record<string, ToolTraits>;

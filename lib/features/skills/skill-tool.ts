@@ -38,6 +38,7 @@ export function skillTool(skills: Skill[], agent: Agent): Tool {
     input: v.object({ skill: v.string(), args: v.optional(v.string()) }),
     effects: ({ skill }) => [{ kind: "use", subject: named(skill), harmless: true }],
     bounded: true,
+    instructs: true,
     async run({ skill: given, args = "" }, { signal, callTool }) {
       const skill = skills.find(({ name }) => name === named(given));
       const run = (call: ToolCall) => callTool(call, () => {});

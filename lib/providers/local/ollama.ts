@@ -65,11 +65,13 @@ export const ollama: ServerKind = {
     return {
       wire: "ollama",
       contextWindow,
+      parameters: figureIn(info, "parameter_count") || undefined,
       images: capabilities.includes("vision"),
       reasoning: capabilities.includes("thinking") ? "adaptive" : "off",
       efforts: hostedTraits(id).efforts,
       quirks: {
         promptedTools: capabilities.length > 0 && !capabilities.includes("tools"),
+        constrain: (format) => ({ format }),
         body: () => ({ options: { num_ctx: contextWindow } }),
       },
     };

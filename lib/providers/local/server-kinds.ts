@@ -2,6 +2,7 @@
 import * as v from "valibot";
 import { lenient, readAs } from "../ask-service.ts";
 import { chatModelsIn } from "../catalogue/fetch-models.ts";
+import type { Quirks } from "../endpoint.ts";
 import type { ServerKindName } from "../family.ts";
 import { THREE_EFFORTS } from "../model-traits.ts";
 import { ollama } from "./ollama.ts";
@@ -13,6 +14,14 @@ const LOAD_TIMEOUT_MS = 600_000;
 const count = lenient(v.number());
 const flag = lenient(v.boolean());
 const openAiModels = async (ask: AskServer) => chatModelsIn(await ask("/v1/models"));
+
+const constrain: Quirks["constrain"] = (schema) => (
+  { response_format: { type: "json_schema", json_schema: { name: "reply", schema } } }
+);
+
+const LlamaModels = v.object({
+  data: v.array(v.object({ id: v.string(), meta: lenient(v.object({ n_params: count })) })),
+});
 
 const LlamaProperties = v.object({
   default_generation_settings: v.object({ n_ctx: count }),
@@ -40,13 +49,16 @@ const llamacpp: ServerKind = {
     // A server with several models loads the one that is asked about.
     const reply = await ask(`/props?model=${encodeURIComponent(id)}`, { timeoutMs: LOAD_TIMEOUT_MS });
     const { default_generation_settings, total_slots, modalities, chat_template_caps } = readAs(LlamaProperties, reply);
+    const listed = v.safeParse(LlamaModels, await ask("/v1/models"));
     return {
+      parameters: listed.success ? listed.output.data.find((model) => model.id === id)?.meta?.n_params : undefined,
       contextWindow: default_generation_settings.n_ctx || undefined,
       images: modalities?.vision,
       reasoning: "adaptive",
       efforts: THREE_EFFORTS,
       quirks: {
         promptedTools: (chat_template_caps?.supports_tool_calls ?? chat_template_caps?.supports_tools) === false,
+        constrain,
         replayReasoning: "reasoning_content",
         effort: (effort) => (effort ? { chat_template_kwargs: { reasoning_effort: effort } } : {}),
         body: (sessionId) => ({ id_slot: slotOf(sessionId, total_slots || 1), cache_prompt: true }),
@@ -86,14 +98,15 @@ const lmstudio: ServerKind = {
 
   async measure(ask, id, wishes) {
     const model = (await studioModels(ask)).find((model) => model.id === id);
-    if (!model || model.loaded) return { contextWindow: model?.contextWindow, images: model?.images };
+    const traits = { images: model?.images, quirks: { constrain } };
+    if (!model || model.loaded) return { ...traits, contextWindow: model?.contextWindow };
     // Left to load on the first request, it would get a window that we could not know beforehand.
     const contextWindow = Math.min(wishes.contextWindow ?? LOAD_WINDOW, model.contextWindow ?? Infinity);
     await ask("/api/v1/models/load", {
       body: { model: id, context_length: contextWindow },
       timeoutMs: LOAD_TIMEOUT_MS,
     });
-    return { contextWindow, images: model.images };
+    return { ...traits, contextWindow };
   },
 };
 
@@ -104,7 +117,7 @@ const vllm: ServerKind = {
   list: async (ask) => (await openAiModels(ask)).map((model) => ({ ...model, loaded: true })),
   measure: async (ask, id) => ({
     contextWindow: (await openAiModels(ask)).find((model) => model.id === id)?.contextWindow,
-    quirks: { replayReasoning: "reasoning_content" },
+    quirks: { constrain, replayReasoning: "reasoning_content" },
   }),
 };
 

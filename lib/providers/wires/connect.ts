@@ -21,9 +21,26 @@ const CODECS: Record<Wire, () => Promise<(endpoint: Endpoint) => Codec>> = {
 
 async function load(endpoint: Endpoint) {
   const native = (await CODECS[endpoint.wire]())(endpoint);
-  const prompted = endpoint.quirks.promptedTools ? await import("./prompted-tools.ts") : undefined;
-  const codec = prompted?.withPromptedTools(native) ?? native;
-  return { codec, DraftKind: prompted?.PromptedDraft ?? Draft };
+  const { constrain, promptedTools } = endpoint.quirks;
+  if (constrain && endpoint.isSmall) {
+    const { ConstrainedDraft, withConstrainedReplies } = await import("./constrained-replies.ts");
+    return { codec: withConstrainedReplies(native, constrain), DraftKind: ConstrainedDraft };
+  }
+  const codec = promptedTools ? (await import("./prompted-tools.ts")).withPromptedTools(native) : native;
+  return { codec, DraftKind: Draft };
+}
+
+/** Nearly every reply shows at a glance that it needs no mending, and then none of that is loaded. */
+async function mended(draft: Draft, request: ModelRequest): Promise<Reply> {
+  const reply = draft.finish();
+  const isSuspect = reply.message.content.some((block) =>
+    block.type === "text"
+      ? /<\/?[|｜\w:]*(tool|func|invoke|think|python_tag|channel)|\[TOOL_|^\s*[{[]/i.test(block.text)
+      : "malformed" in block
+  );
+  const result = isSuspect ? (await import("../mending/mend-reply.ts")).mendReply(reply, request) : reply;
+  if (result !== reply) draft.retract();
+  return result;
 }
 
 type Loaded = Awaited<ReturnType<typeof load>>;
@@ -74,7 +91,7 @@ export function connect(endpoint: Endpoint, env: Env, wait = pause): Model["repl
         const bytes = body.encode(soFar ? goingOn(request, soFar) : request);
         await attempt({ endpoint, env, codec, headers, body: bytes, draft, listener, signal });
         if (fault?.reason === "rate_limit") listener.status?.({ type: "rate_limit", status: "allowed" });
-        return draft.finish();
+        return await mended(draft, request);
       } catch (error) {
         if (signal.aborted) return draft.interrupted();
         draft.retract();

@@ -12,7 +12,9 @@ export type OpenBlock =
     | { type: "tool_call"; id: string; name: string }
   );
 
-const freshId = (prefix: string) => `${prefix}_${crypto.randomUUID().replaceAll("-", "").slice(-20)}`;
+export const freshId = (prefix: string) => `${prefix}_${crypto.randomUUID().replaceAll("-", "").slice(-20)}`;
+
+const [THINK, THINK_END] = ["<think>", "</think>"];
 
 function parseArguments(text: string): JsonObject | undefined {
   try {
@@ -48,6 +50,9 @@ export class Draft {
   /** What has arrived since, for as long as it only repeats that text. */
   #echo = "";
   #isResumed = false;
+  /** Present from a `<think>` that opens the reply up to its end: what may yet prove to be part of that end. */
+  #thinking: string | undefined;
+  #followsThinking = false;
 
   constructor(private model: string, private listener: ReplyListener, private isTaken: (callId: string) => boolean) {}
 
@@ -89,8 +94,32 @@ export class Draft {
 
   #addText(piece: string): void {
     if (this.#current?.type === "text") return this.append(this.#current, piece);
+    if (this.#thinking !== undefined) return this.#addThought(piece);
     const text = this.#heldSpace += piece;
-    if (/\S/.test(piece)) this.append(this.#open({ type: "text", ...(this.#phase && { phase: this.#phase }) }), text);
+    const start = text.trimStart();
+    const isFirst = !this.#blocks.some(({ type }) => type === "text");
+    if (isFirst && start.startsWith(THINK)) {
+      this.#heldSpace = this.#thinking = "";
+      this.#addThought(start.slice(THINK.length));
+    } else if (start && !(isFirst && THINK.startsWith(start))) this.#openText(this.#followsThinking ? start : text);
+  }
+
+  #openText(text: string): void {
+    this.append(this.#open({ type: "text", ...(this.#phase && { phase: this.#phase }) }), text);
+  }
+
+  /** Servers with no parser for a model's reasoning leave it in the text, between tags. */
+  #addThought(piece: string): void {
+    const text = this.#thinking + piece;
+    const end = text.indexOf(THINK_END);
+    const mark = end >= 0 ? end : text.lastIndexOf("<");
+    const isHeld = end >= 0 || (mark >= 0 && THINK_END.startsWith(text.slice(mark)));
+    const thought = isHeld ? text.slice(0, mark) : text;
+    if (thought.trim() || this.#current?.type === "reasoning") this.reasoning(thought);
+    this.#thinking = end >= 0 ? undefined : text.slice(thought.length);
+    if (end < 0) return;
+    this.#followsThinking = true;
+    this.#addText(text.slice(end + THINK_END.length));
   }
 
   reasoning(piece = ""): OpenBlock & { type: "reasoning" } {
@@ -125,11 +154,12 @@ export class Draft {
   /** The reply, once it has a stop. */
   finish(): Reply {
     this.#joinEarlier();
+    if (this.#heldSpace.trim()) this.#openText(this.#heldSpace);
     const wasCutOff = this.stop === "max_tokens" || this.stop === "refusal";
     for (const block of this.#blocks.slice(this.#settled.length)) {
       const isCutOff = wasCutOff && (block === this.last || !block.text);
       const json = block.type === "tool_call" ? block.text.trim() : "";
-      this.#settle(block, isCutOff ? undefined : parseArguments(json || "{}"));
+      this.#settle(block, isCutOff ? undefined : parseArguments(json || "{}"), isCutOff);
     }
     const hasCalls = this.#settled.some((block) => block.type === "tool_call");
     const naturalStop = hasCalls ? "tool_use" : "end_turn";
@@ -180,15 +210,18 @@ export class Draft {
     }
   }
 
-  #settle({ position: _, ...open }: OpenBlock, input: JsonObject | undefined): void {
+  #settle({ position: _, ...open }: OpenBlock, input: JsonObject | undefined, isCutOff = false): void {
     // Its signature is bound to a request that the conversation will not keep.
     if (this.#isResumed) delete open.opaque;
     let block: Block;
     if (open.type === "tool_call") {
       const { text, ...call } = open;
-      block = input ? { ...call, input } : { ...call, input: {}, malformed: text || "(no arguments)" };
+      block = input
+        ? { ...call, input }
+        : { ...call, input: {}, malformed: text || "(no arguments)", ...isCutOff && { cut: true } };
     } else block = open;
     this.#settled.push(block);
-    this.listener.block?.(block, this.id);
+    // A malformed call may yet be mended, and those behind it must not start ahead of it.
+    if (!this.#settled.some((each) => "malformed" in each && !each.cut)) this.listener.block?.(block, this.id);
   }
 }

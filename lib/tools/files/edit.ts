@@ -7,6 +7,7 @@ import { TRAITS } from "../traits.ts";
 import { toByteText } from "./byte-text.ts";
 import { changesFiles, contentOf, type Plan, type Unsaved } from "./changes.ts";
 import { cannot, missing } from "./find-file.ts";
+import { looseSplice } from "./loose-splice.ts";
 import { nearestMatch } from "./nearest-match.ts";
 import { applySplices, findSplices, type Splice, withoutOverlaps } from "./splice.ts";
 
@@ -43,7 +44,10 @@ function planEdit(
   }
   if (before === undefined) throw missing("edit", path, toolEnv);
 
-  const found = findSplices(before, toByteText(old_string), toByteText(new_string));
+  const [old, replacement] = [toByteText(old_string), toByteText(new_string)];
+  const exact = findSplices(before, old, replacement);
+  const loose = exact.length === 0 && toolEnv.mayRead(path) ? looseSplice(before, old, replacement) : undefined;
+  const found = loose ? [loose] : exact;
   if (found.length === 0) throw refusal(`old_string is not in it. ${nearestMatch(path, before, old_string, toolEnv)}`);
   if (found.length > 1 && !replace_all) {
     throw refusal(
@@ -54,7 +58,8 @@ function planEdit(
   const splices = withoutOverlaps(found);
   const after = applySplices(before, splices);
   if (after === before) throw refusal("new_string is the same as the text that it would replace.");
-  return { changes: [{ path, before, after }], summary: `Edited ${name} at ${lineList(before, splices)}.` };
+  const how = loose ? " old_string matched only when whitespace was ignored, and the file's indentation was kept." : "";
+  return { changes: [{ path, before, after }], summary: `Edited ${name} at ${lineList(before, splices)}.${how}` };
 }
 
 function lineList(content: string, splices: readonly Splice[]): string {

@@ -1,9 +1,9 @@
-import { existsSync, readdirSync, type Stats, statSync } from "node:fs";
-import { basename, dirname, join, parse, relative } from "node:path";
+import { type Stats, statSync } from "node:fs";
 import { MercuryError } from "../../protocol/errors.ts";
 import { isAbsent } from "../../workspace/is-absent.ts";
 import { shownPath } from "../paths.ts";
 import type { ToolEnv } from "../tool-env.ts";
+import { nearPaths } from "./near-paths.ts";
 
 /** An error of the form `Cannot edit "src/a.ts": reason`. */
 export function cannot(
@@ -29,23 +29,20 @@ export function findFile(action: string, path: string, toolEnv: ToolEnv): Stats 
   throw cannot(action, path, reason, toolEnv);
 }
 
-/** The error for a path where nothing is, with the file that may have been meant. */
-export function missing(action: string, path: string, toolEnv: ToolEnv): MercuryError {
-  const fromShell = join(toolEnv.shellFolder, relative(toolEnv.place.cwd, path));
-  const meant = [fromShell, ...namesakesOf(path)].find((other) => existsSync(other) && toolEnv.mayRead(other));
-  const hint = meant
-    ? `Did you mean "${shownPath(meant, toolEnv.place)}"?`
-    : `Relative paths start at ${toolEnv.place.cwd}.`;
-  return cannot(action, path, `it does not exist. ${hint}`, toolEnv);
+const MOST_SUGGESTED = 5;
+
+/** A name in quotes, with a word on what in it looks like something else, so that the model can copy it. */
+function spelled(name: string): string {
+  const odd = [...new Set(name.match(/[^\S ]|[\p{M}\p{Cf}]/gu))]
+    .map((letter) => `U+${letter.codePointAt(0)!.toString(16).toUpperCase().padStart(4, "0")}`);
+  return `"${name}"${odd.length > 0 ? ` (which holds ${odd.join(", ")})` : ""}`;
 }
 
-/** Neighbours that differ only in case or extension. */
-function namesakesOf(path: string): string[] {
-  const stemOf = (name: string) => parse(name).name.toLowerCase();
-  try {
-    const names = readdirSync(dirname(path)).filter((name) => stemOf(name) === stemOf(basename(path)));
-    return names.map((name) => join(dirname(path), name));
-  } catch {
-    return [];
-  }
+/** The error for a path where nothing is, with the files that may have been meant. */
+export function missing(action: string, path: string, toolEnv: ToolEnv): MercuryError {
+  const { place, shellFolder } = toolEnv;
+  const meant = nearPaths(path, place.cwd, shellFolder).slice(0, 50).filter((other) => toolEnv.mayRead(other));
+  const names = meant.slice(0, MOST_SUGGESTED).map((other) => spelled(shownPath(other, place)));
+  const hint = names.length > 0 ? `Did you mean ${names.join(" or ")}?` : `Relative paths start at ${place.cwd}.`;
+  return cannot(action, path, `it does not exist. ${hint}`, toolEnv);
 }

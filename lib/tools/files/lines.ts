@@ -61,3 +61,17 @@ export async function takeLines(
   unfinished += decoder.decode();
   return !declined && (unfinished === "" || take(unfinished));
 }
+
+/** Hands the line that starts at `position` to `take`, piece by piece, until it has had enough. */
+export async function streamLine(
+  file: ByteSource,
+  position: number,
+  signal: AbortSignal,
+  take: (piece: string) => boolean,
+) {
+  const decoder = new TextDecoder();
+  await scan(file, position, signal, (chunk) => {
+    const end = chunk.indexOf(LINE_FEED);
+    return !take(decoder.decode(end < 0 ? chunk : chunk.subarray(0, end), { stream: true })) || end >= 0;
+  });
+}

@@ -5,15 +5,15 @@ import { counted } from "../../protocol/words.ts";
 import { absolutePath } from "../../workspace/absolute-path.ts";
 import { imageFormatOf } from "../../workspace/images/formats.ts";
 import { decodeText } from "../../workspace/read-text.ts";
-import { excerptOf } from "../excerpt.ts";
+import { excerptOf, MAX_OUTPUT_CHARS } from "../excerpt.ts";
 import { Masker } from "../secrets.ts";
-import { cutLine } from "../text.ts";
+import { cutLine, headOf } from "../text.ts";
 import type { ToolEnv } from "../tool-env.ts";
 import { type CallContext, defineTool, fail, ok, type ToolResult } from "../tool.ts";
 import { TRAITS } from "../traits.ts";
 import { bytesOf, isUtf16 } from "./byte-text.ts";
 import { cannot, findFile, missing } from "./find-file.ts";
-import { type ByteSource, skipLines, takeLines } from "./lines.ts";
+import { type ByteSource, skipLines, streamLine, takeLines } from "./lines.ts";
 import { versionOf } from "./seen-files.ts";
 
 const DEFAULT_LINES = 2000;
@@ -27,6 +27,7 @@ const input = v.object({
   file_path: v.string(),
   offset: v.optional(v.pipe(v.number(), v.integer())),
   limit: v.optional(v.pipe(v.number(), v.integer(), v.minValue(1))),
+  column: v.optional(v.pipe(v.number(), v.integer(), v.minValue(1))),
   pages: v.optional(v.string()),
 });
 type Input = v.InferOutput<typeof input>;
@@ -89,21 +90,27 @@ async function readPage(
   path: string,
   file: ByteSource,
   input: Input,
-  { toolEnv, signal }: CallContext,
+  context: CallContext,
   unsaved?: string,
 ): Promise<ToolResult> {
+  const { toolEnv, signal } = context;
   const { offset = 1, limit = DEFAULT_LINES } = input;
   const version = versionOf(path, unsaved);
   const skip = offset < 0 ? (await skipLines(file, Infinity, signal)).lines + offset : offset - 1;
   const skipped = await skipLines(file, Math.max(0, skip), signal);
 
+  const room = Math.min(MAX_PAGE_CHARS, toolEnv.outputRoom?.() ?? Infinity);
+  if ((input.column ?? 1) > 1) {
+    return await readOn(file, skipped, input.column!, Math.min(room, MAX_OUTPUT_CHARS), context);
+  }
+
   const masker = new Masker(toolEnv.secrets);
-  let [page, last, hasCutLine] = ["", skipped.lines, false];
+  let [page, last, firstCut] = ["", skipped.lines, 0];
   const reachedEnd = await takeLines(file, skipped.position, signal, (line) => {
-    if (last - skipped.lines >= limit || page.length > MAX_PAGE_CHARS) return false;
+    if (last - skipped.lines >= limit || page.length > room) return false;
     // A cut through a secret would leave a part that no later masking finds.
     const shown = line.length > MAX_LINE_CHARS ? cutLine(masker.finish(line), MAX_LINE_CHARS) : line;
-    hasCutLine ||= shown !== line;
+    if (shown !== line) firstCut ||= last + 1;
     page += `${++last}\t${shown}\n`;
     return true;
   });
@@ -112,10 +119,36 @@ async function readPage(
   }
 
   signal.throwIfAborted();
-  toolEnv.seen.record(path, hasCutLine ? [] : [[skipped.lines + 1, reachedEnd ? Infinity : last]], version);
+  toolEnv.seen.record(path, firstCut ? [] : [[skipped.lines + 1, reachedEnd ? Infinity : last]], version);
   const text = reachedEnd ? page.slice(0, -1) : `${page}[More follows: continue with offset ${last + 1}.]`;
   const note = unsaved === undefined
     ? ""
     : "\n[This is the editor's unsaved text. Commands and searches see the disk's.]";
-  return ok((masker.finish(text) || "[The file is empty.]") + note, { paths: [path] });
+  const cutNote = firstCut
+    ? `\n[To read on in a cut line, give its number as offset, and column ${MAX_LINE_CHARS + 1}.]`
+    : "";
+  return ok((masker.finish(text) || "[The file is empty.]") + cutNote + note, { paths: [path] });
+}
+
+/** A part of one long line. Columns count the line as it is shown, with its secrets masked. */
+async function readOn(
+  file: ByteSource,
+  { lines, position }: { lines: number; position: number },
+  column: number,
+  room: number,
+  { toolEnv, signal }: CallContext,
+): Promise<ToolResult> {
+  const masker = new Masker(toolEnv.secrets);
+  let [passed, part] = [0, ""];
+  function keep(text: string): boolean {
+    part += text.slice(Math.max(0, column - 1 - passed));
+    passed += text.length;
+    return part.length <= room;
+  }
+  await streamLine(file, position, signal, (piece) => keep(masker.push(piece)));
+  if (part.length <= room) keep(masker.finish());
+  if (part === "") return fail(`Line ${lines + 1} has ${passed} characters, so column ${column} is past its end.`);
+  const shown = headOf(part, room);
+  const more = shown.length < part.length ? `\n[More follows: continue with column ${column + shown.length}.]` : "";
+  return ok(`${lines + 1}\t${shown.toWellFormed()}${more}`);
 }

@@ -9,6 +9,7 @@ import { calls, says, scriptedModel, stalls } from "../../../lib/testing/scripte
 import { CleanStream } from "../../../lib/tools/shell/clean-stream.ts";
 import { projectStore } from "../../../lib/workspace/project.ts";
 import { runRows, startRows } from "../../support/run.ts";
+import { insisting } from "../../support/script.ts";
 import { eventually, isRunning } from "../../support/workbench.ts";
 import { tempWorld } from "../../support/world.ts";
 import { freePort } from "./free-port.ts";
@@ -20,7 +21,7 @@ const shell = (script, more) => service("start", { command: "sh", args: ["-c", s
 const anyPid = (text) => text.replace(/pid \d+/g, "pid N");
 
 async function turn(world, steps, words = FLOW) {
-  await using model = await scriptedModel([...steps, says("Done.")]);
+  await using model = await scriptedModel(insisting([...steps, says("Done.")]));
   const run = await runRows(world, model, words, { env: { MY_TOKEN: SECRET } });
   assert.equal(run.stderr, "");
   const tasks = run.ofType("task").filter(({ state }) => state !== "progress");

@@ -150,9 +150,9 @@ test("a model without tool support is prompted for calls, wherever its deltas br
 
   assert.deepEqual(
     [shown(first), first.stop],
-    [[{ type: "text", text: "1 < 2. " }, read("</tool_call>"), read("b")], "tool_use"],
+    [[{ type: "text", text: "1 < 2." }, read("</tool_call>"), read("b")], "tool_use"],
   );
-  assert.deepEqual(shown(second), [{ ...read(), input: {}, malformed: "<tool_call>{\"name\": \"Read\", oops}" }]);
+  assert.deepEqual(shown(second), [{ ...read(), input: {}, malformed: "{\"name\": \"Read\", oops}</tool_call>" }]);
   const { tools, system, messages } = model.requests[1];
   assert.deepEqual([tools, messages.map(({ role }) => role)], [[], ["user", "assistant", "user"]]);
   assert.match(system, /^Be brief\.[^]*"name":"Read"[^]*<tool_call>/);

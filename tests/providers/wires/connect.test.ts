@@ -162,7 +162,12 @@ for (const wire of WIRES) {
     const reply = await ask();
 
     assert.equal(reply.stop, "max_tokens");
-    assert.deepEqual(shown(reply).slice(2), [read("a"), { ...read("b"), input: {}, malformed: "{\"path\":\"b\"}" }]);
+    assert.deepEqual(shown(reply).slice(2), [read("a"), {
+      ...read("b"),
+      input: {},
+      malformed: "{\"path\":\"b\"}",
+      cut: true,
+    }]);
     assert.deepEqual(heard.blocks, reply.message.content);
   });
 

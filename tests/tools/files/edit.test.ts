@@ -33,7 +33,7 @@ for (const [name, before, old, replacement, after] of EDITS) {
 
 const CODE = "function add(a, b) {\n  const sum = a + b;\n  return sum;\n}\n";
 const REFUSALS = [
-  ["all:\n\tcc main.c\n", "all:\n    cc main.c", /line 2 has a tab where you have spaces:\n1\tall:\n2\t\tcc main.c/],
+  ["all:\n\tcc main.c\n", "all:\n    cc main", /line 2 has a tab where you have spaces:\n1\tall:\n2\t\tcc main.c/],
   [CODE, "  const sum = a - b;\n  return sum;", /line 2 is the first that differs:\n2\t {2}const sum = a \+ b;/],
   [CODE, "const sum = a+c", /line 2 is the first that differs/],
   [CODE, "3\t  return sum;", /line 3 does not hold the number/],

@@ -20,7 +20,11 @@ const CASES = [
   ["a\nb\n", { offset: 3 }, "Cannot read \"f\": it has 2 lines, so offset 3 is past its end."],
   [MANY, { offset: 40_000, limit: 1 }, "40000\t語40000\n[More follows: continue with offset 40001.]"],
   [MANY, { offset: -2 }, "49999\t語49999\n50000\t語50000"],
-  [`a${"😀".repeat(200_000)}\nb`, {}, `1\ta${"😀".repeat(999)} [line cut]\n2\tb`],
+  [
+    `a${"😀".repeat(200_000)}\nb`,
+    {},
+    `1\ta${"😀".repeat(999)} [line cut]\n2\tb\n[To read on in a cut line, give its number as offset, and column 2001.]`,
+  ],
   ["a\0b", {}, "Cannot read \"f\": it is binary. Use a command such as file, xxd or iconv."],
 ];
 for (const [content, input, expected] of CASES) {

@@ -1,17 +1,26 @@
 // Makes room in a full context: by dropping old tool output if that is enough, else by a summary. Nothing is erased.
-import { messageOf } from "../protocol/errors.ts";
-import type { Message } from "../protocol/messages.ts";
-import type { BodyOf } from "../protocol/rows.ts";
-import { tokensIn } from "../providers/token-estimate.ts";
-import type { Agent } from "./agent.ts";
-import type { ModelChain } from "./call-model.ts";
-import { contextSize } from "./context-size.ts";
+import { messageOf } from "../../protocol/errors.ts";
+import type { Message } from "../../protocol/messages.ts";
+import type { BodyOf } from "../../protocol/rows.ts";
+import { tokensIn } from "../../providers/token-estimate.ts";
+import type { Agent } from "../agent.ts";
+import type { ModelChain } from "../call-model.ts";
+import { compactionPoint, contextSize } from "../context-size.ts";
+import { sessionState, standingInstructions, userWords } from "./carry-over.ts";
+import { setAsideLargest } from "./set-aside.ts";
 import { summarise } from "./summarise.ts";
 
 /** The share of the window that the newest messages may keep, word for word. */
 const RECENT_SHARE = 0.15;
 /** Each compaction costs the prompt cache, so dropping output counts only if it leaves the window this empty. */
 const CLEARED_SHARE = 0.5;
+
+/** A single input or result above this share goes to a file, since no summary would leave room beside it. */
+const LARGEST_SHARE = 0.5;
+/** When all else has been done, so does one above this share. */
+const SMALL_SHARE = 0.05;
+
+const LEAST_TOKENS = 600;
 
 export interface Compacting {
   trigger: BodyOf<"compaction">["trigger"];
@@ -31,6 +40,26 @@ function recentFrom(messages: Message[], tokens: number): number {
 /** Whether there is anything to make smaller: a conversation of one request is not. */
 export const canCompact = ({ transcript }: Agent) =>
   transcript.history.context.messages.some((m) => m.role === "assistant");
+
+/** After an overflow, the window is at most what was just refused, whatever the catalogue says. */
+function windowOf({ transcript }: Agent, { trigger, models }: Compacting): number {
+  const { contextWindow } = models.current.facts;
+  return trigger === "overflow" ? Math.min(contextWindow, contextSize(transcript.history.context)) : contextWindow;
+}
+
+/** Makes a full context fit, by the gentlest means that do. Says whether anything could be done. */
+export async function makeRoom(agent: Agent, compacting: Compacting): Promise<boolean> {
+  const window = windowOf(agent, compacting);
+  const isFull = () => contextSize(agent.transcript.history.context) > compactionPoint(window);
+  let hasChanged = false;
+  while (setAsideLargest(agent, Math.max(window * LARGEST_SHARE, LEAST_TOKENS))) hasChanged = true;
+  if ((!hasChanged || isFull()) && canCompact(agent)) {
+    await compact(agent, compacting);
+    hasChanged = true;
+  }
+  while (isFull() && setAsideLargest(agent, Math.max(window * SMALL_SHARE, LEAST_TOKENS))) hasChanged = true;
+  return hasChanged;
+}
 
 export async function compact(agent: Agent, compacting: Compacting): Promise<void> {
   const { transcript, hooks } = agent;
@@ -53,14 +82,15 @@ async function shrink(agent: Agent, tokens_before: number, compacting: Compactin
   const row = { type: "compaction", trigger, tokens_before } as const;
   transcript.showUser({ ...row, state: "started", stages: ["clear", "summary"] });
   try {
-    const { contextWindow } = compacting.models.current.facts;
-    // After an overflow, the window is at most what was just refused, whatever the catalogue says.
-    const window = trigger === "auto" ? contextWindow : Math.min(contextWindow, tokens_before);
+    const window = windowOf(agent, compacting);
+    const tellAgain = standingInstructions(agent, window);
     if (trigger !== "manual" && clearOldOutput(agent, window)) {
+      tellAgain();
       return void transcript.showUser({ ...row, state: "ended", exit: "landed", stage: "clear" });
     }
     transcript.showUnsaved({ ...row, state: "progress", stage: "summary" });
     const summary = await replaceBySummary(agent, window, compacting);
+    tellAgain();
     const summary_tokens = tokensIn(transcript.history.context.messages.slice(0, 1));
     transcript.showUser({ ...row, state: "ended", exit: "landed", stage: "summary", summary_tokens });
     return summary;
@@ -89,19 +119,22 @@ function clearOldOutput({ transcript, toolEnv }: Agent, window: number): boolean
 }
 
 async function replaceBySummary(agent: Agent, window: number, compacting: Compacting): Promise<string> {
-  const { context, todos } = agent.transcript.history;
+  const { context } = agent.transcript.history;
   const { messages } = context;
   const lastReply = messages.findLastIndex((message) => message.role === "assistant");
-  // What the user has just asked always stays whole, and so does the last round if it is small.
+  // What the user has just asked stays, and so do results that the model has yet to read, unless their calls are huge.
   const unanswered = messages.findLastIndex((message) => message.role !== "user") + 1;
   const isMidTurn = messages[lastReply + 1]?.role === "tool";
-  const keepFrom = isMidTurn && recentFrom(messages, window * RECENT_SHARE) <= lastReply ? lastReply : unanswered;
+  const keepFrom = isMidTurn && tokensIn(messages.slice(lastReply, lastReply + 1)) < window * RECENT_SHARE
+    ? lastReply
+    : unanswered;
 
   const notes = await summarise(agent, messages.slice(0, unanswered), window, compacting);
   const summary = [
     "The conversation so far was replaced by this summary. Carry on from it, and read files again before you edit them.",
+    userWords(agent, messages.slice(keepFrom), window),
     notes,
-    todos.length > 0 && `The todo list: ${JSON.stringify(todos)}`,
+    ...sessionState(agent),
   ].filter(Boolean).join("\n\n");
   agent.transcript.record({ type: "compaction", method: "summary", summary, keepFrom });
   agent.toolEnv.seen.forget();

@@ -1,0 +1,108 @@
+// For a small model on a server that can hold it to a JSON Schema: each reply is one call, or the answer.
+import { attempt } from "../../protocol/errors.ts";
+import { type Block, isJsonObject, type JsonObject, textOf, textPart, type ToolSpec } from "../../protocol/messages.ts";
+import type { Reply } from "../model.ts";
+import { type Codec, joined } from "./codec.ts";
+import { Draft } from "./draft.ts";
+
+const ANSWER: ToolSpec = {
+  name: "Answer",
+  description: "End with your answer for the user, once the task is done.",
+  schema: { type: "object", properties: { text: { type: "string" } }, required: ["text"] },
+};
+
+const propertiesOf = ({ schema }: ToolSpec) => (isJsonObject(schema.properties) ? schema.properties : {});
+
+/** A tool's own arguments stand beside its name, unless one of them would clash with that. */
+const isFlat = (tool: ToolSpec) =>
+  !("tool" in propertiesOf(tool)) && !("thought" in propertiesOf(tool)) && !tool.schema.$defs
+  && !tool.schema.definitions;
+
+function formOf(tool: ToolSpec): JsonObject {
+  const [properties, required] = isFlat(tool)
+    ? [propertiesOf(tool), tool.schema.required ?? []]
+    : [{ arguments: { type: "object" } }, ["arguments"]];
+  return {
+    type: "object",
+    properties: { thought: { type: "string", maxLength: 300 }, tool: { const: tool.name }, ...properties },
+    required: ["thought", "tool", required].flat(),
+    additionalProperties: false,
+  };
+}
+
+function lineOf(tool: ToolSpec): string {
+  const fields = [tool.schema.required ?? []].flat().map(String);
+  const isText = (field: unknown) => isJsonObject(field) && field.type === "string" && !field.enum;
+  if (!isFlat(tool) || !fields.every((name) => isText(propertiesOf(tool)[name]))) {
+    return `- tool ${tool.name}: ${tool.description} Its arguments fit ${JSON.stringify(tool.schema)}`;
+  }
+  return `- tool ${tool.name}, with ${fields.join(", ") || "nothing more"}: ${tool.description}`;
+}
+
+function asJson(blocks: Block[]): Block[] {
+  const thought = joined(blocks, "reasoning");
+  const calls = blocks.filter((block) => block.type === "tool_call");
+  const said = calls.length > 0 ? calls : [{ name: ANSWER.name, input: { text: joined(blocks, "text") } }];
+  return said.map(({ name, input }) => {
+    const fields = "tool" in input || "thought" in input ? { arguments: input } : input;
+    return textPart(JSON.stringify({ thought, tool: name, ...fields }));
+  });
+}
+
+/** The same wire, with the tools in the system prompt. `field` gives the body's field that holds a reply to a schema. */
+export function withConstrainedReplies(codec: Codec, field: (schema: JsonObject) => JsonObject): Codec {
+  return {
+    ...codec,
+    imagesInResults: undefined,
+    // The later of two fields with one name counts.
+    forbidTools: field(formOf(ANSWER)),
+    body({ system, tools, ...rest }) {
+      if (tools.length === 0) return codec.body({ ...rest, system, tools });
+      const forms = [...tools, ANSWER];
+      const prompt = [
+        system,
+        "",
+        "Each reply of yours is a JSON object. \"thought\" says in one short sentence what is still to do. The rest is one of:",
+        ...forms.map(lineOf),
+      ].join("\n");
+      return { ...field({ anyOf: forms.map(formOf) }), ...codec.body({ ...rest, system: prompt, tools: [] }) };
+    },
+    user: (parts) => codec.user(parts),
+    assistant: (blocks) => codec.assistant(asJson(blocks)),
+    results: (results) =>
+      codec.user(
+        results.map(({ tool, content, isError }) =>
+          textPart(`${tool} ${isError ? "failed" : "result"}:\n${textOf(content)}`)
+        ),
+      ),
+  };
+}
+
+/** Holds the text back, and turns it into the call or the answer that it is. */
+export class ConstrainedDraft extends Draft {
+  #held = "";
+
+  override text(piece: string): void {
+    if (piece) this.progress++;
+    this.#held += piece;
+  }
+
+  override finish(): Reply {
+    const value = attempt(() => JSON.parse(this.#held));
+    const name = /(?<!\\)"tool"\s*:\s*"([\w.-]+)"/.exec(this.#held)?.[1];
+    const { thought, tool, ...input }: JsonObject = isJsonObject(value) ? value : {};
+    if (typeof thought === "string" && thought && tool) this.reasoning(thought);
+    if (tool === ANSWER.name) super.text(String(input.text ?? ""));
+    else if (typeof tool === "string") this.call(undefined, tool, JSON.stringify(input));
+    else if (!name || !/^\s*\{\s*"thought"/.test(this.#held)) super.text(this.#held);
+    else if (name === ANSWER.name) super.text(unfinishedAnswer(this.#held));
+    else this.call(undefined, name, this.#held);
+    return super.finish();
+  }
+}
+
+/** As much of an answer as came before the output limit. */
+function unfinishedAnswer(json: string): string {
+  const text = /"text"\s*:\s*"(.*?)(\\(u\w{0,3})?)?$/s.exec(json)?.[1] ?? "";
+  return attempt(() => JSON.parse(`"${text}"`)) ?? text;
+}

@@ -1,0 +1,125 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { test } from "node:test";
+import { calls, fails, says, scriptedModel, stalls } from "../../lib/testing/scripted-model.ts";
+import { runRows, startRows } from "../support/run.ts";
+import { eventually } from "../support/workbench.ts";
+import { tempWorld } from "../support/world.ts";
+
+const sent = (request) => request.messages.map(({ text }) => text).join("\n");
+const windowOf = (world, { env }, contextWindow) =>
+  world.settings({ models: { [env.MERCURY_MODEL]: { contextWindow, small: false } } });
+const FULL = { usage: { input_tokens: 39_000 } };
+
+test("a summary in mid-turn keeps the user's words and the session's state, twice over", async () => {
+  await using world = tempWorld({
+    "sub/AGENTS.md": "Use tabs in sub.",
+    "sub/a.txt": "a",
+    ".mercury/skills/ship/SKILL.md": "---\nname: ship\ndescription: Ships\n---\nAlways sign the tag.",
+  });
+  world.trust();
+  await using model = await scriptedModel([
+    calls("Skill", { skill: "ship" }),
+    calls("Read", { file_path: "sub/a.txt" }),
+    calls("Bash", { command: "sleep 600", run_in_background: true }),
+    calls("Bash", { command: "cd sub" }, FULL),
+    says("First summary"),
+    calls("Bash", { command: "echo on" }, FULL),
+    says("Second summary"),
+    says("Done"),
+    says("Done"),
+  ]);
+  windowOf(world, model, 40_000);
+  await runRows(world, model, ["Rename it, and never touch vendor/", "--mode", "flow"]);
+  for (const [number, summary] of [[5, "First summary"], [7, "Second summary"]]) {
+    const text = sent(model.requests[number]);
+    const wanted = [
+      summary,
+      "Rename it, and never touch vendor/",
+      `The shell is in ${world.path("sub")}`,
+      "(sleep 600)",
+      "Use tabs in sub.",
+      "Always sign the tag.",
+    ];
+    assert.deepEqual(wanted.filter((words) => !text.includes(words)), []);
+  }
+});
+
+test("a summary that was cut short or refused replaces nothing", async () => {
+  await using world = tempWorld();
+  await using model = await scriptedModel([
+    says("The port is 80"),
+    says("Half a", { stop: "max_tokens" }),
+    says("No", { stop: "refusal" }),
+    says("Done"),
+  ]);
+  await runRows(world, model, ["Find the port"]);
+  assert.match((await runRows(world, model, ["/compact", "-c"])).outcome.error.message, /no whole summary/);
+  await runRows(world, model, ["Go on", "-c"]);
+  assert.match(sent(model.requests.at(-1)), /The port is 80/);
+});
+
+const PASTE = `Start ${"many words ".repeat(50_000)}NEEDLE ${"more words ".repeat(50_000)}end`;
+
+test("a paste that cannot fit goes to a file, and the session goes on", async () => {
+  await using world = tempWorld();
+  const fileIn = (request) => /output in (\S+)\]/.exec(sent(request))[1];
+  await using model = await scriptedModel([
+    (request) => calls("Read", { file_path: fileIn(request), column: 550_007 }),
+    says("Found"),
+    says("Next"),
+  ]);
+  windowOf(world, model, 200_000);
+  const { outcome } = await runRows(world, model, ["-"], { stdin: PASTE });
+  assert.match(outcome.notices[0].text, /does not fit the model's window/);
+  assert.equal(readFileSync(fileIn(model.requests[0]), "utf8"), PASTE);
+  assert.match(model.lastToolResult(), /^1\tNEEDLE more[^]*continue with column 580007/);
+  assert.equal((await runRows(world, model, ["And now?", "-c"])).outcome.answer, "Next");
+  assert.ok(sent(model.requests[2]).length < 100_000);
+});
+
+test("so does one that only the provider finds too large", async () => {
+  await using world = tempWorld();
+  await using model = await scriptedModel((request) =>
+    sent(request).length > 100_000
+      ? fails(400, { message: "prompt is too long: 300000 tokens > 200000 maximum" })
+      : says("Fits")
+  );
+  windowOf(world, model, 2_000_000);
+  assert.equal((await runRows(world, model, ["-"], { stdin: PASTE })).outcome.answer, "Fits");
+});
+
+test("on a small window, a result is cut to fit and is seen", async () => {
+  await using world = tempWorld({ "big.txt": "a line of a long file, with some words\n".repeat(2000) });
+  await using model = await scriptedModel([
+    calls("Read", { file_path: "big.txt" }),
+    calls("Bash", { command: "cat -n big.txt" }),
+    says("Done"),
+  ]);
+  windowOf(world, model, 16_000);
+  const { ofType } = await runRows(world, model, ["Go"]);
+  assert.deepEqual(
+    [ofType("compaction"), model.toolResults().map(({ length }) => length < 12_000)],
+    [[], [true, true]],
+  );
+  assert.match(model.toolResults()[0], /continue with offset/);
+});
+
+test("after a crash the model hears, once, that its background work is gone", async () => {
+  await using world = tempWorld();
+  await using model = await scriptedModel([
+    calls("Bash", { command: "sleep 600", run_in_background: true }),
+    stalls(),
+    says("Ok"),
+    says("Ok"),
+  ]);
+  const { child, exited } = startRows(world, model, ["Go", "--mode", "flow"]);
+  await eventually(() => model.requests.length === 2);
+  child.kill("SIGKILL");
+  await exited;
+  for (const _ of [1, 2]) await runRows(world, model, ["Go on", "-c"]);
+  assert.equal(
+    sent(model.requests[3]).match(/background work is gone and sends no report: shell-\w+ \(sleep 600\)/g).length,
+    1,
+  );
+});

@@ -1,0 +1,155 @@
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { test } from "node:test";
+import { calls, replies, says, scriptedModel } from "../../lib/testing/scripted-model.ts";
+import { builtinTools } from "../../lib/tools/builtin.ts";
+import { fitInput } from "../../lib/tools/intake/fit-input.ts";
+import { readCall } from "../../lib/tools/intake/read-call.ts";
+import { Toolbox } from "../../lib/tools/toolbox.ts";
+import { runRows } from "../support/run.ts";
+import { insisting } from "../support/script.ts";
+import { tempWorld } from "../support/world.ts";
+
+const tools = builtinTools({ lean: false, sandboxed: false, editsByPatch: true });
+const toolbox = new Toolbox(() => tools, { guard: { withholds: () => undefined } });
+
+const MEANINGS = [
+  ["bash", { cmd: "ls", workdir: "sub", timeout_ms: "500" }, "Bash", { command: "ls", cwd: "sub", timeout: 500 }],
+  ["shell", { command: ["bash", "-lc", "ls | wc"] }, "Bash", { command: "ls | wc" }],
+  ["shell", { command: ["echo", "a b", "$HOME"] }, "Bash", { command: "echo 'a b' '$HOME'" }],
+  ["run_shell_command", { command: "x", dir_path: "a", is_background: "true" }, "Bash", {
+    command: "x",
+    cwd: "a",
+    run_in_background: true,
+  }],
+  ["functions.Bash", { arguments: { command: "ls" } }, "Bash", { command: "ls" }],
+  ["read_file", { path: "a", start_line: 5, end_line: "7" }, "Read", { file_path: "a", offset: 5, limit: 3 }],
+  ["read", { filePath: "a", offset: "1" }, "Read", { file_path: "a", offset: 1 }],
+  ["Read", { file_path: null, path: "a" }, "Read", { file_path: "a" }],
+  ["str_replace_editor", { command: "view", path: "a", view_range: [2, -1] }, "Read", { file_path: "a", offset: 2 }],
+  ["str_replace_based_edit_tool", { command: "create", path: "a", file_text: "" }, "Write", {
+    file_path: "a",
+    content: "",
+  }],
+  ["edit", { filePath: "a", oldString: "1", newString: 2, replaceAll: true }, "Edit", {
+    file_path: "a",
+    old_string: "1",
+    new_string: "2",
+    replace_all: true,
+  }],
+  ["Edit", { path: "a", old_str: "x", new_str: "" }, "Edit", { file_path: "a", old_string: "x", new_string: "" }],
+  ["apply_patch", { input: "P" }, "ApplyPatch", { patch: "P" }],
+  ["grep", { pattern: "a.b", include: "*.ts", literal: true, ignoreCase: true, limit: 5 }, "Grep", {
+    pattern: "a\\.b",
+    glob: "*.ts",
+    "-i": true,
+    head_limit: 5,
+  }],
+  ["update_plan", { plan: "[{\"step\":\"One\",\"status\":\"done\"}]" }, "TodoWrite", {
+    todos: [{ content: "One", status: "completed" }],
+  }],
+  ["ToolCall", { name: "glob", arguments: "{\"pattern\":\"*\"}" }, "Glob", { pattern: "*" }],
+];
+
+for (const [name, input, ...meant] of MEANINGS) {
+  test(`${name} ${JSON.stringify(input)} is understood`, () => {
+    const call = readCall({ name, input }, toolbox);
+    assert.deepEqual([call.name, call.input, call.unknown], [...meant, []]);
+  });
+}
+
+test("any schema's keys and types are met, and none that it has is renamed", () => {
+  const schema = {
+    type: "object",
+    properties: {
+      path: { type: "string" },
+      file_path: { type: "string" },
+      page_size: { anyOf: [{ type: "integer" }, { type: "null" }] },
+      id: { type: ["string", "number"] },
+      big: { type: "integer" },
+      filter: { $ref: "#/$defs/filter" },
+    },
+    $defs: { filter: { type: "object", properties: { tags: { type: "array", items: { type: "string" } } } } },
+  };
+  const given = {
+    path: "a",
+    pageSize: "20",
+    id: "7",
+    big: "12345678901234567890",
+    filter: "{\"tags\":\"x\"}",
+    more: 1,
+  };
+  assert.deepEqual(fitInput(given, schema), {
+    input: { path: "a", page_size: 20, id: "7", big: "12345678901234567890", filter: { tags: ["x"] }, more: 1 },
+    unknown: ["more"],
+  });
+  const open = { path: "a", filePath: "b" };
+  assert.equal(fitInput(open, { ...schema, additionalProperties: true }).input, open);
+});
+
+test("hooks, rules and rows see what will run, and the model keeps its own words", async () => {
+  await using world = tempWorld({ "sub/a.txt": "inner", "secret.txt": "hidden" });
+  world.settings({
+    guardrails: { deny: ["Read(secret.txt)"] },
+    events: { hooks: { "tool.before": [{ match: "Bash", run: "cat > ../seen.json" }] } },
+  });
+  const written = { cmd: "cat a.txt", workdir: "sub", dry_run: true };
+  await using model = await scriptedModel([
+    replies(calls("shell", written), calls("read_file", { path: "secret.txt" })),
+    says("Done"),
+  ]);
+  const { ofType, outcome } = await runRows(world, model, ["Go", "--mode", "flow"]);
+  const input = { command: "cat a.txt", cwd: "sub" };
+  assert.deepEqual(JSON.parse(world.read("../seen.json")).input, input);
+  assert.deepEqual(ofType("tool_call").map(({ tool }) => tool), ["Bash", "Read"]);
+  assert.equal(model.toolResults()[0], "inner\n[Bash has no \"dry_run\", so that had no effect.]");
+  assert.deepEqual(outcome.denials.map(({ tool, input }) => [tool, input]), [["Read", { file_path: "secret.txt" }]]);
+  assert.ok(JSON.stringify(model.requests[1].body).includes(`"name":"shell","input":${JSON.stringify(written)}`));
+});
+
+test("Task with subagent_type starts the crewmate that it names", async () => {
+  await using world = tempWorld();
+  await using model = await scriptedModel([
+    calls("Task", { description: "Look", prompt: "Look", subagent_type: "mercury-scout" }),
+    calls("Bash", { command: "touch made" }),
+    says("Refused"),
+    says("Done"),
+  ]);
+  await runRows(world, model, ["Go", "--mode", "flow"]);
+  assert.equal(existsSync(world.path("made")), false);
+});
+
+test("slips in JSON are mended, and arguments that were cut short never run", async () => {
+  await using world = tempWorld();
+  await using model = await scriptedModel(
+    insisting([
+      calls("Write", "{\"file_path\": \"a\", \"content\": \"one,}\n\ttwo\",}"),
+      calls("Write", "{\"file_path\": \"b\", \"content\": \"half"),
+      calls("Write", "{\"file_path\": \"c\", \"content\": \"half", { stop: "max_tokens" }),
+      says("Done"),
+    ]),
+    { wire: "chat" },
+  );
+  await runRows(world, model, ["Go", "--mode", "flow"]);
+  assert.equal(world.read("a"), "one,}\n\ttwo");
+  assert.deepEqual(["b", "c"].filter((name) => existsSync(world.path(name))), []);
+  assert.match(model.toolResults()[2], /reached the output limit.*in smaller parts/);
+});
+
+test("after a cd, a file tool says where it went", async () => {
+  await using world = tempWorld({ "a.txt": "outer", "sub/a.txt": "inner" });
+  const read = (file_path) => calls("Read", { file_path });
+  await using model = await scriptedModel([
+    calls("Bash", { command: "cd sub" }),
+    read("a.txt"),
+    read(world.path("sub/a.txt")),
+    says("Done"),
+  ]);
+  await runRows(world, model, ["Go", "--mode", "flow"]);
+  assert.deepEqual(model.toolResults().slice(1), [
+    `1\touter\n[That was in ${
+      world.path("a.txt")
+    }: this tool's paths start at ${world.project}, not where the shell is.]`,
+    "1\tinner",
+  ]);
+});
