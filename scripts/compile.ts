@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { dirname, extname, join } from "node:path";
 import process from "node:process";
 import { constants, zstdCompressSync } from "node:zlib";
+import { withPdfium } from "./with-pdfium.ts";
 import { withoutAjv } from "./without-ajv.ts";
 
 // Bun's own types would clash with Deno's, which check this project.
@@ -40,7 +41,6 @@ async function bunBuild(metafile: string | undefined, options: object): Promise<
     format: "esm",
     minify: true,
     external: ["@vscode/ripgrep"],
-    plugins: [withoutAjv],
     metafile: metafile !== undefined,
     ...options,
   });
@@ -63,7 +63,7 @@ export async function compile({ outfile, metafile, machine, trim, bytecodeDepth 
   try {
     await bunBuild(metafile, {
       target: "bun",
-      conditions: ["executable"],
+      plugins: [withoutAjv, withPdfium({ asFile: true, small: trim })],
       splitting: true,
       bytecode: true,
       bytecodeDepth,
@@ -95,7 +95,7 @@ function stageRipgrep(source: string, folder: string, level: number): string {
 
 /** Bundles the same program for Node. Ripgrep stays a dependency, so that npm picks the binary for the machine. */
 export async function bundle({ outfile, metafile }: Output): Promise<void> {
-  const [program] = await bunBuild(metafile, { target: "node" });
+  const [program] = await bunBuild(metafile, { target: "node", plugins: [withoutAjv, withPdfium({ asFile: false })] });
   mkdirSync(dirname(outfile), { recursive: true });
   writeFileSync(outfile, await program!.text(), { mode: 0o755 });
 }

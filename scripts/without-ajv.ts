@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 
-interface Builder {
+export interface Builder {
   onLoad(where: { filter: RegExp }, load: (module: { path: string }) => object): void;
 }
 

@@ -1,5 +1,6 @@
 import { askUser } from "./ask-user.ts";
 import { edit } from "./files/edit.ts";
+import { notebookEdit } from "./files/notebook/notebook-edit.ts";
 import { applyPatch } from "./files/patch.ts";
 import { read } from "./files/read.ts";
 import { write } from "./files/write.ts";
@@ -10,10 +11,28 @@ import { todoWrite } from "./todos.ts";
 import type { Tool } from "./tool.ts";
 
 /** Every tool that needs nothing but a tool environment. */
-export const BUILTIN_TOOLS: Tool[] = [bash, read, edit, write, applyPatch, glob, grep, todoWrite, askUser];
+export const BUILTIN_TOOLS: Tool[] = [
+  bash,
+  read,
+  edit,
+  write,
+  applyPatch,
+  notebookEdit,
+  glob,
+  grep,
+  todoWrite,
+  askUser,
+];
 
-/** Those that a session offers. */
-export function builtinTools(session: { lean: boolean; sandboxed: boolean; editsByPatch: boolean }): Tool[] {
+/** For a model that was not trained to edit by patch. */
+const patchOnRequest: Tool = { ...applyPatch, deferred: true };
+
+/** Those that a session offers. It `editsFreely` when it has both Edit and Write, so that no rarer tool is a way round. */
+export function builtinTools(
+  session: { lean: boolean; sandboxed: boolean; editsByPatch: boolean; editsFreely?: boolean },
+): Tool[] {
   const basic = [bashFor({ sandboxed: session.sandboxed, background: !session.lean }), read, edit, write];
-  return session.lean ? basic : [...basic, ...session.editsByPatch ? [applyPatch] : [], glob, grep, todoWrite, askUser];
+  const rare = session.editsFreely ? [patchOnRequest, notebookEdit] : [];
+  const editing = session.editsByPatch ? [applyPatch, ...rare.slice(1)] : rare;
+  return session.lean ? basic : [...basic, ...editing, glob, grep, todoWrite, askUser];
 }

@@ -43,8 +43,9 @@ export const TRAITS = {
     argument: { field: "file_path" },
     summary: ({ output }) => output && counted(output.trimEnd().split("\n").length, "line"),
   },
-  Edit: { name: "Edit", kind: "edit", argument: { field: "file_path", others: { old_string: "", new_string: "" } } },
+  Edit: { name: "Edit", kind: "edit", argument: { field: "file_path" } },
   Write: { name: "Write", kind: "edit", argument: { field: "file_path", others: { content: "" } } },
+  NotebookEdit: { name: "NotebookEdit", kind: "edit", argument: { field: "file_path" } },
   ApplyPatch: {
     name: "ApplyPatch",
     kind: "edit",

@@ -2,6 +2,7 @@
 import { join } from "node:path";
 import { BUILDS, ROOT } from "../support/world.ts";
 import { mercury } from "./contenders.ts";
+import { amongFiles } from "./file-scenarios.ts";
 import * as inputs from "./inputs.ts";
 import type { Stroke } from "./job.ts";
 import { command, type Deed, group, hosted, type Scenario, screen, step, tool, turn, within } from "./scenario.ts";
@@ -272,6 +273,7 @@ export const SCENARIOS: Scenario[] = [
   ...[5, 50].flatMap(inJournal),
   ...[100, 1000].flatMap(inHistory),
   ...[500, 2000, 5000].flatMap(amongSessions),
+  ...[100, 1000].flatMap(amongFiles),
   ...[30, 300].flatMap(withMcp),
   ...[30, 300].flatMap(withSkills),
   ...[1000, 10_000].flatMap(withFacts),

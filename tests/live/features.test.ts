@@ -16,15 +16,15 @@ const PACKAGES = [
   "@modelcontextprotocol/server-everything@2026.8.31",
 ];
 
-const kit = await cached("kit", async (folder) => {
+const kit = await cached("features", async (folder) => {
   await run("npm", ["install", "--prefix", folder, "--ignore-scripts", ...PACKAGES]);
   await run("python3", ["-m", "venv", join(folder, "python")]);
-  await run(join(folder, "python/bin/pip"), ["install", "--quiet", "debugpy"]);
+  await run(join(folder, "python/bin/pip"), ["install", "--quiet", "debugpy", "pytest"]);
 });
 
 async function resultsOf(world, steps, ...folders) {
   const PATH = [...folders, join(kit, "node_modules/.bin"), join(kit, "python/bin"), world.env.PATH].join(delimiter);
-  const { results, code, stderr } = await runCalls(world, steps, { env: { PATH } });
+  const { results, code, stderr } = await runCalls(world, steps, { env: { PATH }, insists: true });
   assert.equal(code, 0, stderr);
   return results;
 }
@@ -169,6 +169,37 @@ test("debugpy steps, evaluates, keeps to a condition, and runs to the end", asyn
     "The program has ended with code 0.",
     "The program has ended with code 0. Launch it again.",
   ]);
+});
+
+test("debugpy launches pytest, and pauses in the code under test", async () => {
+  await using world = tempWorld({
+    ...PYTHON,
+    "test_area.py": "from area import area\ndef test_it():\n    assert area(3) == 9\n",
+  });
+  const results = await resultsOf(world, [
+    debug("launch", { module: "pytest", args: ["-q"], breakpoints: [{ file: "area.py", line: 3 }] }),
+    debug("evaluate", { expression: "result" }),
+    debug("continue"),
+  ]);
+  assert.match(results[0], /^Paused \(breakpoint\) at area\.py:3/);
+  assert.match(results[1], /9/);
+  assert.match(results[2], /1 passed/);
+});
+
+test("a name finds its symbol past comments and imports, and two symbols of one name are told apart", async () => {
+  await using world = tempWorld({
+    ...TYPESCRIPT,
+    "two.ts":
+      "// area\nimport { area } from \"./area\";\nexport const a = (n: number) => area(n);\nexport const b = (n: string) => n;\n",
+  });
+  const results = await resultsOf(world, [
+    read("goToDefinition", { file_path: "two.ts", symbol: "area" }),
+    read("hover", { file_path: "two.ts", symbol: "n" }),
+    read("hover", { file_path: "two.ts", symbol: "n", line: 4 }),
+  ]);
+  assert.match(results[0], /^area\.ts:1:17 /);
+  assert.equal(results[1], "\"n\" may mean several things, at 3:19, 4:19. Add line to pick one.");
+  assert.match(results[2], /n: string/);
 });
 
 test("debugpy pauses at an uncaught error and in an endless loop, which ends with the session", async () => {

@@ -1,4 +1,4 @@
-// The MCP project's own servers, over each transport.
+// The MCP project's own servers, over each transport, and other popular ones from npm and PyPI.
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
@@ -9,6 +9,7 @@ import { test } from "node:test";
 import { calls, says, scriptedModel } from "../../lib/testing/scripted-model.ts";
 import { resultsOf, worldWith } from "../support/mcp.ts";
 import { runRows } from "../support/run.ts";
+import { cached, run } from "./support/cache.ts";
 
 const FOLDER = join(tmpdir(), "mercury-live-mcp");
 const packageOf = (name) => `@modelcontextprotocol/server-${name}`;
@@ -81,4 +82,50 @@ test("server-filesystem takes the project as its root", async () => {
   ]);
   const [, read, outside] = resultsOf(await runRows(world, model, ["Go", "--allowed-tools", "mcp__fs"]));
   assert.deepEqual([read, outside[0], world.read("a.txt")], [["ok", "alpha"], "error", "alpha"]);
+});
+
+const popular = await cached("mcp-popular", async (folder) => {
+  const fromNpm = [`${packageOf("memory")}@2026.8.31`, "@playwright/mcp@0.0.88", "@notionhq/notion-mcp-server@2.5.2"];
+  await run("npm", ["install", "--prefix", folder, "--ignore-scripts", ...fromNpm]);
+  await run("python3", ["-m", "venv", join(folder, "python")]);
+  await run(join(folder, "python/bin/pip"), [
+    "install",
+    "-q",
+    "mcp-server-git==2026.10.19",
+    "mcp-server-time==2026.10.19",
+  ]);
+});
+
+test("five popular servers lose no tool, and say each thing once", async () => {
+  const program = (path, env) => ({ command: join(popular, path), env });
+  await using world = worldWith({
+    memory: program("node_modules/.bin/mcp-server-memory", { MEMORY_FILE_PATH: "~/memory.jsonl" }),
+    // These two are only listed: a call would need a browser or an account.
+    playwright: program("node_modules/.bin/playwright-mcp"),
+    notion: program("node_modules/.bin/notion-mcp-server"),
+    git: program("python/bin/mcp-server-git"),
+    time: program("python/bin/mcp-server-time"),
+  });
+  world.git("init");
+  world.write("new.txt", "");
+  await using model = await scriptedModel([
+    calls("mcp__memory__create_entities", { entities: [{ name: "kettle", entityType: "thing", observations: [] }] }),
+    calls("mcp__git__git_status", { repo_path: world.project }),
+    calls("mcp__time__convert_time", { source_timezone: "UTC", time: "12:00", target_timezone: "Asia/Tokyo" }),
+    calls("mcp__time__get_current_time", { timezone: "Nowhere" }),
+    calls("ToolSearch", { query: "select:mcp__notion__API-post-page,mcp__playwright__browser_click" }),
+    says("Done"),
+  ]);
+  const ended = await runRows(world, model, ["Go", "--allowed-tools", "mcp__memory,mcp__git,mcp__time"]);
+  const [entities, status, time, wrong, schemas] = resultsOf(ended).map((result) => result.join());
+
+  assert.deepEqual(ended.rows[0].mcp_servers.map(({ status }) => status), Array(5).fill("connected"));
+  assert.deepEqual(ended.ofType("notice"), []);
+  assert.equal(entities.split("kettle").length, 2);
+  assert.match(world.read(join(world.home, "memory.jsonl")), /kettle/);
+  assert.match(status, /^ok,[^]*new\.txt/);
+  assert.match(time, /^ok,[^]*T21:00/);
+  assert.match(wrong, /^error,[^]*Nowhere/);
+  assert.deepEqual(schemas.split("\n").slice(1).map((line) => JSON.parse(line).schema.type), ["object", "object"]);
+  assert.doesNotMatch(schemas + JSON.stringify(model.requests[0].body.tools), /"\$(ref|defs)":/);
 });

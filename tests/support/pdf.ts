@@ -1,8 +1,8 @@
-/** A real PDF with one page for each text, whose lines are set in Helvetica. */
-export function pdfOf(texts) {
+/** A real PDF with one page for each text, whose lines are set in Helvetica. `drawing` goes on every page. */
+export function pdfOf(texts, drawing = "") {
   const pages = texts.flatMap((text, index) => {
     const lines = text.split("\n").filter(Boolean).map((line) => `(${line}) Tj T*`).join(" ");
-    const stream = `BT /F1 8 Tf 10 TL 20 770 Td ${lines} ET`;
+    const stream = `BT /F1 8 Tf 10 TL 20 770 Td ${lines} ET ${drawing}`;
     const resources = "/MediaBox [0 0 612 792] /Resources << /Font << /F1 3 0 R >> >>";
     return [
       `<< /Type /Page /Parent 2 0 R ${resources} /Contents ${5 + 2 * index} 0 R >>`,

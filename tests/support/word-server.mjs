@@ -38,7 +38,16 @@ function errorsIn(uri) {
 function take({ uri, version }, text) {
   if (text.includes("crash")) process.exit(7);
   open.set(uri, { text, version });
-  if (isPulled) return;
+  if (!isPulled) push();
+}
+
+async function dawdle(...uris) {
+  const isSlow = () => uris.some((uri) => textOf(uri).includes("dawdle")) && !existsSync("go");
+  while (isSlow()) await new Promise((resolve) => setTimeout(resolve, 20));
+}
+
+async function push() {
+  await dawdle(...open.keys());
   for (const [uri, { version }] of open) {
     rpc.sendNotification("textDocument/publishDiagnostics", { uri, version, diagnostics: errorsIn(uri) });
   }
@@ -49,7 +58,7 @@ rpc.onNotification("textDocument/didOpen", ({ textDocument }) => take(textDocume
 rpc.onNotification("textDocument/didChange", (change) => take(change.textDocument, change.contentChanges[0].text));
 rpc.onNotification("textDocument/didClose", ({ textDocument }) => open.delete(textDocument.uri));
 rpc.onRequest("textDocument/diagnostic", async ({ textDocument: { uri } }) => {
-  while (textOf(uri).includes("dawdle") && !existsSync("go")) await new Promise((resolve) => setTimeout(resolve, 20));
+  await dawdle(uri);
   return { kind: "full", items: errorsIn(uri) };
 });
 rpc.onRequest("textDocument/references", mentionsOf);

@@ -13,7 +13,7 @@ export function codeCells(agent: Agent): Feature | undefined {
   const tools = [defineTool({
     ...TRAITS.Eval,
     description: "Run a Python or JavaScript cell. Variables last from cell to cell, top-level await works, and you "
-      + "get what it prints and its last expression. Call your tools from it: tool.Read(file_path=\"a\") in Python, "
+      + "get what it prints, its last expression and its matplotlib plots. Call your tools from it: tool.Read(file_path=\"a\") in Python, "
       + "await tool.Read({file_path: \"a\"}) in JavaScript; each returns text or throws. reset starts afresh, and so "
       + "does passing timeout (in ms; 0 for no limit).",
     deferred: true,

@@ -4,7 +4,7 @@
 const PYTHON = String.raw`
 import os, sys
 here = sys.path.pop(0)  # The project's own json.py must not be taken for ours.
-import ast, inspect, json, linecache, threading, traceback, types
+import ast, base64, inspect, io, json, linecache, threading, traceback, types
 sys.path.insert(0, here)
 marker = os.environ.pop("MERCURY_KERNEL_MARKER")
 inbox, outbox = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
@@ -32,6 +32,37 @@ class Tools:
             return answer["text"]
         return call
 
+def show(thing):
+    """Sends a figure, or anything that a notebook would show as a PNG. Says whether it was one."""
+    if isinstance(thing, getattr(sys.modules.get("matplotlib.figure"), "Figure", ())):
+        file = io.BytesIO()
+        thing.savefig(file, format="png", dpi=100, bbox_inches="tight")
+        png = file.getvalue()
+        if "matplotlib.pyplot" in sys.modules:
+            sys.modules["matplotlib.pyplot"].close(thing)
+    else:
+        png = callable(getattr(type(thing), "_repr_png_", None)) and thing._repr_png_()
+    if isinstance(png, bytes):
+        send(picture=base64.b64encode(png).decode())
+    return isinstance(png, bytes)
+
+def show_plots(*_, **__):
+    pyplot = sys.modules.get("matplotlib.pyplot")
+    for number in pyplot.get_fignums() if pyplot else []:
+        figure = pyplot.figure(number)
+        pyplot.close(figure)
+        show(figure)
+
+class PlotWatcher:
+    """Finds no module. It only makes plt.show() ours, at the moment when a cell imports pyplot."""
+    def find_spec(self, name, *_):
+        if name == "matplotlib.pyplot":
+            from matplotlib.backends import backend_agg
+            backend_agg.show = show_plots
+
+os.environ["MPLBACKEND"] = "agg"  # A window would keep the cell waiting.
+sys.meta_path.insert(0, PlotWatcher())
+
 main = sys.modules["__main__"] = types.ModuleType("cells")
 main.__dict__.update(__name__="__main__", tool=Tools(), ToolError=ToolError)
 loop = None
@@ -52,8 +83,9 @@ def run(source, name):
     last = tree.body.pop() if tree.body and isinstance(tree.body[-1], ast.Expr) else None
     execute(tree, name, "exec")
     value = last and execute(ast.Expression(last.value), name, "eval")
-    if value is not None:
+    if value is not None and not show(value):
         print(repr(value))
+    show_plots()
 
 for number, line in enumerate(iter(inbox.readline, b""), 1):
     try:

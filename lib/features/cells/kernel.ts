@@ -5,17 +5,23 @@ import type { CallContext } from "../../tools/tool.ts";
 import { type Child, startProcess } from "../../workspace/processes.ts";
 import { kernelLaunch } from "./kernel-sources.ts";
 
-const Message = v.union([v.object({ ok: v.boolean() }), v.object({ tool: v.string(), input: v.unknown() })]);
+const Message = v.union([
+  v.object({ ok: v.boolean() }),
+  v.object({ picture: v.string() }),
+  v.object({ tool: v.string(), input: v.unknown() }),
+]);
 
 /** Who hears a kernel while a cell runs. */
 export interface Listener {
   output(text: string): void;
+  picture(base64: string): void;
   callTool(name: string, input: JsonObject): Promise<{ ok: boolean; text: string }>;
 }
 
 /** Between cells, output is dropped and no tool runs. */
 const IDLE: Listener = {
   output() {},
+  picture() {},
   callTool: () => Promise.resolve({ ok: false, text: "Tools can be called only while a cell runs." }),
 };
 
@@ -99,6 +105,7 @@ export class Kernel {
     if (!message) return void this.end();
     if ("ok" in message) return this.#finish(message.ok);
     const listener = this.#listener;
+    if ("picture" in message) return listener.picture(message.picture);
     this.#calls = this.#calls.then(async () => {
       if (!this.hasEnded) this.#send(await listener.callTool(message.tool, Object(message.input)));
     });

@@ -1,6 +1,8 @@
+import { Buffer } from "node:buffer";
 import type { Agent } from "../../agent/agent.ts";
 import { MercuryError } from "../../protocol/errors.ts";
-import { type JsonObject, textOf } from "../../protocol/messages.ts";
+import { type JsonObject, type Part, textOf, textPart } from "../../protocol/messages.ts";
+import { counted } from "../../protocol/words.ts";
 import { Excerpt } from "../../tools/excerpt.ts";
 import { readCall } from "../../tools/intake/read-call.ts";
 import { maskInput } from "../../tools/secrets.ts";
@@ -12,6 +14,13 @@ import { Kernel } from "./kernel.ts";
 
 const NEEDED = { py: "Python 3.8 or later", js: "node, bun or deno" };
 const LOST = "Its variables are gone, and the next cell starts a new one";
+
+async function shownPictures(pictures: string[]): Promise<Part[]> {
+  const { MOST_PICTURES, pictureParts } = await import("../../tools/files/read-image.ts");
+  const parts = pictures.slice(0, MOST_PICTURES).flatMap((base64) => pictureParts(Buffer.from(base64, "base64")));
+  const more = pictures.length - MOST_PICTURES;
+  return more > 0 ? [...parts, textPart(`[${counted(more, "more picture")} cannot be shown in one result.]`)] : parts;
+}
 
 /** An agent's kernels, one for each language. */
 export class Notebook {
@@ -30,8 +39,10 @@ export class Notebook {
     signal.addEventListener("abort", stop);
     if (signal.aborted) stop();
 
+    const pictures: string[] = [];
     const running = kernel.run(message, {
       output: (text) => excerpt.push(text),
+      picture: (base64) => pictures.push(base64),
       callTool: (name, input) => clock.pausedFor(() => this.#callTool(name, input, context, stop)),
     });
     const budget_ms = cell.timeout || undefined;
@@ -47,7 +58,9 @@ export class Notebook {
       lines.push(`[The kernel ${cause}. ${LOST}]`);
     }
     const details = file ? { output_file: file } : undefined;
-    const result = (ending === true ? ok : fail)(lines.filter(Boolean).join("\n") || "[No output]", details);
+    const silence = pictures.length > 0 ? `[${counted(pictures.length, "picture")}]` : "[No output]";
+    const result = (ending === true ? ok : fail)(lines.filter(Boolean).join("\n") || silence, details);
+    if (pictures.length > 0) result.content.push(...await shownPictures(pictures));
     return signal.aborted && ending !== true ? { ...result, status: "aborted" } : result;
   }
 

@@ -39,7 +39,7 @@ export class Debuggee {
 
   async launch(
     adapter: Adapter,
-    target: { program: string; args: string[]; cwd: string },
+    target: { program?: string; module?: string; args: string[]; cwd: string },
     breakpoints: Breakpoints,
   ): Promise<void> {
     const { client } = this;
@@ -51,7 +51,7 @@ export class Debuggee {
       columnsStartAt1: true,
       supportsVariableType: true,
     });
-    const launch = () => client.request("launch", { ...target, ...adapter.launch?.(target.program) });
+    const launch = () => client.request("launch", { ...target, ...adapter.launch?.(target.program ?? "") });
     const configure = async () => {
       await this.#news.until(() => this.#isConfigurable, START_MS, client.channel.gone);
       await this.setBreakpoints(breakpoints);

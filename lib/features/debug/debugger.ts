@@ -64,20 +64,23 @@ export class Debugger {
   async #launch(input: DebugInput, signal: AbortSignal): Promise<string> {
     const { toolEnv } = this;
     const { place } = toolEnv;
-    const program = this.#existing(input.program!);
+    const { module } = input;
+    const program = module ? undefined : this.#existing(input.program!);
     const cwd = absolutePath(input.cwd ?? ".", place);
     const breakpoints = this.#breakpointsOf(input);
-    const suitable = adaptersFor(program, input.adapter);
+    const suitable = adaptersFor(program ?? "", module ? "debugpy" : input.adapter);
     const { adapter, argv } = installedAdapter(suitable, { ...place, env: toolEnv.childEnv() }, this.trusted);
     await this.close();
 
     const debuggee = this.#debuggee = new Debuggee(await openChannel(argv, toolEnv, { cwd, port: adapter.port }));
     try {
-      await debuggee.launch(adapter, { program, args: input.args ?? [], cwd }, breakpoints);
+      await debuggee.launch(adapter, { program, module, args: input.args ?? [], cwd }, breakpoints);
     } catch (error) {
       const remedy = debuggee.client.channel.gone.aborted ? `\n${adapter.remedy}.` : "";
       await this.close();
-      throw new MercuryError(`Cannot debug "${input.program}" with ${adapter.id}: ${messageOf(error)}${remedy}`);
+      throw new MercuryError(
+        `Cannot debug "${module ?? input.program}" with ${adapter.id}: ${messageOf(error)}${remedy}`,
+      );
     }
     const state = await this.#settled(debuggee, input, signal);
     return [...breakpointNotes(debuggee, toolEnv), state].join("\n");

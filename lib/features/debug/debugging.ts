@@ -5,6 +5,7 @@ import { shownPath } from "../../tools/paths.ts";
 import type { ToolEnv } from "../../tools/tool-env.ts";
 import { defineTool, ok } from "../../tools/tool.ts";
 import { absolutePath } from "../../workspace/absolute-path.ts";
+import type { Place } from "../../workspace/place.ts";
 import { shellQuote } from "../../workspace/shell-quote.ts";
 import { adaptersFor } from "./adapters.ts";
 import type { Debugger } from "./debugger.ts";
@@ -12,7 +13,7 @@ import { type DebugInput, debugInput } from "./input.ts";
 import { TRAITS } from "./traits.ts";
 
 const DESCRIPTION = "Run a .py or .go file, or a compiled program, under a debugger. "
-  + "launch: program, args, cwd, breakpoints. breakpoints: replaces them all. "
+  + "launch: program (or a Python module, such as pytest), args, cwd, breakpoints. breakpoints: replaces them all. "
   + "launch, continue, step and pause wait until it pauses or ends, for timeout ms (30000). "
   + "While paused: stack; variables of a frame (0 is innermost) or of a reference; evaluate an expression. "
   + "stop ends it.";
@@ -43,17 +44,21 @@ export async function debugEffects(input: DebugInput, toolEnv: ToolEnv): Promise
   return [{ kind: "use", subject: op }, ...evaluation, ...await commandEffects(input, toolEnv)];
 }
 
-/** What the same program would do from a shell, so that a debugger is no way round the rules for commands. */
-async function commandEffects({ program, args = [], cwd = ".", adapter }: DebugInput, { place }: ToolEnv) {
-  if (!program) throw new MercuryError("launch needs program.");
-  const { shellEffects } = await import("../../permissions/shell/effects.ts");
-  const path = absolutePath(program, place);
+/** The words with which a person would start a program, which is how they write rules. */
+function typed(path: string, adapter: string | undefined, from: Place): string[] {
   const runner = adaptersFor(path, adapter)[0]?.runner ?? [];
-  const from = { ...place, cwd: absolutePath(cwd, place) };
-  // Spelled as a person would type it, which is how they write rules.
   const name = shownPath(path, from);
   const isPlain = name === path || (runner.length > 0 && !name.startsWith("-"));
-  const words = [...runner, isPlain ? name : `./${name}`, ...args];
+  return [...runner, isPlain ? name : `./${name}`];
+}
+
+/** What the same program would do from a shell, so that a debugger is no way round the rules for commands. */
+async function commandEffects({ program, module, args = [], cwd = ".", adapter }: DebugInput, { place }: ToolEnv) {
+  if (!program === !module) throw new MercuryError("launch needs program or module, and not both.");
+  if (module && adapter && adapter !== "debugpy") throw new MercuryError("Only debugpy can launch a module.");
+  const { shellEffects } = await import("../../permissions/shell/effects.ts");
+  const from = { ...place, cwd: absolutePath(cwd, place) };
+  const words = [...module ? ["python3", "-m", module] : typed(absolutePath(program!, place), adapter, from), ...args];
   const line = words.map((word) => (/^[\w./:@+-]+$/.test(word) ? word : shellQuote(word))).join(" ");
   return shellEffects(line, from);
 }

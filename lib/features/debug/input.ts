@@ -6,6 +6,7 @@ const wholeFrom = (least: number) => v.pipe(v.number(), v.integer(), v.minValue(
 export const debugInput = v.object({
   op: v.picklist(["launch", "breakpoints", "continue", "step", "pause", "stack", "variables", "evaluate", "stop"]),
   program: v.optional(v.string()),
+  module: v.optional(v.pipe(v.string(), v.regex(/^[\p{L}\w]+(\.[\p{L}\w]+)*$/u, "expected a Python module's name"))),
   args: v.optional(v.array(v.string())),
   cwd: v.optional(v.string()),
   adapter: v.optional(v.picklist(ADAPTERS.map(({ id }) => id))),

@@ -1,7 +1,7 @@
 // What a server finds wrong with a document, by whichever means it has of saying so.
 import type * as lsp from "vscode-languageserver-protocol";
-import { cutLine } from "../../tools/text.ts";
 import { type Connection, uriOf } from "./connection.ts";
+import type { Problem } from "./problem-line.ts";
 
 const FIRST_PUSH_MS = 20_000;
 /** Some servers push nothing when nothing has changed. */
@@ -12,26 +12,23 @@ const QUIET_MS = 150;
 const TSSERVER = "typescript.tsserverRequest";
 const SEVERITIES = ["error", "error", "warning", "note", "hint"];
 
-export interface Problem {
-  path: string;
-  /** From 1. */
-  line: number;
-  character: number;
-  severity: string;
-  message: string;
-}
-
 interface TsserverDiagnostic {
   start: { line: number; offset: number };
   category: string;
   text: string;
 }
 
-/** The problems of a document that the server has been shown, or undefined when it does not say. */
+const hasTsserver = ({ capabilities }: Connection) => capabilities.executeCommandProvider?.commands.includes(TSSERVER);
+
+/** Whether `problemsOf` is about a document's present text. A server that pushes may not have got to that yet. */
+export function hasReported(connection: Connection, path: string): boolean {
+  const document = connection.documents.get(path);
+  return Boolean(!document || connection.isPulled || hasTsserver(connection) || document.pushed?.isCurrent);
+}
+
+/** The last that the server has said of a document which it has been shown, or undefined when it has said nothing. */
 export async function problemsOf(connection: Connection, path: string): Promise<Problem[] | undefined> {
-  if (connection.capabilities.executeCommandProvider?.commands.includes(TSSERVER)) {
-    return await askTsserver(connection, path);
-  }
+  if (hasTsserver(connection)) return await askTsserver(connection, path);
   const diagnostics = await pulledOrPushed(connection, path);
   return diagnostics?.map(({ range: { start }, severity = 1, message }) => ({
     path,
@@ -71,9 +68,4 @@ async function pulledOrPushed(connection: Connection, path: string): Promise<lsp
   const first = document.pushed;
   if (!wasCurrent) await news.until(() => document.pushed !== first, QUIET_MS, gone);
   return document.pushed?.diagnostics;
-}
-
-/** `src/a.ts:3:7 error: …` */
-export function problemLine({ line, character, severity, message }: Problem, name: string): string {
-  return `${name}:${line}:${character} ${severity}: ${cutLine(message.replace(/\s+/g, " "), 500)}`;
 }

@@ -1,6 +1,7 @@
 import * as v from "valibot";
 
 const fromOne = v.pipe(v.number(), v.integer(), v.minValue(1));
+const place = { symbol: v.optional(v.string()), line: v.optional(fromOne), character: v.optional(fromOne) };
 
 export const readInput = v.object({
   operation: v.picklist([
@@ -17,16 +18,14 @@ export const readInput = v.object({
     "serverStatus",
   ]),
   file_path: v.optional(v.string()),
-  line: v.optional(fromOne),
-  character: v.optional(fromOne),
+  ...place,
   query: v.optional(v.string()),
   paths: v.optional(v.array(v.string())),
 });
 
 export const renameInput = v.object({
   file_path: v.string(),
-  line: fromOne,
-  character: fromOne,
+  ...place,
   newName: v.pipe(v.string(), v.regex(/^\S+$/)),
   apply: v.optional(v.boolean()),
 });

@@ -1,6 +1,8 @@
 import type { Agent, Feature } from "../../agent/agent.ts";
+import { isReadOnly } from "../../permissions/effects.ts";
 import { covers, inMainCheckout, isPullRequest } from "../../settings/folders.ts";
 import { coveringGrant } from "../../settings/trust.ts";
+import type { EditChecker } from "./edit-checker.ts";
 import type { Pool } from "./pool.ts";
 import { lspRead, lspRename } from "./tools.ts";
 
@@ -39,7 +41,7 @@ function withOwnServers(agent: Agent): Feature {
 function served(agent: Agent, pool: () => Promise<Pool>): Feature {
   const { toolEnv, place, settings, transcript } = agent;
   const tools = [lspRead(pool), lspRename(pool)];
-  const overdue: string[] = [];
+  let checker: EditChecker | undefined;
   let isClosed = false;
 
   function warn(text: string): void {
@@ -51,21 +53,19 @@ function served(agent: Agent, pool: () => Promise<Pool>): Feature {
     async aroundCall({ effects }, run, signal) {
       // A shell command's effects have a `part`, and are only what its words give away.
       const paths = effects.flatMap((effect) => (effect.kind === "write" && !effect.part ? effect.path : []));
-      if (paths.length === 0) return await run();
-      const { checkEdit } = await import("./check-edit.ts");
-      return await checkEdit(paths, run, {
-        pool: await pool(),
-        toolEnv,
-        signal,
-        warn,
-        late: (text) => overdue.push(text),
-      });
-    },
-    beforeStep() {
-      for (const text of overdue.splice(0)) {
-        transcript.tellModel(`After an earlier edit of yours. ${toolEnv.mask(text)}`);
+      if (paths.length === 0) {
+        return await run().finally(() => checker && !isReadOnly(effects) && checker.errors.changes++);
       }
+      const [{ EditChecker }, servers] = await Promise.all([import("./edit-checker.ts"), pool()]);
+      return await (checker ??= new EditChecker(servers, toolEnv, warn)).check(paths, run, signal);
     },
+    async beforeStep() {
+      await checker?.refresh();
+      const news = checker?.errors.takeNews();
+      if (news) transcript.tellModel(`After an earlier edit of yours. ${news}`);
+    },
+    unfinished: () => checker?.errors.takeStanding().map((line) => `Caused by your edits: ${line}`) ?? [],
+    afterTurn: () => checker?.errors.endTurn(),
     forCrewmate(crewmate) {
       const { cwd } = crewmate.place;
       if (cwd === place.cwd) return served(crewmate, pool);

@@ -6,11 +6,13 @@ import { shownPath } from "../../tools/paths.ts";
 import { cutLine } from "../../tools/text.ts";
 import { type CallContext, ok, type ToolResult } from "../../tools/tool.ts";
 import { type Connection, pathOf, uriOf } from "./connection.ts";
-import { problemLine, problemsOf } from "./diagnostics.ts";
+import { hasReported, problemsOf } from "./diagnostics.ts";
+import { findSymbol } from "./find-symbol.ts";
 import type { ReadInput } from "./inputs.ts";
 import type { Pool } from "./pool.ts";
+import { problemLine } from "./problem-line.ts";
 import { sourceOf } from "./server.ts";
-import { LINE_BREAK, type Source, sourceAt, type Spot, spotAt } from "./spot.ts";
+import { LINE_BREAK, type Source, sourceAt, type Spot } from "./spot.ts";
 
 const MOST_LINES = 200;
 
@@ -80,7 +82,7 @@ function linesOf(hits: Hit[], { toolEnv }: Asking): string[] {
 
 function atSpot(question: Question, { searches = false } = {}): Operation {
   return async (input, asking) => {
-    const spot = spotAt(input, asking.toolEnv);
+    const spot = await findSymbol(input, asking.pool, asking.toolEnv, asking.signal);
     const hits = await about(spot, asking, async (connection) => {
       if (searches) await asking.pool.require(spot.path).openHolders(spot.word, connection);
       return await question(connection, spot);
@@ -109,9 +111,9 @@ function calls(direction: string): Question {
   };
 }
 
-function hover(input: ReadInput, asking: Asking): Promise<string[]> {
-  const spot = spotAt(input, asking.toolEnv);
-  return about(spot, asking, async (connection) => {
+async function hover(input: ReadInput, asking: Asking): Promise<string[]> {
+  const spot = await findSymbol(input, asking.pool, asking.toolEnv, asking.signal);
+  return await about(spot, asking, async (connection) => {
     // A hover quotes the definition, which may be in a file that the rules hide.
     const origins = connection.capabilities.definitionProvider ? await locations("definition")(connection, spot) : [];
     if (linesOf(origins, asking).length < origins.length) return [];
@@ -158,7 +160,9 @@ async function diagnostics({ file_path, paths = [] }: ReadInput, asking: Asking)
     await about(source, asking, async (connection) => {
       const name = shownPath(source.path, asking.toolEnv.place);
       const problems = await problemsOf(connection, source.path);
-      if (!problems) return [`${name}: the server has not reported on it`];
+      if (!problems || !hasReported(connection, source.path)) {
+        return [`${name}: pending. The server has not reported on its present text; ask again later.`];
+      }
       return problems.length === 0 ? [`${name}: no problems`] : problems.map((problem) => problemLine(problem, name));
     })
   );

@@ -10,9 +10,10 @@ import { applySplices, type Splice, withoutOverlaps } from "../../tools/files/sp
 import { shownPath } from "../../tools/paths.ts";
 import type { ToolEnv } from "../../tools/tool-env.ts";
 import { type Connection, pathOf } from "./connection.ts";
+import { findSymbol } from "./find-symbol.ts";
 import type { RenameInput } from "./inputs.ts";
 import type { Pool } from "./pool.ts";
-import { type Spot, spotAt } from "./spot.ts";
+import type { Spot } from "./spot.ts";
 
 const MOST_NAMED = 30;
 const RETRIES = 6;
@@ -26,7 +27,7 @@ export async function planRename(
   signal?: AbortSignal,
 ): Promise<Plan> {
   const { newName } = input;
-  const spot = spotAt(input, toolEnv);
+  const spot = await findSymbol(input, pool, toolEnv, signal);
   const { path, text, word } = spot;
   const refusal = (reason: string) => new MercuryError(`Cannot rename "${word}": ${reason}`);
   const server = pool.require(path);

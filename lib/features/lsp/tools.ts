@@ -29,7 +29,7 @@ export function lspRead(pool: () => Promise<Pool>): Tool {
   return defineTool({
     ...TRAITS.LspRead,
     description: "Ask a language server about code: a symbol's definition, references, type or callers, an outline, "
-      + "or errors. Give file_path, and for a symbol line and character (from 1). workspaceSymbol takes query, and any "
+      + "or errors. Give file_path, and a symbol's name, with its line if several share it (or line and character, from 1). workspaceSymbol takes query, and any "
       + "file of the language as file_path. diagnostics takes file_path or paths.",
     input: readInput,
     deferred: true,
@@ -47,7 +47,8 @@ export function lspRename(pool: () => Promise<Pool>): Tool {
 
   return defineTool({
     ...TRAITS.LspRename,
-    description: "Rename a symbol everywhere, through a language server. line and character count from 1. "
+    description:
+      "Rename a symbol everywhere, through a language server. Give file_path and its name as symbol, with its line if several share it (or line and character, from 1). "
       + "It only shows the diff, until apply is true; then it changes every file or none.",
     input: renameInput,
     deferred: true,

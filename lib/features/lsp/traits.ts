@@ -9,6 +9,6 @@ export const TRAITS = {
   LspRename: {
     name: "LspRename",
     kind: "edit",
-    argument: { field: "file_path", others: { line: 1, character: 1, newName: "name" } },
+    argument: { field: "file_path", others: { newName: "name" } },
   },
 } satisfies Record<string, ToolTraits>;

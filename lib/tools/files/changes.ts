@@ -2,6 +2,7 @@
 import { readFileSync, statSync, unlinkSync } from "node:fs";
 import { MercuryError, messageOf } from "../../protocol/errors.ts";
 import type { Details } from "../../protocol/rows.ts";
+import { absolutePath } from "../../workspace/absolute-path.ts";
 import { writeFileSafely } from "../../workspace/write-file.ts";
 import { shownPath } from "../paths.ts";
 import { refuseMasks } from "../secrets.ts";
@@ -11,6 +12,7 @@ import { ok, type Tool, type ToolResult } from "../tool.ts";
 import { bytesOf, fromByteText, isUtf16, toByteText } from "./byte-text.ts";
 import { cannot, findFile } from "./find-file.ts";
 import { lockingFiles } from "./lock-files.ts";
+import { isNotebookPath, parseNotebook } from "./notebook/parse-notebook.ts";
 import { type Knowledge, versionOf, WHOLE_FILE } from "./seen-files.ts";
 import { unmasked } from "./unmasked.ts";
 
@@ -101,6 +103,18 @@ export function changesFiles<Input>(
   };
 }
 
+/** As `changesFiles`, for a tool that changes one file and loads its planner on first use. */
+export function changesFilesLazily<Input extends { file_path: string }>(
+  load: (input: Input) => Promise<Planner<Input>>,
+): Pick<Tool<Input>, "preview" | "run"> {
+  const loaded = async (input: Input) =>
+    changesFiles(await load(input), ({ file_path }, { place }) => [absolutePath(file_path, place)]);
+  return {
+    preview: async (input, toolEnv) => await (await loaded(input)).preview!(input, toolEnv),
+    run: async (input, context) => await (await loaded(input)).run(input, context),
+  };
+}
+
 async function carryOut({ changes, summary }: Plan, toolEnv: ToolEnv, unsaved: Unsaved): Promise<ToolResult> {
   const known = new Map(changes.map((change) => [change, check(change, toolEnv, unsaved.get(change.path))]));
   const onDisk = changes.filter(({ path }) => !unsaved.has(path));
@@ -110,6 +124,10 @@ async function carryOut({ changes, summary }: Plan, toolEnv: ToolEnv, unsaved: U
   for (const change of onDisk) remember(change, known.get(change)!, toolEnv);
   if (!await writeInEditor(inEditor, toolEnv, undoOnDisk)) notes.push(NOT_SAVED);
   for (const change of inEditor) remember(change, known.get(change)!, toolEnv, change.after);
+  for (const change of changes.filter(({ path }) => /\.(jsonc?|ipynb|ya?ml|toml)$/i.test(path))) {
+    const note = await (await import("./syntax-note.ts")).syntaxNote(shownPath(change.path, toolEnv.place), change);
+    if (note) notes.push(note);
+  }
   return ok([summary, ...notes].join("\n"), await describe(changes, toolEnv));
 }
 
@@ -131,6 +149,14 @@ function check({ path, before, after, replaces }: Change, toolEnv: ToolEnv, unsa
   }
   refuseMasks(after ?? "", toolEnv.secrets, before);
   if (!before) return "whole";
+  if (after !== undefined && isNotebookPath(path) && !parseNotebook(after) && parseNotebook(before)) {
+    throw cannot(
+      "change",
+      path,
+      "it would no longer be a notebook. Use Edit on a cell's text, or NotebookEdit.",
+      toolEnv,
+    );
+  }
   const knowledge = toolEnv.seen.knowledgeOf(path, unsaved);
   if (replaces && knowledge !== "whole") throw cannot("replace", path, WHY_NOT_REPLACED[knowledge], toolEnv);
   if (after === undefined && knowledge === "stale") throw cannot("remove", path, WHY_NOT_REPLACED.stale, toolEnv);

@@ -2,15 +2,17 @@ import type { Buffer } from "node:buffer";
 import { messageOf } from "../../protocol/errors.ts";
 import { type Part, textPart } from "../../protocol/messages.ts";
 import { type Bitmap, fitInto, onWhite, shrink, sizeLabel } from "../../workspace/images/bitmap.ts";
-import { encodeJpeg, inspectImage, readImageFile } from "../../workspace/images/codecs.ts";
-import type { ImageFormat } from "../../workspace/images/formats.ts";
+import { encodeJpeg, encodePng, inspectImage, readImageFile } from "../../workspace/images/codecs.ts";
+import { type ImageFormat, imageFormatOf } from "../../workspace/images/formats.ts";
 import type { ToolEnv } from "../tool-env.ts";
 import type { ToolResult } from "../tool.ts";
 import { cannot } from "./find-file.ts";
 
 // What every provider takes, even in a request with many images. The bytes grow by a third in base64.
-const MAX_SIDE = 2000;
+export const MAX_SIDE = 2000;
 const MAX_SENT_BYTES = 3_500_000;
+/** In one result. */
+export const MOST_PICTURES = 10;
 
 /** An image as a provider will take it, shrunk if need be. One that cannot be made so is an error, and is not sent. */
 export function readImage(path: string, format: ImageFormat, toolEnv: Pick<ToolEnv, "place" | "mask">): ToolResult {
@@ -20,6 +22,23 @@ export function readImage(path: string, format: ImageFormat, toolEnv: Pick<ToolE
     const remedy = `Convert it to a PNG of at most ${MAX_SIDE} pixels a side, and read that.`;
     throw cannot("show the image", path, `${messageOf(error)}. ${remedy}`, toolEnv);
   }
+}
+
+/** The same for a picture that has no file of its own. One that cannot be sent becomes a note. */
+export function pictureParts(bytes: Buffer): Part[] {
+  try {
+    const format = imageFormatOf(bytes);
+    if (!format) throw new Error("it is not a PNG, JPEG, GIF or WebP");
+    return imageParts(bytes, format);
+  } catch (error) {
+    return [textPart(`[A picture cannot be shown: ${messageOf(error)}.]`)];
+  }
+}
+
+/** Pixels that we drew, with no opacity and no side too long. PNG keeps text sharp, but a scan is large in it. */
+export function bitmapPart(bitmap: Bitmap): Part {
+  const png = encodePng(bitmap);
+  return png.length <= MAX_SENT_BYTES / 5 ? imagePart("png", png) : imagePart("jpeg", encodeJpeg(bitmap));
 }
 
 function imagePart(format: ImageFormat["name"], bytes: Buffer): Part {

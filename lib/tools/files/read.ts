@@ -3,7 +3,8 @@ import { closeSync, openSync, readFileSync, readSync } from "node:fs";
 import * as v from "valibot";
 import { counted } from "../../protocol/words.ts";
 import { absolutePath } from "../../workspace/absolute-path.ts";
-import { imageFormatOf } from "../../workspace/images/formats.ts";
+import { imageFormatOf, otherImageFormatOf } from "../../workspace/images/formats.ts";
+import { statsOf } from "../../workspace/path-kind.ts";
 import { decodeText } from "../../workspace/read-text.ts";
 import { excerptOf, MAX_OUTPUT_CHARS } from "../excerpt.ts";
 import { Masker } from "../secrets.ts";
@@ -14,14 +15,15 @@ import { TRAITS } from "../traits.ts";
 import { bytesOf, isUtf16 } from "./byte-text.ts";
 import { cannot, findFile, missing } from "./find-file.ts";
 import { type ByteSource, skipLines, streamLine, takeLines } from "./lines.ts";
+import { isNotebookPath } from "./notebook/parse-notebook.ts";
 import { versionOf } from "./seen-files.ts";
 
 const DEFAULT_LINES = 2000;
 const MAX_LINE_CHARS = 2000;
 const MAX_PAGE_CHARS = 80_000;
 const SNIFFED_BYTES = 1024;
-/** Such a file is decoded whole. */
-const MAX_UTF16_BYTES = 64 * 1024 * 1024;
+/** For a notebook and for UTF-16, which are decoded whole. */
+const MAX_WHOLE_BYTES = 64 * 1024 * 1024;
 
 const input = v.object({
   file_path: v.string(),
@@ -29,36 +31,48 @@ const input = v.object({
   limit: v.optional(v.pipe(v.number(), v.integer(), v.minValue(1))),
   column: v.optional(v.pipe(v.number(), v.integer(), v.minValue(1))),
   pages: v.optional(v.string()),
+  as_images: v.optional(v.boolean()),
 });
 type Input = v.InferOutput<typeof input>;
 
 const isAddress = (path: string) => path.startsWith("mercury://");
+const isFolder = (path: string) => statsOf(path)?.isDirectory();
 
 export const read = defineTool({
   ...TRAITS.Read,
-  description: "Read a text file as numbered lines (up to 2000), or view an image. "
+  description: "Read a text file as numbered lines (up to 2000), an image, notebook or folder. "
     + "offset is the first line; a negative one counts from the end. A PDF takes pages, such as \"1-5,8\".",
   input,
   bounded: true,
-  effects: ({ file_path }, { place }) =>
-    isAddress(file_path) ? [] : [{ kind: "read", path: absolutePath(file_path, place), reach: "file" }],
+  effects({ file_path }, { place }) {
+    const path = absolutePath(file_path, place);
+    return isAddress(file_path) ? [] : [{ kind: "read", path, reach: isFolder(path) ? "names" : "file" }];
+  },
   async run(input, context) {
     const { toolEnv } = context;
     if (isAddress(input.file_path)) return await readReference(input.file_path, toolEnv);
     const path = absolutePath(input.file_path, toolEnv.place);
+    if (isFolder(path)) return (await import("./list-folder.ts")).listFolder(path, input, toolEnv);
     const stats = findFile("read", path, toolEnv);
     if (!stats) throw missing("read", path, toolEnv);
     const unsaved = await toolEnv.buffers?.unsaved(path);
+    if (isNotebookPath(path) && stats.size <= MAX_WHOLE_BYTES) {
+      const { readNotebook } = await import("./notebook/read-notebook.ts");
+      const cells = readNotebook({ path, unsaved, content: unsaved ?? readFileSync(path, "latin1") }, input, toolEnv);
+      if (cells) return cells;
+    }
     if (unsaved !== undefined) return await readPage(path, held(bytesOf(unsaved)), input, context, unsaved);
     const file = openSync(path, "r");
     try {
       const start = firstBytes(file);
       const format = imageFormatOf(start);
       if (format) return (await import("./read-image.ts")).readImage(path, format, toolEnv);
+      const other = otherImageFormatOf(start);
+      if (other) return await (await import("./convert-picture.ts")).convertPicture(path, other, toolEnv);
       if (start.toString("latin1").startsWith("%PDF-")) {
-        return await (await import("./pdf/read-pdf.ts")).readPdf(path, input.pages, context);
+        return await (await import("./pdf/read-pdf.ts")).readPdf(path, input, context);
       }
-      if (isUtf16(start.toString("latin1")) && stats.size <= MAX_UTF16_BYTES) {
+      if (isUtf16(start.toString("latin1")) && stats.size <= MAX_WHOLE_BYTES) {
         return await readPage(path, held(Buffer.from(decodeText(readFileSync(path)))), input, context);
       }
       if (start.includes(0)) {

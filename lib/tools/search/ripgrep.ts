@@ -21,7 +21,7 @@ const ALWAYS = [
 ];
 
 /** A file inside the executable cannot be run, so it is unpacked on first use. */
-async function ripgrepPath(place: Place): Promise<string> {
+export async function ripgrepPath(place: Place): Promise<string> {
   const embedded = runtime.embeddedRipgrep?.();
   if (!embedded) return (await import("@vscode/ripgrep")).rgPath;
   const path = join(place.configHome, "bin", embedded.name);

@@ -12,6 +12,8 @@ import type { Command, RunningCommand } from "./command.ts";
 import { RunFolder } from "./fold-runs.ts";
 
 const PROGRESS_MS = 1000;
+/** By name, or through a script. Other commands are spared the cost of unpacking it. */
+const MAY_RUN_RIPGREP = /\b(rg|(ba)?sh|make|just)\b|(^|\s)\.\//;
 
 /** Into a pipe, Python holds back all that it prints until it ends. */
 export const UNBUFFERED = { PYTHONUNBUFFERED: "1" };
@@ -30,7 +32,10 @@ export async function startCommand(
   options: Pick<ProcessOptions, "onStdout" | "onStderr">,
 ): Promise<Child> {
   const { folder, timeoutMs, confinement } = command;
-  const env = { ...UNBUFFERED, ...shellEnv(toolEnv.childEnv(), folder) };
+  const given = { ...UNBUFFERED, ...shellEnv(toolEnv.childEnv(), folder) };
+  const env = MAY_RUN_RIPGREP.test(command.text)
+    ? await (await import("./with-ripgrep.ts")).withRipgrep(given, toolEnv.place)
+    : given;
   const piecewise = confinement?.confineEach?.(command.text);
   const text = piecewise ?? command.text;
   const { argv, ...launch } = command.dialect.launch({ ...command, text }, env, toolEnv.place.platform);

@@ -10,7 +10,7 @@ import { type ImageFormat, imageFormatOf, type Size } from "./formats.ts";
 import { upright } from "./upright.ts";
 
 // Decoding more would take gigabytes.
-const MAX_PIXELS = 50_000_000;
+export const MAX_PIXELS = 50_000_000;
 const MAX_FILE_BYTES = 64 * 1024 * 1024;
 
 const DECODERS: Partial<Record<ImageFormat["name"], (bytes: Buffer, size: Size) => Bitmap>> = {

@@ -1,3 +1,4 @@
+// deno-lint-ignore-file no-control-regex
 import type { Buffer } from "node:buffer";
 
 export interface Size {
@@ -47,4 +48,26 @@ const FORMATS: ImageFormat[] = [
 export function imageFormatOf(bytes: Buffer): ImageFormat | undefined {
   const start = bytes.toString("hex", 0, 12);
   return FORMATS.find(({ magic }) => magic.test(start));
+}
+
+/** Formats that no provider takes, by their first bytes as Latin-1. */
+const OTHER_FORMATS: Record<string, RegExp> = {
+  BMP: /^BM.{4}\0{4}.{4}.\0{3}/s,
+  TIFF: /^(II[*+]\0|MM\0[*+])/,
+  AVIF: /^.{4}ftypavi[fs]/s,
+  HEIC: /^.{4}ftyp(hei[cxms]|hev[cx]|m[is]f1)/s,
+  ICO: /^\0\0[\x01\x02]\0[^\0]\0/,
+  ICNS: /^icns\0/,
+  PSD: /^8BPS\0/,
+  "JPEG XL": /^(\xff\x0a|\0{3}\fJXL )/,
+  "JPEG 2000": /^(\0{3}\fjP {2}|\xff\x4f\xff\x51)/,
+  Netpbm: /^(P[456Ff]\s+(#.*\s+)*\d+\s+\d+\s|P7\nWIDTH )/,
+  QOI: /^qoif\0/,
+  OpenEXR: /^v\/1\x01/,
+  "Radiance HDR": /^#\?(RADIANCE|RGBE)\n/,
+};
+
+export function otherImageFormatOf(bytes: Buffer): string | undefined {
+  const start = bytes.toString("latin1", 0, 200);
+  return Object.keys(OTHER_FORMATS).find((name) => OTHER_FORMATS[name]!.test(start));
 }

@@ -1,4 +1,4 @@
-// What needs no debugger. tests/live/kit.test.ts drives real ones.
+// What needs no debugger. tests/live/features.test.ts drives real ones.
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { test } from "node:test";
@@ -28,9 +28,13 @@ test("a launch, an expression and a condition need approval, and steering does n
 
 test("a rule for commands holds for a launch", async () => {
   await using world = tempWorld({ "a.py": "" });
-  world.settings({ guardrails: { deny: ["Bash(python3 a.py *)"] } });
-  const { results } = await runCalls(world, [debug("launch", { program: "a.py", args: ["x y"] })]);
+  world.settings({ guardrails: { deny: ["Bash(python3 a.py *)", "Bash(python3 -m pytest *)"] } });
+  const { results } = await runCalls(world, [
+    debug("launch", { program: "a.py", args: ["x y"] }),
+    debug("launch", { module: "pytest", args: ["-x"] }),
+  ]);
   assert.match(results[0], /^Refused. Your deny rule Bash\(python3 a.py \*\)/);
+  assert.match(results[1], /^Refused. Your deny rule Bash\(python3 -m pytest \*\)/);
 });
 
 test("a missing or broken adapter is named with its remedy, and an untrusted folder's is not started", async () => {

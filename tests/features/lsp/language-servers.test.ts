@@ -5,13 +5,14 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { splicesOf } from "../../../lib/features/lsp/rename.ts";
 import { calls, says, scriptedModel } from "../../../lib/testing/scripted-model.ts";
-import { runCalls, writeScript } from "../../support/programs.ts";
+import { runCalls as runScript, writeScript } from "../../support/programs.ts";
 import { startRows } from "../../support/run.ts";
 import { ROOT, tempWorld } from "../../support/world.ts";
 
 const SERVER = join(ROOT, "tests/support/word-server.mjs");
 const FILES = { "a.php": "def size\nuse lost\n", "b.php": "use size\n" };
 const SIZE = { filePath: "a.php", line: 1, character: 5 };
+const PENDING = "The check by intelephense is still pending. Any new errors will be reported later.";
 
 /** The server stands where the catalogue looks for PHP's. */
 function worldWith(files = FILES, command = `exec node '${SERVER}' --pull`) {
@@ -20,6 +21,7 @@ function worldWith(files = FILES, command = `exec node '${SERVER}' --pull`) {
   return world;
 }
 
+const runCalls = (world, steps, options) => runScript(world, steps, { insists: true, ...options });
 const edit = (file_path, old_string, new_string) => calls("Edit", { file_path, old_string, new_string });
 const startsIn = ({ home }) => (existsSync(`${home}/starts`) ? readFileSync(`${home}/starts`, "utf8") : "");
 
@@ -62,8 +64,72 @@ test("a slow server is waited for once, and what it finds is told later", async 
     calls("Write", { file_path: "go", content: "" }),
     calls("LspRead", { operation: "hover", ...SIZE }),
   ]);
-  assert.equal(results[1], "Edited b.php at line 1.");
+  assert.equal(results[1], `Edited b.php at line 1.\n${PENDING}`);
   assert.match(requests.at(-1).messages.map(({ text }) => text).join(), /earlier edit[^]*b.php:1:5 error: dawdle is/);
+});
+
+const toldIn = (requests) =>
+  requests.at(-1).messages.filter(({ role }) => role === "user").map(({ text }) => text).join();
+
+test("a late finding is dropped once it is mended, and told where it stands now if it is not", async () => {
+  await using world = worldWith();
+  const { requests } = await runCalls(world, [
+    calls("LspRead", { operation: "hover", ...SIZE }),
+    edit("b.php", "use size", "use dawdle\nuse typo"),
+    edit("b.php", "use dawdle", "\nuse size"),
+    calls("Write", { file_path: "go", content: "" }),
+    calls("LspRead", { operation: "hover", ...SIZE }),
+    calls("LspRead", { operation: "hover", ...SIZE }),
+    edit("b.php", "typo", "size"),
+  ]);
+  assert.deepEqual(toldIn(requests).match(/b\.php:.*defined/g), ["b.php:3:5 error: typo is not defined"]);
+});
+
+test("a server that has yet to push is pending, and its old findings are not passed off as new", async () => {
+  await using world = worldWith(FILES, `exec node '${SERVER}' --push`);
+  const diagnostics = calls("LspRead", { operation: "diagnostics", file_path: "b.php" });
+  const { results, requests } = await runCalls(world, [
+    edit("b.php", "use size", "use dawdle"),
+    diagnostics,
+    calls("Write", { file_path: "go", content: "" }),
+    diagnostics,
+    edit("b.php", "dawdle", "size"),
+  ]);
+  assert.equal(results[0], `Edited b.php at line 1.\n${PENDING}`);
+  assert.match(results[1], /^b\.php: pending\./);
+  assert.match(toldIn(requests), /earlier edit[^]*b.php:1:5 error: dawdle is/);
+});
+
+test("a turn hears of its errors that still stand, and not of those that an edit or a command mended", async () => {
+  await using world = worldWith();
+  const { requests } = await runCalls(world, [
+    edit("b.php", "use size", "use one\nuse two\nuse three"),
+    edit("a.php", "def size", "def one"),
+    calls("Bash", { command: "echo 'def two' > c.php" }),
+  ]);
+  assert.deepEqual(toldIn(requests).match(/Caused by.*/g), [
+    "Caused by your edits: b.php:3:5 error: three is not defined",
+  ]);
+});
+
+test("a symbol's name stands for its column", async () => {
+  await using world = worldWith({ ...FILES, "a.php": "# The size\ndef size\nuse size\n" });
+  const definition = (more) =>
+    calls("LspRead", { operation: "goToDefinition", file_path: "a.php", symbol: "size", ...more });
+  const { results } = await runCalls(world, [
+    definition(),
+    definition({ symbol: "Box.size()", line: 3, character: 1 }),
+    definition({ line: 4 }),
+    definition({ symbol: "siz" }),
+    calls("LspRename", { file_path: "b.php", symbol: "size", newName: "width", apply: true }),
+  ]);
+  assert.deepEqual(results, [
+    "a.php:2:5 def size",
+    "a.php:2:5 def size",
+    "Cannot analyse \"a.php\": \"size\" is not on line 4, but at 1:7, 2:5, 3:5.",
+    "Cannot analyse \"a.php\": \"siz\" is not in it. Find its file with workspaceSymbol or Grep.",
+    "Renamed size to width in 2 files: a.php (2), b.php (1).",
+  ]);
 });
 
 test("an interrupt while a server is starting still reports the edit that was made", async () => {

@@ -3,10 +3,13 @@ import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { execFileSync } from "node:child_process";
 import { test } from "node:test";
-import { PNG } from "pngjs";
+import { calls } from "../../../lib/testing/scripted-model.ts";
 import { read } from "../../../lib/tools/files/read.ts";
 import { imageFormatOf } from "../../../lib/workspace/images/formats.ts";
+import { picturesIn, redPng } from "../../support/pictures.ts";
+import { runCalls } from "../../support/programs.ts";
 import { tempWorkbench } from "../../support/workbench.ts";
+import { tempWorld } from "../../support/world.ts";
 
 const MANY = Array.from({ length: 50_000 }, (_, index) => `語${index + 1}\n`).join("");
 const CASES = [
@@ -39,7 +42,6 @@ test("what is not a file is refused with the next move", async () => {
   execFileSync("mkfifo", [bench.path("pipe")]);
   const textOf = async (file_path) => (await bench.call(read, { file_path })).text;
   assert.match(await textOf("src/main.js"), /does not exist\. Did you mean "src\/Main.ts"\?/);
-  assert.match(await textOf("src"), /is a folder/);
   assert.match(await textOf("pipe"), /not a regular file/);
 });
 
@@ -48,12 +50,6 @@ test("references are read by address", async () => {
   assert.equal((await bench.call(read, { file_path: "mercury://a" })).text, "text");
   assert.match((await bench.call(read, { file_path: "mercury://b" })).text, /the addresses are mercury:\/\/a/);
 });
-
-function redPng(width, height) {
-  const png = new PNG({ width, height });
-  png.data.fill(Buffer.from([255, 0, 0, 255]));
-  return PNG.sync.write(png);
-}
 
 test("an image is sent as it is, typed by its content", async () => {
   await using bench = tempWorkbench({ "a.jpg": redPng(4, 4) });
@@ -77,4 +73,30 @@ test("a damaged or vast image becomes a note", async () => {
   for (const file_path of ["torn", "vast"]) {
     assert.match((await bench.call(read, { file_path })).text, /^Cannot show the image .* Convert it to a PNG.*$/);
   }
+});
+
+test("a folder is listed in parts, less what the rules hide", async () => {
+  const files = { "d/.env": "", "d/a\nb": "", "d/key": "", "d/sub/x": "" };
+  await using bench = tempWorkbench(files, { mayRead: (path) => !path.endsWith("key") });
+  const lines = async (input) => (await bench.call(read, { file_path: "d", ...input })).text.split("\n");
+  assert.deepEqual(await lines(), ["[A folder that holds 4 names.]", ".env", "\"a\\nb\"", "sub/"]);
+  assert.deepEqual((await lines({ limit: 1 })).slice(1), [".env", "[More follows: continue with offset 2.]"]);
+});
+
+test("a picture of another format is converted or refused by name, and text that starts like one is text", async () => {
+  const header = "424d3a000000000000003600000028000000010000000100000001001800";
+  await using world = tempWorld({
+    "a.bmp": Buffer.from(`${header.padEnd(108, "0")}0000ff00`, "hex"),
+    "a.ppm": Buffer.from(`P6\n1 1\n255\n\xff\xfe\xfd`, "latin1"),
+    "a.heic": Buffer.from("\0\0\0\x18ftypheic\0\0\0\0"),
+    "a.txt": "BMW and P6 1 1",
+  });
+  const steps = ["bmp", "ppm", "heic", "txt"].map((ending) => calls("Read", { file_path: `a.${ending}` }));
+  const { results, requests } = await runCalls(world, steps);
+  // Only the executable has codecs of its own.
+  if (Deno.env.has("MERCURY_TEST_BUILD")) assert.match(results[0], /BMP/);
+  else assert.deepEqual(picturesIn(requests[1])[0].at(0, 0), [255, 0, 0]);
+  assert.match(results[1], /its format, Netpbm, cannot be decoded here\. Convert it to a PNG/);
+  assert.match(results[2], /its format, HEIC,/);
+  assert.equal(results[3], "1\tBMW and P6 1 1");
 });

@@ -1,38 +1,57 @@
-import { loadPdfjs } from "#pdfjs";
-import { MercuryError, messageOf } from "../../../protocol/errors.ts";
+import { init } from "@embedpdf/pdfium";
+import { MercuryError } from "../../../protocol/errors.ts";
 import { sleep } from "../../../protocol/waiting.ts";
+import type { Bitmap } from "../../../workspace/images/bitmap.ts";
+import { figurePlaces } from "./figures.ts";
+import { Page, type Pdfium } from "./page.ts";
+import { pdfiumWasm } from "./pdfium-wasm.ts";
 
-const NO_TEXT = "[No text: this page may be blank or a scan.]";
+export const NO_TEXT = "[No text: this page may be blank or a scan.]";
+export const FIGURE = "[A figure or table is ";
+const WRONG_PASSWORD = 4;
 
-interface Pdf {
+/** Pages count from 1. */
+export interface Pdf {
   pageCount: number;
-  /** One page's text under a line with its number, which counts from 1. */
+  /** A page's text, under a line with its number and a line for each figure. */
   page(number: number): Promise<string>;
+  /** `side` is the longer one, in pixels. */
+  picture(number: number, side: number): Promise<Bitmap>;
 }
 
-/** Opens a PDF for as long as `use` takes. Its scripts never run, and nothing is fetched for it. */
+/** Opens a PDF for as long as `use` takes. PDFium runs as WebAssembly, with no files, network or scripts. */
 export async function withPdf<Result>(bytes: Uint8Array, use: (pdf: Pdf) => Promise<Result>): Promise<Result> {
-  const { getDocument } = await loadPdfjs();
-  // PDF.js takes the buffer away from its owner, and prints its warnings unless told not to.
-  const loading = getDocument({ data: new Uint8Array(bytes), verbosity: 0, useSystemFonts: true });
-  try {
-    const document = await loading.promise.catch((error) => {
-      const isLocked = error instanceof Error && error.name === "PasswordException";
-      throw new MercuryError(isLocked ? "the PDF needs a password" : `the PDF is damaged (${messageOf(error)})`);
-    });
-    return await use({
-      pageCount: document.numPages,
-      async page(number) {
-        const page = await document.getPage(number);
-        const { items } = await page.getTextContent();
-        page.cleanup();
-        // PDF.js works in promises alone, which would keep an interrupt waiting until the last page.
-        await sleep();
-        const text = items.map((item) => ("str" in item ? item.str + (item.hasEOL ? "\n" : "") : "")).join("");
-        return `[Page ${number} of ${document.numPages}]\n${text.trim() || NO_TEXT}`;
-      },
-    });
-  } finally {
-    await loading.destroy();
+  // Its memory never shrinks, so each PDF gets a PDFium of its own, which is then dropped whole.
+  const options = { wasmBinary: pdfiumWasm(), locateFile: () => "", print() {}, printErr() {} };
+  const api = await init(options as object) as Pdfium;
+  api.PDFiumExt_Init();
+  const address = api.pdfium.wasmExports.malloc(bytes.length);
+  api.pdfium.HEAPU8.set(bytes, address);
+  const document = api.FPDF_LoadMemDocument(address, bytes.length, "");
+  if (!document) {
+    throw new MercuryError(
+      api.FPDF_GetLastError() === WRONG_PASSWORD ? "the PDF needs a password" : "the PDF is damaged",
+    );
   }
+  const pageCount = api.FPDF_GetPageCount(document);
+
+  async function onPage<Value>(number: number, look: (page: Page) => Value): Promise<Value> {
+    // Lets an interrupt in between pages.
+    await sleep();
+    const page = api.FPDF_LoadPage(document, number - 1);
+    if (!page) throw new MercuryError(`its page ${number} is damaged. Choose others with pages`);
+    const value = look(new Page(api, page));
+    api.FPDF_ClosePage(page);
+    return value;
+  }
+
+  return await use({
+    pageCount,
+    picture: (number, side) => onPage(number, (page) => page.picture(side)),
+    page: (number) =>
+      onPage(number, (page) => {
+        const figures = figurePlaces(page.marks()).map((place) => `${FIGURE}${place}.]`);
+        return [`[Page ${number} of ${pageCount}]`, ...figures, page.text().trim() || NO_TEXT].join("\n");
+      }),
+  });
 }

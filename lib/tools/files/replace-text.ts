@@ -1,0 +1,66 @@
+// One replacement in one text. Contents are byte text, and an error gives only its reason.
+import { MercuryError } from "../../protocol/errors.ts";
+import type { ToolEnv } from "../tool-env.ts";
+import { toByteText } from "./byte-text.ts";
+import { looseSplice } from "./loose-splice.ts";
+import { nearestMatch } from "./nearest-match.ts";
+import { applySplices, findSplices, type Splice, withoutOverlaps } from "./splice.ts";
+
+const MAX_LISTED_LINES = 10;
+
+export interface Replacement {
+  old_string: string;
+  new_string: string;
+  replace_all?: boolean;
+}
+
+/** The file that the text is from. */
+export interface Target {
+  path: string;
+  toolEnv: ToolEnv;
+}
+
+export interface Replaced {
+  after: string;
+  /** Such as `lines 3, 9`. */
+  where: string;
+  /** Sentences for the model, each after a space. */
+  note: string;
+}
+
+export function matchesOf(content: string, { old_string, new_string }: Replacement, { path, toolEnv }: Target) {
+  const [old, replacement] = [toByteText(old_string), toByteText(new_string)];
+  const exact = findSplices(content, old, replacement);
+  const loose = exact.length === 0 && toolEnv.mayRead(path) ? looseSplice(content, old, replacement) : undefined;
+  return { found: loose ? [loose] : exact, isLoose: loose !== undefined };
+}
+
+export function replaceText(content: string, replacement: Replacement, target: Target): Replaced {
+  const { found, isLoose } = matchesOf(content, replacement, target);
+  if (found.length === 0) {
+    const nearest = nearestMatch(target.path, content, replacement.old_string, target.toolEnv);
+    throw new MercuryError(`old_string is not in it. ${nearest}`);
+  }
+  if (found.length > 1 && !replacement.replace_all) {
+    throw new MercuryError(
+      `old_string matches ${found.length} places, at ${lineList(content, found)}. `
+        + "Add neighbouring lines to pick one, or set replace_all.",
+    );
+  }
+  const splices = withoutOverlaps(found);
+  const after = applySplices(content, splices);
+  if (after === content) throw new MercuryError("new_string is the same as the text that it would replace.");
+  const note = isLoose
+    ? " old_string matched only when whitespace was ignored, and the file's indentation was kept."
+    : "";
+  return { after, where: lineList(content, splices), note };
+}
+
+function lineList(content: string, splices: readonly Splice[]): string {
+  let line = 1;
+  const lines = splices.slice(0, MAX_LISTED_LINES).map(({ start }, index) => {
+    return line += content.slice(splices[index - 1]?.start ?? 0, start).split("\n").length - 1;
+  });
+  const more = splices.length > lines.length ? ` and ${splices.length - lines.length} more` : "";
+  return `${lines.length === 1 ? "line" : "lines"} ${lines.join(", ")}${more}`;
+}

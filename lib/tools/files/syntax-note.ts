@@ -1,0 +1,69 @@
+// Says when a change leaves a file of data that no program could load. The change stands: it may be one of several.
+import { jsoncParser } from "../../runtime/jsonc-parser.ts";
+import { fromByteText } from "./byte-text.ts";
+
+const MAX_CHECKED_BYTES = 2 * 1024 * 1024;
+/** Files named .json whose programs allow comments and trailing commas. */
+const WITH_COMMENTS =
+  /\.jsonc$|[\\/](([jt]sconfig|deno|devcontainer|\.eslintrc|turbo|appsettings)[^\\/]*|\.(vscode|mercury|zed|devcontainer)[\\/].*)\.json$/i;
+/** Such a file is YAML or TOML only once it has been filled in. */
+const TEMPLATE = /(?<!\$)\{\{|\{%|<%/;
+
+/** Gives what is wrong and where, if anything is. */
+type Check = (text: string) => string | undefined | Promise<string | undefined>;
+
+const jsonCheck = (isStrict: boolean): Check => (text) => {
+  const { visit, printParseErrorCode } = jsoncParser();
+  let fault: string | undefined;
+  visit(
+    text,
+    {
+      onError(code, _offset, _length, line, column) {
+        const words = printParseErrorCode(code).replace(/\B[A-Z]/g, " $&").toLowerCase();
+        fault ??= `${words} at line ${line + 1}, column ${column + 1}`;
+      },
+    },
+    { disallowComments: isStrict, allowTrailingComma: !isStrict, allowEmptyContent: !isStrict },
+  );
+  return fault;
+};
+
+const yamlCheck: Check = async (text) => {
+  const { parseAllDocuments } = await import("yaml");
+  const [error] = parseAllDocuments(text, { logLevel: "silent" }).flatMap((document) => document.errors);
+  return error?.message.split("\n")[0]?.replace(/:$/, "");
+};
+
+const tomlCheck: Check = async (text) => {
+  const { parse, TomlError } = await import("smol-toml");
+  try {
+    parse(text, { integersAsBigInt: "asNeeded" });
+  } catch (error) {
+    if (!(error instanceof TomlError)) throw error;
+    return `${
+      error.message.split("\n")[0]!.replace(/^Invalid TOML document: /, "")
+    } at line ${error.line}, column ${error.column}`;
+  }
+};
+
+async function formatOf(path: string, before: string | undefined): Promise<[name: string, check: Check]> {
+  if (/\.toml$/i.test(path)) return ["TOML", tomlCheck];
+  if (/\.ya?ml$/i.test(path)) return ["YAML", yamlCheck];
+  const hadComments = before && await jsonCheck(true)(before) && !await jsonCheck(false)(before);
+  return ["JSON", jsonCheck(!hadComments && !WITH_COMMENTS.test(path))];
+}
+
+/** `before` and `after` are byte text. */
+export async function syntaxNote(
+  name: string,
+  { path, before, after }: { path: string; before?: string; after?: string },
+) {
+  if (after === undefined || after.length > MAX_CHECKED_BYTES) return undefined;
+  const [old, text] = [before && fromByteText(before), fromByteText(after)];
+  const [format, check] = await formatOf(path, old);
+  const fault = await check(text);
+  if (!fault) return undefined;
+  const wasBroken = old && await check(old);
+  if ((wasBroken || !old) && format !== "JSON" && TEMPLATE.test(text)) return undefined;
+  return `${name} is ${wasBroken ? "still" : "now"} not valid ${format}: ${fault}.`;
+}
