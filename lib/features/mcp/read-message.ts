@@ -36,7 +36,8 @@ function tidied({ id, method, params, result, error }: JsonObject): JsonObject {
 function readParsed(value: unknown): JSONRPCMessage | Unreadable | undefined {
   if (!isJsonObject(value)) return undefined;
   const isAnswer = !value.method && ("result" in value || "error" in value);
-  if (!("jsonrpc" in value) && !(isAnswer && "id" in value)) return undefined;
+  // A log may well have an id and a result of its own.
+  if (!("jsonrpc" in value) && !("id" in value && Object(value.result).content)) return undefined;
   const message = attempt(() => parseJSONRPCMessage(tidied(value)));
   if (value.method || (message && "id" in message)) return message;
   const id = /^\d+$/.test(String(value.id)) ? Number(value.id) : undefined;

@@ -29,6 +29,7 @@ export class WatchedTransport implements Transport, Watch {
   readonly #waiting = new Map<number, string>();
   /** Why each answer that named no request could not be read. */
   #strays: string[] = [];
+  #lastId = -1;
   #lost: string | undefined;
 
   static async open(make: (watch: Watch) => Transport | Promise<Transport>): Promise<WatchedTransport> {
@@ -62,7 +63,7 @@ export class WatchedTransport implements Transport, Watch {
     if (message.method === "notifications/cancelled") this.#forget(Number(message.params?.requestId));
     if (!("id" in message)) return await this.#inner.send(message, options);
     const id = Number(message.id);
-    this.#waiting.set(id, message.method);
+    this.#waiting.set(this.#lastId = id, message.method);
     const onRequestStreamEnd = () => this.#failSoon({ id, reason: "the connection ended before its answer came" });
     await this.#inner.send(message, { ...options, onRequestStreamEnd }).catch((error) => {
       this.#forget(id);
@@ -84,6 +85,10 @@ export class WatchedTransport implements Transport, Watch {
   #take(message: JSONRPCMessage): void {
     if ("method" in message) return this.onmessage?.(message);
     const method = this.#waiting.get(Number(message.id));
+    const wasAsked = Number(message.id) <= this.#lastId;
+    if (!wasAsked) {
+      this.#failSoon({ reason: `its answer has the id ${JSON.stringify(message.id)}, which no request had` });
+    }
     if (!method) return;
     this.#forget(Number(message.id));
     const withoutNulls = () => JSON.parse(JSON.stringify(message), (_, value) => value ?? undefined);

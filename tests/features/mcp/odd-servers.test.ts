@@ -71,6 +71,18 @@ for (const style of ["stream", "sse"]) {
   });
 }
 
+test("a log is not taken for an answer, and an answer to no request fails the call that waits", async () => {
+  await using world = worldWith({ odd: { command: "node", args: [ODD] } });
+  await using model = await scriptedModel([
+    raw(`{"id":ID,"result":{"rows":1}}\n{"jsonrpc":"2.0","id":ID,"result":{"content":"real"}}`),
+    raw(`{"jsonrpc":"2.0","id":"other","result":{}}`),
+    says("Done"),
+  ]);
+  const [real, stray] = resultsOf(await runRows(world, model, ["Go", ...ALLOWED]));
+  assert.deepEqual(real, ["ok", "real"]);
+  assert.match(stray.join(), /^error,.*the id "other", which no request had/);
+});
+
 test("a request that is accepted, with no stream to answer it on, fails", async () => {
   using server = await oddServer("json");
   await using world = worldWith({ odd: server.entry });
