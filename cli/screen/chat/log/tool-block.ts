@@ -85,7 +85,10 @@ export class ToolBlock implements Block {
     const folding = { limit: OUTPUT_LINES, width, isUnfolded, style: status === "ok" ? theme.muted : MARKS[status] };
     if (this.tool === "ApolloReview" && stringsIn(this.input.blockers).length > 0) return this.#blockers(width);
     if (status === "refused") return folded(refusalWords(output), folding);
-    if (this.goesOn && status === "ok") return [theme.muted("Running in the background; /tasks shows it")];
+    // A terminal goes on too, but its result is its screen.
+    if (this.goesOn && status === "ok" && this.tool !== "Terminal") {
+      return [theme.muted("Running in the background; /tasks shows it")];
+    }
     if (kind === "execute") return commandLines(result, width, isUnfolded);
     if (details?.diff && status === "ok") {
       const coloured = isUnfolded ? undefined : DIFF_LINES + 1;

@@ -87,18 +87,29 @@ test("a notification is in the terminal's own dialect, and its words cannot end 
   );
 });
 
-test("a service, started as a deferred tool, shows under its own name and is watched and stopped", async () => {
+test("a service and a terminal show under their own names, and are watched and stopped", async () => {
   const input = { op: "start", name: "web", command: "sh", args: ["-c", "echo listening; sleep 600"] };
-  await using world = await chatWorld([calls("ToolCall", { name: "Service", input }), says("It is up")], {
+  await using world = await chatWorld([
+    calls("ToolCall", { name: "Service", input }),
+    calls("Terminal", { id: "t", command: "printf name:; cat", wait_for: "name:" }),
+    says("It is up"),
+  ], {
     args: FLOW,
   });
   const { terminal } = world;
   await terminal.submit("Serve");
-  assert.match(await answered(terminal, "It is up"), /● Service .*\n {2}└ Running in the background/);
+  assert.match(
+    await answered(terminal, "It is up"),
+    /● Service .*\n {2}└ Running in the background.*\n\n● Terminal .*\n {2}└ name:/,
+  );
   terminal.press("/tasks ", "enter");
   await terminal.waitFor("service · running");
   terminal.press("enter");
   await terminal.waitFor(/^listening\n/);
   terminal.press("ctrl+x");
   await terminal.waitFor("· stopped");
+  terminal.press("escape");
+  await terminal.waitFor(/1\. .* terminal · running/);
+  terminal.press("1");
+  await terminal.waitFor(/^name:\n/);
 });
