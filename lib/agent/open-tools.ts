@@ -70,9 +70,10 @@ async function sessionEnv(options: ToolsOptions): Promise<Omit<ToolEnvOptions, "
   const { place, settings, transcript, launch, attended, openFiles } = options;
   const scratch = scratchFolder(place, transcript.sessionId);
   const isConfined = !options.onlyJudges && (launch.sandbox || settings.values.guardrails?.sandbox);
+  const laterDirs: string[] = [];
   const openSandbox = async () =>
     (await import("../permissions/sandbox/sandbox.ts"))
-      .openSandbox({ place, scratch, addDirs: launch.addDirs, memory: memoryDirectory(place, settings) });
+      .openSandbox({ place, scratch, addDirs: launch.addDirs, laterDirs, memory: memoryDirectory(place, settings) });
   const goOnWithout = (error: unknown) =>
     void transcript.warn(
       "no_sandbox",
@@ -95,6 +96,7 @@ async function sessionEnv(options: ToolsOptions): Promise<Omit<ToolEnvOptions, "
     references: new Map([["mercury://models", modelFacts]]),
     buffers: openFiles && new (await import("../tools/files/buffers.ts")).Buffers(openFiles),
     sandbox: isConfined ? await openSandbox().catch(refuseToStart) : undefined,
+    laterDirs,
     trustsCode: settings.trustsCode,
     flowSandbox: () => flowSandbox ??= openSandbox().catch(goOnWithout),
   };

@@ -30,6 +30,8 @@ export interface ToolEnvOptions {
   buffers?: Buffers;
   /** Under `--sandbox`, what holds every program. A call goes by its own `confinement`. */
   sandbox?: Sandbox;
+  /** The folders that /add-dir has opened to confined programs. */
+  laterDirs?: string[];
   /** Whether the user has agreed to run the folder's code. */
   trustsCode?: boolean;
   /** Flow's sandbox, which is tried out at first use. Nothing, where it does not work. */

@@ -18,6 +18,8 @@ export interface SandboxOptions {
   place: Place;
   scratch: string;
   addDirs?: string[];
+  /** The folders added since the launch, as they are at each command. */
+  laterDirs?: readonly string[];
   /** The folder that `memory.directory` names, which is read-only as settings are. */
   memory?: string;
 }
@@ -45,7 +47,7 @@ export const holdsNoWork = (folder: string) =>
 
 /** Drawn afresh for each command, because worktrees and repositories appear in mid-session. */
 export function planSandbox(options: SandboxOptions, caches: Caches, allowance: Allowance = {}): Plan {
-  const { place, scratch, addDirs = [], memory } = options;
+  const { place, scratch, addDirs = [], laterDirs = [], memory } = options;
   const { opens = [], setsGit, lasting, scaffolds } = allowance;
   const { configHome, cwd, platform, userHome } = place;
   const roots = [...new Set([...checkoutsOf(place), cwd])];
@@ -70,7 +72,7 @@ export function planSandbox(options: SandboxOptions, caches: Caches, allowance: 
     // A variable such as XDG_CACHE_HOME may name the home itself.
     ...entries("write", stores.filter((folder) => !`${userHome}/`.startsWith(join(folder, "/")))),
     ...entries("read", [userHome]),
-    ...entries("write", [scratch, ...roots, ...addDirs]),
+    ...entries("write", [scratch, ...roots, ...addDirs, ...laterDirs]),
     // A `.git` folder has an entry of its own so that it cannot be renamed away from its read-only hooks.
     ...entries(lasting ? "read" : "write", gitFolders),
     // Those of git may appear in the course of the line, after `git init`.
