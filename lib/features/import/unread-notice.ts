@@ -26,7 +26,7 @@ const projectName = ({ folders }: Settings) => folders.at(-1) ?? "untrusted";
 /** The scopes that the screen has not offered to import yet, if there is any file to look at. */
 export function scopesToOffer(place: Place, settings: Settings): Origin["scope"][] {
   if (setupFiles(place, settings).length === 0) return [];
-  const told = toldRecords(place).read();
+  const told = attempt(() => toldRecords(place).read()) ?? {};
   return (["user", "local"] as const).filter((scope) =>
     !told[scope === "user" ? scope : projectName(settings)]?.isOffered
   );
@@ -49,7 +49,7 @@ export async function markTold(
       fresh.offers.push(...offers);
       fresh.leftovers.push(...leftovers);
       return { ...old, ...more, items: [...old.items ?? [], ...[...offers, ...leftovers].map(digestOf)] };
-    });
+    }).catch(() => {}); // A config home that cannot be written stops no launch, and health names the same things.
   }
   return fresh;
 }
@@ -69,8 +69,7 @@ export async function unreadNotice({ place, settings, launch }: Agent): Promise<
   const findings = survey(place, settings);
   // The session's own features report what is broken.
   findings.leftovers.push(...(await readInPlace(place, settings, { warn() {} })).leftovers);
-  // A config home that cannot be written costs only the telling again.
-  const { offers, leftovers } = await markTold(findings, place, settings, { stamp }).catch(() => findings);
+  const { offers, leftovers } = await markTold(findings, place, settings, { stamp });
   if (offers.length > 0) {
     settings.warn(
       `Not in use from ${agentsOf(offers)}: ${offerCounts(offers)}. Run mercury import to bring them over.`,

@@ -56,16 +56,21 @@ function openQuote(shell: string): string {
   return open;
 }
 
-/** Arguments reach a command as words, and never as shell. */
+/** An argument that a shell could take for code reaches the command in a variable, wherever it stands. */
 function filledCommand(command: string, lookup: Lookup): string {
-  const literal = (word: string) => /^[\w@%+=:,./-]+$/.test(word) ? word : shellQuote(word);
-  return command.replace(PLACEHOLDER, (placeholder, position: number) => {
+  const assignments: string[] = [];
+  const variableFor = (text: string) =>
+    `\${argument${assignments.push(`argument${assignments.length + 1}=${shellQuote(text)}; `)}}`;
+  const isPlain = (text: string) => /^[\p{L}\p{N}_@%+=:,./-]+$/u.test(text);
+  const filled = command.replace(PLACEHOLDER, (placeholder, position: number) => {
     const value = lookup(placeholder);
     const quote = openQuote(command.slice(0, position));
     if (!value || (quote === "'" && /^\$\d/.test(placeholder))) return placeholder;
-    if (!quote) return value.words.map(literal).join(" ");
-    return /^[\w ./-]*$/.test(value.text) ? value.text : quote + shellQuote(value.text) + quote;
+    if (!quote) return value.words.map((word) => isPlain(word) ? word : `"${variableFor(word)}"`).join(" ");
+    if (value.text.split(" ").filter(Boolean).every(isPlain)) return value.text;
+    return quote === "'" ? `'"${variableFor(value.text)}"'` : variableFor(value.text);
   });
+  return assignments.join("") + filled;
 }
 
 /** The files that a text names as `@path`. A skill's are looked for in its own folder first. */

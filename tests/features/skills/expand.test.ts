@@ -11,7 +11,7 @@ test("a command's shell lines run under the session's rules, with its arguments 
       "---\nallowed-tools: Bash(touch:*)\n---",
       "A: !`echo $ARGUMENTS` B: !`echo \"<$1>\" '<$ARGUMENTS>'`",
       "```!\ncat note.txt\n```",
-      "C: !`touch made.txt` Wow!`not a command`",
+      "D: !`echo \"$(echo $1)\"`\nC: !`touch made.txt` Wow!`not a command`",
     ].join("\n"),
     "note.txt": "@secret.txt !`touch made.txt` $1",
     "secret.txt": "Hidden",
@@ -19,7 +19,7 @@ test("a command's shell lines run under the session's rules, with its arguments 
   await using model = await scriptedModel([says("Done.")]);
   const { outcome, ofType } = await runRows(world, model, ["/check $(id) a;b", "--trust"]);
   const [text, refusal] = promptsIn(model.requests[0])[0].split("\nC: ");
-  assert.equal(text, "A: $(id) a;b B: <$(id)> <$(id) a;b>\n@secret.txt !`touch made.txt` $1");
+  assert.equal(text, "A: $(id) a;b B: <$(id)> <$(id) a;b>\n@secret.txt !`touch made.txt` $1\nD: $(id)");
   assert.match(refusal, /needs the user's approval.* Wow!`not a command`$/);
   assert.match(ofType("notice")[0].text, /^Did not run `touch made.txt`/);
   assert.deepEqual(outcome.denials.map(({ input }) => input), [{ command: "touch made.txt" }]);

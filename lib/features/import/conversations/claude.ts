@@ -139,9 +139,9 @@ function read(records: Iterable<JsonObject>): Conversation {
 }
 
 export const claude: Format = {
-  transcripts(folder, root = "") {
-    const slug = root.replace(/[^a-zA-Z0-9]/g, "-").slice(0, LONGEST_SLUG);
-    return namesIn(folder).filter((name) => name.startsWith(slug)).flatMap((project) =>
+  transcripts(folder, roots = [""]) {
+    const slugs = roots.map((root) => root.replace(/[^a-zA-Z0-9]/g, "-").slice(0, LONGEST_SLUG));
+    return namesIn(folder).filter((name) => slugs.some((slug) => name.startsWith(slug))).flatMap((project) =>
       (attempt(() => namesIn(join(folder, project))) ?? [])
         .map((name) => ({ id: name.replace(/\.jsonl$/, ""), file: join(folder, project, name) }))
         .filter(({ id, file }) => file.endsWith(".jsonl") && isSessionId(id))

@@ -23,8 +23,8 @@ export interface Conversation {
 
 /** How one agent stores its conversations. */
 export interface Format {
-  /** The transcripts under its folder, with their ids. Given a project's root, it may leave out other projects'. */
-  transcripts(folder: string, root?: string): { id: string; file: string }[];
+  /** The transcripts under its folder, with their ids. It may leave out those that were held under none of `roots`. */
+  transcripts(folder: string, roots?: string[]): { id: string; file: string }[];
   /** For a transcript's first record: the transcript that it goes on from, and which of that one's records it has. */
   baseOf?(first: JsonObject): { id: string; holds(record: JsonObject): boolean } | undefined;
   /** Takes any run of a transcript's records: all of them, its head or its tail. */

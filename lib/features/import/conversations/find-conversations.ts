@@ -7,7 +7,7 @@ import { type JsonObject, textOf } from "../../../protocol/messages.ts";
 import { type AgentName, usersFiles } from "../../../settings/other-agents.ts";
 import { statsOf } from "../../../workspace/path-kind.ts";
 import type { Place } from "../../../workspace/place.ts";
-import { projectRoot } from "../../../workspace/project.ts";
+import { gitRoot, projectRoot } from "../../../workspace/project.ts";
 import { realPath } from "../../../workspace/real-path.ts";
 import { claude } from "./claude.ts";
 import { codex } from "./codex.ts";
@@ -23,9 +23,9 @@ export interface OtherSession extends SavedSession {
   agent: AgentName;
 }
 
-function sessionsOf(place: Place, root?: string): OtherSession[] {
+function sessionsOf(place: Place, roots?: string[]): OtherSession[] {
   return usersFiles(place, "conversations").flatMap(({ agent, path }) =>
-    (attempt(() => FORMATS[agent]?.transcripts(path, root)) ?? []).flatMap(({ id, file }) => {
+    (attempt(() => FORMATS[agent]?.transcripts(path, roots)) ?? []).flatMap(({ id, file }) => {
       const stats = statsOf(file);
       return stats?.isFile() ? { agent, id, file, writtenAt: stats.mtimeMs, bytes: stats.size } : [];
     })
@@ -87,7 +87,7 @@ export function listOtherSessions(place: Place): (OtherSession & Label)[] {
     if (!roots.has(cwd)) roots.set(cwd, projectRoot({ ...place, cwd: realPath(cwd) }));
     return roots.get(cwd) === root;
   }
-  return sessionsOf(place, root).flatMap((session) => {
+  return sessionsOf(place, [root, gitRoot(place.cwd) ?? place.cwd]).flatMap((session) => {
     const label = attempt(() => labelOf(session, isOurs));
     return label ? { ...session, ...label } : [];
   });
