@@ -1,6 +1,7 @@
 // Where other coding agents keep their set-up. Mercury reads these files, and never writes them.
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
+import { attempt } from "../protocol/errors.ts";
 import type { Place } from "../workspace/place.ts";
 
 /** An agent's files for one scope, by what they hold. */
@@ -163,30 +164,24 @@ export interface OtherFile {
   path: string;
 }
 
-/** Every launch comes here, and most names are absent, so a folder is looked for ahead of all that it could hold. */
-function present(agent: AgentName, files: Files, kinds: FileKind[], folderOf: () => string): OtherFile[] {
-  const found: OtherFile[] = [];
-  const absent = new Set<string>();
-  for (const kind of kinds) {
-    for (const name of files[kind] ?? []) {
-      const parent = name.slice(0, name.indexOf("/") + 1);
-      if (absent.has(parent)) continue;
-      const folder = folderOf();
-      if (!existsSync(`${folder}/${parent}`)) absent.add(parent);
-      else if (existsSync(`${folder}/${name}`)) found.push({ agent, kind, path: join(folder, name) });
-    }
-  }
-  return found;
+function present(agent: AgentName, folder: string, files: Files, kinds: FileKind[]): OtherFile[] {
+  return kinds.flatMap((kind) => files[kind]?.map((name) => ({ agent, kind, path: join(folder, name) })) ?? [])
+    .filter(({ path }) => existsSync(path));
 }
 
+// Every launch comes here, and a look for each name would cost it a twentieth of its time. So one look settles
+// whether an agent has a home, and one listing whether a folder has anything of its.
+const installed = new WeakMap<Place, AgentName[]>();
+const SIGNS = /^(\.?(agents|claude|codex|opencode|gemini|cursor|vscode)|\.mcp\.json)/i;
+
 export function usersFiles(place: Place, ...kinds: FileKind[]): OtherFile[] {
-  return AGENT_NAMES.flatMap((agent) =>
-    present(agent, OTHER_AGENTS[agent].user, kinds, () => OTHER_AGENTS[agent].home(place))
-  );
+  if (!installed.has(place)) installed.set(place, AGENT_NAMES.filter((agent) => existsSync(TABLE[agent].home(place))));
+  return installed.get(place)!.flatMap((agent) => present(agent, TABLE[agent].home(place), TABLE[agent].user, kinds));
 }
 
 export function projectFiles(folder: string, ...kinds: FileKind[]): OtherFile[] {
-  return AGENT_NAMES.flatMap((agent) => present(agent, OTHER_AGENTS[agent].project, kinds, () => folder));
+  if (attempt(() => readdirSync(folder))?.some((name) => SIGNS.test(name)) === false) return [];
+  return AGENT_NAMES.flatMap((agent) => present(agent, folder, TABLE[agent].project, kinds));
 }
 
 /** The one file that Claude Code keeps beside its home, unless that was moved. It lists the user's MCP servers. */
