@@ -10,6 +10,7 @@ export async function guides(agent: Agent): Promise<Feature> {
   const { place, settings, guard } = agent;
   const mayRead = (path: string) =>
     guard.mayQuote(path) && guard.judge("Read", [{ kind: "read", path, reach: "file" }]).ask !== "rule";
+  // What other agents' files give a session, and what they do not, is settled at the same moment.
   await unreadNotice(agent);
   return following(await loadInstructions(place, settings, mayRead), agent);
 }
