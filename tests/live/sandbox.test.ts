@@ -76,3 +76,8 @@ for (const [program, { files, steps }] of Object.entries(PROJECTS)) {
     assert.doesNotMatch(run.results.join("\n"), /sandbox/);
   });
 }
+
+test("ssh reads the machine's settings when it is confined", withBubblewrap, async () => {
+  await using world = tempWorld({ "show.sh": "ssh -TG example.invalid | grep ^hostname" });
+  assert.deepEqual((await turn(world, ["sh show.sh"])).results, ["hostname example.invalid"]);
+});
