@@ -56,7 +56,7 @@ const JUDGES: Record<string, (input: JsonObject, toolEnv: ToolEnv) => Effect[] |
   Debug: (input, toolEnv) => debugEffects(parsed(debugInput, input, "Debug"), toolEnv),
   LspRead: (input, toolEnv) => lspReadEffects(parsed(readInput, input, "LspRead"), toolEnv),
   LspRename: (input, toolEnv) => leastRenameEffects(parsed(renameInput, input, "LspRename"), toolEnv),
-  Eval: (input) => cellEffects(parsed(cellInput, input, "Eval")),
+  Eval: (input, { place }) => cellEffects(parsed(cellInput, input, "Eval"), place),
   Monitor: (input, toolEnv) => monitorEffects(parsed(monitorInput, input, "Monitor"), toolEnv),
   async Terminal(given, toolEnv) {
     const { command, keys = "" } = parsed(terminalInput, given, "Terminal");

@@ -15,11 +15,10 @@ export const cellInput = v.object({
 
 export type Cell = v.InferOutput<typeof cellInput>;
 
-export const cellEffects = ({ language }: Pick<Cell, "language">): Effect[] => [{
-  kind: "use",
-  subject: language,
-  opaque: true,
-}];
+export async function cellEffects({ language, code }: Cell, place: Place): Promise<Effect[]> {
+  const { cellAsks } = await import("../../permissions/shell/cell-asks.ts");
+  return [{ kind: "use", subject: language, opaque: true }, ...cellAsks(code, place)];
+}
 
 /** On Windows `python3` is mostly a stand-in that opens the Store. */
 export function interpreterFor(language: Language, place: Pick<Place, "env" | "platform">) {

@@ -21,7 +21,7 @@ export function codeCells(agent: Agent): Feature | undefined {
     input: cellInput,
     effects(cell, toolEnv) {
       refuseMasks(cell.code, toolEnv.secrets);
-      return cellEffects(cell);
+      return cellEffects(cell, toolEnv.place);
     },
     async run(cell, context) {
       notebook ??= import("./notebook.ts").then(({ Notebook }) => new Notebook(agent));

@@ -22,9 +22,11 @@ async function shownPictures(pictures: string[]): Promise<Part[]> {
   return more > 0 ? [...parts, textPart(`[${counted(more, "more picture")} cannot be shown in one result.]`)] : parts;
 }
 
-/** An agent's kernels, one for each language. */
+const keyOf = (language: Language, isConfined: boolean) => `${language} ${isConfined}`;
+
+/** An agent's kernels, one for each language on each side of the sandbox. */
 export class Notebook {
-  readonly #kernels = new Map<Language, Kernel>();
+  readonly #kernels = new Map<string, Kernel>();
   #callCount = 0;
 
   constructor(private readonly agent: Agent) {}
@@ -32,7 +34,10 @@ export class Notebook {
   async run(cell: Cell, context: CallContext): Promise<ToolResult> {
     const { toolEnv, signal } = context;
     const message = cell.language === "js" ? (await import("./lasting-script.ts")).lastingScript(cell.code) : cell;
-    const kernel = await this.#kernelFor(cell, context);
+    const isConfined = context.confinement !== undefined;
+    const key = keyOf(cell.language, isConfined);
+    const changesSide = !this.#kernels.has(key) && this.#kernels.has(keyOf(cell.language, !isConfined));
+    const kernel = await this.#kernelFor(key, cell, context);
     const excerpt = new Excerpt(toolEnv);
     const stop = () => kernel.end();
     const clock = new Clock(cell.timeout, stop);
@@ -52,8 +57,13 @@ export class Notebook {
 
     const { text, file } = excerpt.finish();
     const lines = [shownOutput(text, toolEnv).trimEnd()];
+    if (changesSide) {
+      lines.push(
+        `[This ran in a new kernel ${isConfined ? "inside" : "outside"} the sandbox, without the earlier variables.]`,
+      );
+    }
     if (typeof ending === "string") {
-      this.#kernels.delete(cell.language);
+      this.#kernels.delete(key);
       const cause = clock.ranOut ? `was stopped after ${cell.timeout / 1000} s` : `ended (${ending})`;
       lines.push(`[The kernel ${cause}. ${LOST}]`);
     }
@@ -64,17 +74,17 @@ export class Notebook {
     return signal.aborted && ending !== true ? { ...result, status: "aborted" } : result;
   }
 
-  async #kernelFor({ language, reset }: Cell, context: CallContext): Promise<Kernel> {
+  async #kernelFor(key: string, { language, reset }: Cell, context: CallContext): Promise<Kernel> {
     const { toolEnv } = context;
-    const last = this.#kernels.get(language);
+    const last = this.#kernels.get(key);
     if (last && !last.hasEnded && !reset) return last;
-    this.#kernels.delete(language);
+    this.#kernels.delete(key);
     await last?.end();
     if (last && !reset) throw new MercuryError(`Nothing ran: the kernel ended after the last cell. ${LOST}.`);
     const interpreter = interpreterFor(language, { env: toolEnv.childEnv(), platform: toolEnv.place.platform });
     if (!interpreter) throw new MercuryError(`Cannot run a "${language}" cell: it needs ${NEEDED[language]} on PATH`);
     const kernel = await Kernel.start(interpreter, context);
-    this.#kernels.set(language, kernel);
+    this.#kernels.set(key, kernel);
     return kernel;
   }
 

@@ -3,6 +3,7 @@ import { MercuryError, messageOf } from "../../protocol/errors.ts";
 import { counted } from "../../protocol/words.ts";
 import { findFile, missing } from "../../tools/files/find-file.ts";
 import type { ToolEnv } from "../../tools/tool-env.ts";
+import type { CallContext } from "../../tools/tool.ts";
 import { absolutePath } from "../../workspace/absolute-path.ts";
 import { openChannel } from "../lsp/channel.ts";
 import { adaptersFor, installedAdapter } from "./adapters.ts";
@@ -19,10 +20,11 @@ export class Debugger {
 
   constructor(private readonly toolEnv: ToolEnv, private readonly trusted: boolean) {}
 
-  async run(input: DebugInput, signal: AbortSignal): Promise<string> {
+  async run(input: DebugInput, context: CallContext): Promise<string> {
+    const { signal } = context;
     const { toolEnv } = this;
     const { op, frame = 0 } = input;
-    if (op === "launch") return await this.#launch(input, signal);
+    if (op === "launch") return await this.#launch(input, context);
     const debuggee = this.#debuggee;
     if (!debuggee) throw new MercuryError("No program is being debugged. Use launch first.");
     switch (op) {
@@ -61,7 +63,7 @@ export class Debugger {
     await debuggee?.end();
   }
 
-  async #launch(input: DebugInput, signal: AbortSignal): Promise<string> {
+  async #launch(input: DebugInput, { signal, confinement }: CallContext): Promise<string> {
     const { toolEnv } = this;
     const { place } = toolEnv;
     const { module } = input;
@@ -72,7 +74,9 @@ export class Debugger {
     const { adapter, argv } = installedAdapter(suitable, { ...place, env: toolEnv.childEnv() }, this.trusted);
     await this.close();
 
-    const debuggee = this.#debuggee = new Debuggee(await openChannel(argv, toolEnv, { cwd, port: adapter.port }));
+    const debuggee = this.#debuggee = new Debuggee(
+      await openChannel(argv, toolEnv, { cwd, port: adapter.port, confinement }),
+    );
     try {
       await debuggee.launch(adapter, { program, module, args: input.args ?? [], cwd }, breakpoints);
     } catch (error) {

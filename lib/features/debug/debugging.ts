@@ -27,9 +27,9 @@ export function debugging({ toolEnv, settings }: Agent): Feature {
     input: debugInput,
     deferred: true,
     effects: debugEffects,
-    async run(input, { signal }) {
+    async run(input, context) {
       opened ??= import("./debugger.ts").then(({ Debugger }) => new Debugger(toolEnv, settings.trustsCode));
-      return ok(await (await opened).run(input, signal));
+      return ok(await (await opened).run(input, context));
     },
   });
   return { tools: () => [tool], forCrewmate: debugging, close: async () => await (await opened)?.close() };

@@ -2,6 +2,7 @@
 import { connect } from "node:net";
 import { PassThrough } from "node:stream";
 import { StreamMessageReader, StreamMessageWriter } from "vscode-jsonrpc/node";
+import type { Confinement } from "../../permissions/sandbox/confinement.ts";
 import { tailOf } from "../../tools/text.ts";
 import type { ToolEnv } from "../../tools/tool-env.ts";
 import type { Env } from "../../workspace/place.ts";
@@ -20,6 +21,8 @@ export interface Channel {
 interface ChannelOptions {
   cwd: string;
   env?: Env;
+  /** That of the call which starts it. */
+  confinement?: Confinement;
   /** For a program that serves on loopback in place of its standard streams: finds the port in what it prints. */
   port?: RegExp;
 }
@@ -28,12 +31,12 @@ interface ChannelOptions {
 export async function openChannel(
   argv: string[],
   toolEnv: ToolEnv,
-  { cwd, env, port }: ChannelOptions,
+  { cwd, env, port, confinement = toolEnv.sandbox }: ChannelOptions,
 ): Promise<Channel> {
   const [input, output] = [new PassThrough(), new PassThrough()];
   const gone = new AbortController();
   let complaint = "";
-  const child = await startProcess(toolEnv.sandbox?.confine(argv, cwd) ?? argv, {
+  const child = await startProcess(confinement?.confine(argv, cwd) ?? argv, {
     cwd,
     env: { ...toolEnv.childEnv(), ...env },
     stdin: true,

@@ -81,7 +81,13 @@ export function planSandbox(options: SandboxOptions, caches: Caches, allowance: 
     ...entries("read", roots.includes(userHome) ? present(HOME_SETTINGS.map((name) => join(userHome, name))) : []),
     ...entries("none", secrets.map((name) => join(configHome, name))),
   ];
-  return plan.sort((one, other) => one.path.length - other.path.length);
+  const sorted = plan.sort((one, other) => one.path.length - other.path.length);
+  // Each mount costs time. One that changes nothing is kept only to hold in place a folder with read-only parts.
+  const holdsParts = (folder: string) =>
+    sorted.some(({ path, access }) => access !== "write" && path.startsWith(`${folder}/`));
+  return sorted.filter(({ path, access }, index) =>
+    accessAt(sorted.slice(0, index), path) !== access || (access === "write" && holdsParts(path))
+  );
 }
 
 /** The virtual environments that are in use: one on the PATH, or one that the project links to. */
@@ -92,4 +98,4 @@ function environmentsOf({ cwd, env }: Place): string[] {
 
 /** What a plan lets a program do at a real path. */
 export const accessAt = (plan: Plan, path: string) =>
-  plan.findLast((entry) => `${path}/`.startsWith(join(entry.path, "/")))?.access ?? "read";
+  plan.findLast((entry) => entry.path === "/" || `${path}/`.startsWith(`${entry.path}/`))?.access ?? "read";

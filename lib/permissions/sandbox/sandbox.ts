@@ -53,7 +53,10 @@ export function openSandbox(given: SandboxOptions): Sandbox {
     return {
       confine(argv, cwd, { lasting = false } = {}) {
         hasLasting ||= lasting;
-        drawn = planSandbox(options, caches, { ...allowance, lasting });
+        drawn = planSandbox(options, caches, {
+          ...allowance,
+          lasting: lasting && !commands.some(({ text }) => /^git\b/.test(text)),
+        });
         return [...wordsFor(drawn, cwd), ...argv];
       },
       confineEach: (line) =>

@@ -193,3 +193,27 @@ test("WebFetch needs no yes for a server that the session started, and only for 
   assert.deepEqual(statuses, ["ok", "ok", "refused"]);
   assert.match(results[1], /served/);
 });
+
+test("a cell that is let out has a kernel of its own, and the next is confined again", withBubblewrap, async () => {
+  await using world = tempWorld(FILES);
+  await using model = await scriptedModel([
+    cell("var n = 7"),
+    cell(`// unconfined\n${WIPE}`),
+    () => (assert.equal(isKept(world), false), world.write("../home/keep", ""), cell(`console.log(n); ${WIPE}`)),
+    says("Done."),
+  ]);
+  const host = await openHost(world, model, { flags: ["--mode", "flow"] });
+  await host.prompt("Go");
+  host.answer(await host.permissionRequest(), { outcome: "allow" });
+  host.answer(await host.permissionRequest(2), { outcome: "deny" });
+  await host.outcome();
+  assert.match(model.lastToolResult(), /^7\n/);
+  assert.equal(isKept(world), true);
+});
+
+test("a cell that plainly deletes outside asks before it runs", async () => {
+  await using world = tempWorld(FILES);
+  const { statuses, results } = await turn(world, [cell(`require("fs").rmSync("${world.home}/keep")`)]);
+  assert.deepEqual([statuses, isKept(world)], [["refused"], true]);
+  assert.match(results[0], /^Deleting .*keep is outside the project/);
+});
