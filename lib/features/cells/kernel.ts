@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import * as v from "valibot";
 import { attempt } from "../../protocol/errors.ts";
 import type { JsonObject } from "../../protocol/messages.ts";
@@ -46,9 +47,11 @@ export class Kernel {
     const { cwd } = toolEnv.place;
     const errors = new TextDecoder();
     const argv = [path, ...words];
+    // matplotlib complains at length when it cannot write in the home folder.
+    const plots = confinement && { MPLCONFIGDIR: join(toolEnv.scratch, "matplotlib") };
     kernel.#child = await startProcess(confinement?.confine(argv, cwd, { lasting: true }) ?? argv, {
       cwd,
-      env: { ...toolEnv.childEnv(), MERCURY_KERNEL: source, MERCURY_KERNEL_MARKER: kernel.#marker },
+      env: { ...plots, ...toolEnv.childEnv(), MERCURY_KERNEL: source, MERCURY_KERNEL_MARKER: kernel.#marker },
       stdin: true,
       onStdout: (chunk) => kernel.#read(chunk),
       onStderr: (chunk) => kernel.#listener.output(errors.decode(chunk, { stream: true })),
