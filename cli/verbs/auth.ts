@@ -1,5 +1,11 @@
 import { UsageError } from "../../lib/protocol/errors.ts";
-import { activeFamily, describeSignIn, signInState, signInStates } from "../../lib/providers/accounts/sign-in-state.ts";
+import {
+  activeFamily,
+  describeSignIn,
+  routeStates,
+  signInState,
+  signInStates,
+} from "../../lib/providers/accounts/sign-in-state.ts";
 import type { Family, ProviderContext } from "../../lib/providers/family.ts";
 import { familyNamed } from "../../lib/providers/known-families.ts";
 import { providerContext } from "../../lib/providers/provider-context.ts";
@@ -48,9 +54,13 @@ export default function auth(verb: Verb, { place, exitWith }: Launch): void {
     .description("list every provider and whether you are signed in to it")
     .option("--json", "print JSON")
     .action(({ json }) => {
-      const states = signInStates(open());
-      if (json) printJson({ families: states.map(({ slots: _slots, ...state }) => state) });
-      else print(states.map(describeSignIn).join("\n"));
+      const context = open();
+      const routes = routeStates(context);
+      const families = signInStates(context).filter(({ id }) => !routes.some((route) => route.id === id));
+      const brief = (states: typeof routes) => states.map(({ slots: _slots, ...state }) => state);
+      if (json) return printJson({ families: brief(families), routes: brief(routes) });
+      const inUse = routes.filter(({ signedIn }) => signedIn).map(describeSignIn);
+      print([...families.map(describeSignIn), ...(inUse.length > 0 ? ["", "Routes:", ...inUse] : [])].join("\n"));
     });
 
   verb.command("status")

@@ -34,6 +34,9 @@ export function requestOf({ transcript, effort }: Agent, signal: AbortSignal): M
 
 type TimedReply = Reply & { apiMs: number };
 
+/** How long an outage is waited out while there is a backup to turn to. */
+const PATIENCE_BEFORE_BACKUP_MS = 60_000;
+
 /** A turn's model: the agent's own, and then each backup once. */
 export class ModelChain {
   current: Model;
@@ -49,21 +52,33 @@ export class ModelChain {
     const status: ReplyListener["status"] = (row) =>
       row.type === "wait" ? transcript.showUnsaved(row) : transcript.showUser(row);
     const start = performance.now();
+    /** The first model that was left in the middle of an outage, to go back to if no backup serves. */
+    let left: Model | undefined;
     while (true) {
+      const patienceMs = this.#untried().length > 0 ? PATIENCE_BEFORE_BACKUP_MS : undefined;
       try {
-        const reply = await this.current.reply(request, { status, ...listener });
+        const reply = await this.current.reply({ ...request, patienceMs }, { status, ...listener });
         return { ...reply, apiMs: Math.round(performance.now() - start) };
       } catch (error) {
-        if (!(error instanceof ProviderError && error.outage && await this.#fallBack(error))) throw error;
+        if (!(error instanceof ProviderError && (error.outage || (left && error.kind === "billing")))) throw error;
+        if (error.mayPass && patienceMs) left ??= this.current;
+        if (await this.#fallBack(error)) continue;
+        if (!left || (error.mayPass && !patienceMs)) throw error;
+        if (left !== this.current) transcript.warn("backup", `Going back to ${left.id}: ${error.message}`);
+        [this.current, left] = [left, undefined];
       }
     }
   }
 
+  #untried(): string[] {
+    const { launch, settings } = this.agent;
+    const backups = new Set([launch.backupModel ?? [], settings.values.engine?.backups ?? []].flat());
+    return [...backups].filter((id) => !this.#tried.has(id));
+  }
+
   async #fallBack(error: ProviderError): Promise<boolean> {
     const warn = (text: string) => this.agent.transcript.warn("backup", text);
-    const { launch, settings } = this.agent;
-    for (const id of [launch.backupModel ?? [], settings.values.engine?.backups ?? []].flat()) {
-      if (this.#tried.has(id)) continue;
+    for (const id of this.#untried()) {
       this.#tried.add(id);
       try {
         const backup = await this.agent.openModel(id);

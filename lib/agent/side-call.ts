@@ -6,6 +6,9 @@ import type { Agent } from "./agent.ts";
 import { answerIn } from "./call-model.ts";
 import type { Consultation } from "./hooks.ts";
 
+/** A session can do without these, so it does not sit out a long outage for one. A `ModelChain` sets its own limit. */
+const PATIENCE_MS = 15_000;
+
 /** Makes one, with the backups behind it when `model` is a `ModelChain`. `purpose` is what its cost is filed under. */
 export async function callAside(
   { transcript }: Agent,
@@ -14,7 +17,7 @@ export async function callAside(
   request: ModelRequest,
 ) {
   const start = performance.now();
-  const { message, usage, costUsd, stop } = await model.reply(request, {});
+  const { message, usage, costUsd, stop } = await model.reply({ patienceMs: PATIENCE_MS, ...request }, {});
   const cost: Cost = { usage, costUsd, apiMs: Math.round(performance.now() - start) };
   transcript.record({ type: "spend", purpose, model: message.model, ...cost });
   return { text: answerIn(message).trim(), stop, cost };

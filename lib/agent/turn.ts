@@ -1,5 +1,6 @@
 // The loop: call the model, settle its calls, and go on until something ends the turn.
 import type { ToolCall } from "../protocol/messages.ts";
+import { plain } from "../protocol/plain.ts";
 import type { Stop } from "../protocol/rows.ts";
 import type { Reply } from "../providers/model.ts";
 import type { Settled } from "../tools/call.ts";
@@ -112,13 +113,16 @@ export class Turn {
   }
 
   /** Decides what a reply without calls means. Nothing, when the model must go on. */
-  async #conclude({ message, stop }: Reply): Promise<Ending | undefined> {
+  async #conclude({ message, stop, refusal }: Reply): Promise<Ending | undefined> {
     const { transcript } = this.agent;
     const { structured, steer, linger, signal } = this.options;
     if (!stop || stop === "pause") return undefined;
     this.#pieces.push(answerIn(message));
     const answer = this.#pieces.join("");
-    if (stop === "refusal") return { ...ending("refused", "model", "The provider refused to answer"), stop, answer };
+    if (stop === "refusal") {
+      const why = `The provider refused to answer${refusal ? `: ${plain(refusal)}` : ""}`;
+      return { ...ending("refused", "model", why), stop, answer };
+    }
     if (stop === "max_tokens") {
       const complaint =
         "The model kept reaching its output limit; ask for less at once, or raise MERCURY_MAX_OUTPUT_TOKENS";

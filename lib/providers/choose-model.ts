@@ -1,10 +1,10 @@
 // From what the user asked for, or from nothing, to one model on one account.
 import { MercuryError } from "../protocol/errors.ts";
 import type { Account } from "./accounts/account.ts";
-import { accountOf } from "./accounts/address.ts";
+import { accountOf, overriddenAddress } from "./accounts/address.ts";
 import { credentialOf, credentialsOf, requireCredential } from "./accounts/credential.ts";
 import { signInLedger } from "./accounts/records.ts";
-import { lookUp } from "./catalogue/look-up.ts";
+import { type Catalogue, catalogueOf, lookUp, spellingIn } from "./catalogue/look-up.ts";
 import { type Chosen, type ListedModel, type ModelList, newestOf, savedList } from "./catalogue/model-lists.ts";
 import { SHARED_KEY_VARIABLES } from "./families.ts";
 import type { Family, Line, ProviderContext } from "./family.ts";
@@ -13,6 +13,9 @@ import { type Choice, isOnRoster, LOCAL_PREFIX, parseModelId, spelledId, unusabl
 
 const LIST_LIFE_MS = 24 * 3600_000;
 
+/** A run waits on the catalogue only briefly, and an id that it never learns costs one try in six hours. */
+const REFRESH = { timeoutMs: 3000, restMs: 6 * 3600_000 };
+
 /** A provider's list, or undefined when it cannot be had: the model call will then say what is wrong. */
 async function tryFetching(account: Account, { place }: ProviderContext): Promise<ModelList | undefined> {
   const { tryFetchModels } = await import("./catalogue/fetch-models.ts");
@@ -20,14 +23,20 @@ async function tryFetching(account: Account, { place }: ProviderContext): Promis
 }
 
 /** Anthropic's list leaves out aliases, and a gateway's may leave out anything: such ids go unchecked. */
-async function needsNoList(family: Family, wireId: string, { settings }: ProviderContext): Promise<boolean> {
+function needsNoList(family: Family, wireId: string, catalogue: Catalogue, { settings }: ProviderContext): boolean {
   const { engine, models } = settings.values;
-  if (family.lines?.some(({ known }) => known === wireId) || !family.ids?.test(wireId)) return true;
-  return Boolean(engine?.pins?.[wireId] ?? models?.[wireId] ?? await lookUp(family, wireId));
+  const entry = lookUp(catalogue, family, wireId);
+  return !family.ids?.test(wireId) || Boolean(engine?.pins?.[wireId] ?? models?.[wireId] ?? (entry && !entry.isGuess));
 }
 
-async function exactModel(account: Account, wireId: string, context: ProviderContext): Promise<ListedModel> {
+async function exactModel(
+  account: Account,
+  wireId: string,
+  catalogue: Catalogue,
+  context: ProviderContext,
+): Promise<ListedModel> {
   const { family } = account;
+  if (family.cloud) return { id: wireId };
   const names = [wireId, wireId.replace(family.idSuffix ?? /$/, "")].map((name) => name.toLowerCase());
   const findIn = (list?: ModelList) => {
     const found = list?.models.find(({ id }) => names.includes(id.toLowerCase()));
@@ -36,8 +45,8 @@ async function exactModel(account: Account, wireId: string, context: ProviderCon
   const saved = savedList(account, context.place);
   const known = findIn(saved);
   if (known || family.models?.includes(wireId)) return known ?? { id: wireId };
-  if (family.id === "anthropic" && await needsNoList(family, wireId, context)) return { id: wireId };
-  if (!saved && family.ids && (await lookUp(family, wireId))?.id === wireId) return { id: wireId };
+  if (family.id === "anthropic" && needsNoList(family, wireId, catalogue, context)) return { id: wireId };
+  if (!saved && family.ids && spellingIn(catalogue, wireId) === wireId) return { id: wireId };
 
   const fetched = await tryFetching(account, context);
   const found = findIn(fetched);
@@ -45,32 +54,54 @@ async function exactModel(account: Account, wireId: string, context: ProviderCon
   throw unusableModel(spelledId(family, wireId), `${family.label} does not list it; see mercury models`);
 }
 
-async function newestModel(account: Account, line: Line | undefined, context: ProviderContext): Promise<ListedModel> {
+/** The account's list of the last day, for those that have one to go by. */
+async function recentList(account: Account, context: ProviderContext): Promise<ListedModel[]> {
   const { family } = account;
-  if (family.models?.[0]) return exactModel(account, family.models[0], context);
-  let list = savedList(account, context.place);
-  const isStale = !list || Date.now() - list.fetchedAt > LIST_LIFE_MS;
-  if (isStale && family.id !== "anthropic") list = await tryFetching(account, context) ?? list;
+  // Anthropic serves everyone the same, so the catalogue decides, whether or not a sign-in has left a list behind.
+  if (family.cloud || (family.id === "anthropic" && !overriddenAddress(family, context.place.env))) return [];
+  const saved = savedList(account, context.place);
+  const isStale = !saved || Date.now() - saved.fetchedAt > LIST_LIFE_MS;
+  return ((isStale && await tryFetching(account, context)) || saved)?.models ?? [];
+}
 
-  const models = list?.models ?? [];
-  const ofLine = models.filter(({ id }) => line?.match.test(id));
+async function newestModel(
+  account: Account,
+  line: Line | undefined,
+  catalogue: Catalogue,
+  context: ProviderContext,
+): Promise<ListedModel> {
+  const { family } = account;
+  if (family.models?.[0]) return exactModel(account, family.models[0], catalogue, context);
+  const listed = await recentList(account, context);
+  const pickFrom = (models: ListedModel[]) =>
+    line?.picks.map((pattern) => newestOf(models.filter(({ id }) => pattern.test(id)))).find(Boolean);
   // Anthropic's words name different models, so one never stands in for another.
-  const newest = newestOf(ofLine) ?? (family.id === "anthropic" ? undefined : newestOf(models));
+  const others = family.id === "anthropic" ? [] : listed.filter(({ id }) => family.ids?.test(id) ?? true);
+  const newest = pickFrom(listed) ?? newestOf(others) ?? pickFrom(Object.keys(catalogue).map((id) => ({ id })));
   if (newest) return newest;
-  if (line?.known) return { id: line.known };
-  throw new MercuryError(
-    `Cannot pick a ${family.label} model: its list could not be read; name one with --model`,
-    "model",
-  );
+  const why = family.cloud ? "it has no list to pick from" : "its list could not be read";
+  throw new MercuryError(`Cannot pick a model of ${family.label}: ${why}; name one with --model`, "model");
+}
+
+/** What the catalogue says of a provider's own model, once it has had the chance to learn of a new one. */
+async function catalogued({ id, account: { family }, listed }: Chosen, catalogue: Catalogue, context: ProviderContext) {
+  const entry = lookUp(catalogue, family, listed.id);
+  const isUsers = family.keyOptional || family.id === "azure" || context.settings.values.models?.[id]?.contextWindow;
+  if ((entry && !entry.isGuess) || !family.catalogue || isUsers) return entry;
+  await (await import("./catalogue/refresh.ts")).refreshCatalogue(context.place, REFRESH);
+  return lookUp(await catalogueOf(family, context.place), family, listed.id);
 }
 
 async function settle(choice: Choice, context: ProviderContext): Promise<Chosen> {
   const { family } = choice;
   const account = await accountOf(family, requireCredential(family, context), context);
+  const catalogue = await catalogueOf(family, context.place);
   const listed = "wireId" in choice
-    ? await exactModel(account, choice.wireId, context)
-    : await newestModel(account, choice.line, context);
-  return { id: spelledId(family, listed.id), account, listed };
+    ? await exactModel(account, choice.wireId, catalogue, context)
+    : await newestModel(account, choice.line, catalogue, context);
+  if ("isUnclaimed" in choice) return { id: choice.wireId, account, listed };
+  const chosen = { id: spelledId(family, listed.id), account, listed };
+  return { ...chosen, catalogued: await catalogued(chosen, catalogue, context) };
 }
 
 function refuseIfDisabled(id: string, family: Pick<Family, "id">, context: ProviderContext): void {

@@ -2,7 +2,10 @@
 import type { JsonObject } from "../protocol/messages.ts";
 import type { Effort } from "../protocol/modes.ts";
 
-export type Wire = "messages" | "responses" | "gemini" | "chat" | "ollama";
+export type Wire = "messages" | "responses" | "gemini" | "chat" | "ollama" | "converse";
+
+/** The parts of a request that are only nice to have. */
+export type Extra = "stream_options" | "summary" | "eager_input" | "replayed_reasoning";
 
 /** How one provider departs from plain chat completions. */
 export interface Quirks {
@@ -12,8 +15,8 @@ export interface Quirks {
   effort?(effort: Effort | undefined): JsonObject;
   /** Further body fields. */
   body?(sessionId: string): JsonObject;
-  /** The field in which earlier reasoning goes back, for providers that want it. */
-  replayReasoning?: "reasoning_content" | "reasoning_details";
+  /** Reasoning goes back in the field that it came in. This one is for a provider that wants it even when none came. */
+  replayReasoning?: "reasoning_content";
   /** Call ids must be exactly nine letters or digits. */
   shortCallIds?: boolean;
   /** The model has no tool support, so calls are prompted for and read from its text. */
@@ -35,10 +38,16 @@ export interface Endpoint {
   baseUrl: string;
   /** The credential and any other headers. `renew` follows a 401, and drops a cached credential. */
   headers(sessionId: string, renew: boolean): Promise<Record<string, string>>;
+  /** For a cloud that signs each request: all the headers to send. */
+  sign?(url: URL, headers: Record<string, string>, body: Uint8Array): Promise<Record<string, string>>;
   /** Records that the service refused the credential, and returns the remedy to show. */
   refused(status: number, message: string): Promise<string>;
   /** Absent unless the user set it or the wire requires one. */
   maxOutputTokens?: number;
+  /** The cap to send when there is no other, since some hosts would stop a reply at 2,048 tokens. */
+  usualCap?: number;
+  /** What the server has rejected. */
+  without?: readonly Extra[];
   /** `adaptive` and `budget` are the Messages wire's two ways; other wires only ask whether it is `off`. */
   reasoning: "off" | "adaptive" | "budget";
   /** The efforts that it takes. Another is snapped to the nearest, and none is sent when this is empty. */

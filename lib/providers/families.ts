@@ -1,7 +1,18 @@
-// Every provider that Mercury knows by name. Adding one is adding a row.
+// Every provider that Mercury knows by name. Adding one is adding a row. `traits` are guesses from an id alone, for the
+// models that the catalogue lacks.
 import type { Quirks } from "./endpoint.ts";
 import type { Family } from "./family.ts";
-import { claudeTraits, geminiTraits, gptTraits, hostedTraits, THREE_EFFORTS, traitsByPattern } from "./model-traits.ts";
+import {
+  claudeTraits,
+  geminiTraits,
+  gptTraits,
+  hostedTraits,
+  nativeTraits,
+  routedTraits,
+  THREE_EFFORTS,
+  traitsByPattern,
+} from "./model-traits.ts";
+import { ROUTES } from "./routes.ts";
 
 const ANY = /./;
 const ZAI = { general: "https://api.z.ai/api/paas/v4", coding: "https://api.z.ai/api/coding/paas/v4" };
@@ -13,6 +24,18 @@ const QWEN_HOSTS = [
 ];
 const qwenAt = (host: string) => `https://${host}/compatible-mode/v1`;
 const nestedEffort: Quirks["effort"] = (effort) => (effort ? { reasoning: { effort } } : {});
+const cacheKey: Family["caching"] = (sessionId) => ({ prompt_cache_key: sessionId });
+
+/** For a host of many makers' models: the lines that are best at coding, of which the first that it serves is taken. */
+const FOR_CODING = [
+  /claude-opus-[\d.-]+$/,
+  /gpt-[\d.]+-sol$/,
+  /kimi-k[\d.p]+(-pro)?$/i,
+  /glm-[\d.p]+$/i,
+  /deepseek-v[\d.p]+-pro$/i,
+  /minimax-m[\d.p]+$/i,
+  /gpt-oss-120b$/,
+];
 
 const ROWS: Family[] = [
   {
@@ -25,12 +48,12 @@ const ROWS: Family[] = [
     wire: "messages",
     ids: /^claude-/,
     lines: [
-      { word: "opus", match: /^claude-opus-/, known: "claude-opus-5-5" },
-      { word: "sonnet", match: /^claude-sonnet-/, known: "claude-sonnet-5-5" },
-      { word: "haiku", match: /^claude-haiku-/, known: "claude-haiku-5-5" },
-      { word: "fable", match: /^claude-fable-/, known: "claude-fable-5-1" },
-      { word: "mythos", match: /^claude-mythos-/, known: "claude-mythos-5-1" },
-      { word: "best", match: /^claude-(fable|opus)-/, known: "claude-fable-5-1" },
+      { word: "opus", picks: [/^claude-opus-/] },
+      { word: "sonnet", picks: [/^claude-sonnet-/] },
+      { word: "haiku", picks: [/^claude-haiku-/] },
+      { word: "fable", picks: [/^claude-fable-/] },
+      { word: "mythos", picks: [/^claude-mythos-\d/, /^claude-mythos-/] },
+      { word: "best", picks: [/^claude-fable-\d/, /^claude-opus-/] },
     ],
     traits: claudeTraits,
     catalogue: "anthropic",
@@ -42,7 +65,7 @@ const ROWS: Family[] = [
     baseUrl: "https://api.openai.com/v1",
     wire: "responses",
     ids: /^gpt-/,
-    lines: [{ word: "gpt", match: /^gpt-[\d.]+(-sol)?$/, known: "gpt-6.1-sol" }],
+    lines: [{ word: "gpt", picks: [/^gpt-[\d.]+(-sol)?$/] }],
     traits: gptTraits,
     catalogue: "openai",
   },
@@ -53,9 +76,10 @@ const ROWS: Family[] = [
     baseUrl: "https://generativelanguage.googleapis.com/v1beta",
     wire: "gemini",
     ids: /^gemini-/,
-    lines: [{ word: "gemini", match: /^gemini-\d(?!.*lite)/, known: "gemini-3.8-flash" }],
+    // Flash is the line that a key on the free tier can call.
+    lines: [{ word: "gemini", picks: [/^gemini-[\d.]+-flash$/, /^gemini-\d(?!.*lite)/] }],
     traits: geminiTraits,
-    catalogue: "google",
+    catalogue: "gemini",
   },
   {
     id: "zai",
@@ -67,9 +91,12 @@ const ROWS: Family[] = [
     addressesFor: (_key, { ZAI_KEY_PLAN: plan }) =>
       plan === "coding" || plan === "general" ? [ZAI[plan]] : [ZAI.general, ZAI.coding],
     wire: "chat",
-    quirks: { replayReasoning: "reasoning_content" },
+    planAddress: (baseUrl) => baseUrl.replace(/\/api\/paas\//, "/api/coding/paas/"),
+    // Without `tool_stream` a call's arguments come all at once, after a silence.
+    quirks: { replayReasoning: "reasoning_content", body: () => ({ tool_stream: true }) },
+    thinking: (on) => ({ thinking: on ? { type: "enabled", clear_thinking: false } : { type: "disabled" } }),
     ids: /^glm-/,
-    lines: [{ word: "glm", match: /^glm-[\d.]+$/, known: "glm-5.3" }],
+    lines: [{ word: "glm", picks: [/^glm-[\d.]+$/] }],
     traits: traitsByPattern([], { reasons: ANY, sees: /\dv\b/ }),
     catalogue: "zai",
     overflowsSilently: true,
@@ -84,9 +111,9 @@ const ROWS: Family[] = [
     wire: "chat",
     quirks: { capField: "max_completion_tokens", replayReasoning: "reasoning_content" },
     ids: /^(kimi|moonshot)-/,
-    lines: [{ word: "kimi", match: /^kimi-k[\d.]+$/, known: "kimi-k3" }],
+    lines: [{ word: "kimi", picks: [/^kimi-k[\d.]+(-pro)?$/] }],
     traits: traitsByPattern([], { reasons: /^kimi-/, sees: /vision|^kimi-k(2\.[5-9]|[3-9])/ }),
-    catalogue: "moonshotai",
+    catalogue: "moonshot",
   },
   {
     id: "deepseek",
@@ -95,7 +122,7 @@ const ROWS: Family[] = [
     baseUrl: "https://api.deepseek.com",
     wire: "chat",
     ids: /^deepseek-/,
-    lines: [{ word: "deepseek", match: /^deepseek-v[\d.]+-pro$/, known: "deepseek-v4-pro" }],
+    lines: [{ word: "deepseek", picks: [/^deepseek-v[\d.]+-pro$/] }],
     traits: traitsByPattern(["low", "high", "max"], { reasons: /^(?!deepseek-chat)/ }),
     quirks: { replayReasoning: "reasoning_content" },
     thinking: (on) => ({ thinking: { type: on ? "enabled" : "disabled" } }),
@@ -107,12 +134,12 @@ const ROWS: Family[] = [
     aliases: ["grok"],
     keyVariables: ["XAI_API_KEY"],
     baseUrl: "https://api.x.ai/v1",
-    wire: "chat",
-    quirks: { capField: "max_completion_tokens" },
+    wire: "responses",
     ids: /^grok-/,
-    lines: [{ word: "grok", match: /^grok-[\d.]+$/, known: "grok-4.7" }],
+    // 4.20 came before 4.3.
+    lines: [{ word: "grok", picks: [/^grok-(?!4\.20)[\d.]+$/] }],
     traits: traitsByPattern(["low", "high"], { reasons: /^grok-(3-mini|4\.[3-9]|[5-9])/, sees: /vision|^grok-[4-9]/ }),
-    catalogue: "x-ai",
+    catalogue: "xai",
   },
   {
     id: "meta",
@@ -120,9 +147,9 @@ const ROWS: Family[] = [
     aliases: ["muse"],
     keyVariables: ["MODEL_API_KEY", "META_API_KEY"],
     baseUrl: "https://api.meta.ai/v1",
-    wire: "chat",
-    ids: /^muse-spark-/,
-    lines: [{ word: "muse", match: /^muse-spark-[\d.]+$/, known: "muse-spark-1.3" }],
+    wire: "responses",
+    ids: /^muse-/,
+    lines: [{ word: "muse", picks: [/^muse-spark-[\d.]+$/] }],
     traits: traitsByPattern(THREE_EFFORTS, { reasons: ANY, sees: ANY }),
     catalogue: "meta",
   },
@@ -133,8 +160,10 @@ const ROWS: Family[] = [
     baseUrl: "https://api.mistral.ai/v1",
     wire: "chat",
     quirks: { shortCallIds: true },
-    ids: /^(mistral|ministral|codestral)-/,
-    lines: [{ word: "mistral", match: /^mistral-(large|medium)-/, known: "mistral-medium-latest" }],
+    caching: cacheKey,
+    headers: (sessionId) => ({ "x-affinity": sessionId }),
+    ids: /^(mistral|ministral|codestral|magistral|devstral|pixtral)-/,
+    lines: [{ word: "mistral", picks: [/^mistral-medium-latest$/, /^mistral-(large|medium)-/] }],
     traits: traitsByPattern(["high"], { reasons: /^mistral-(small|medium)-(latest|26|3-5)/, sees: /^(?!codestral)/ }),
     catalogue: "mistral",
   },
@@ -147,10 +176,9 @@ const ROWS: Family[] = [
     quirks: {
       capField: "max_completion_tokens",
       body: () => ({ reasoning_split: true }),
-      replayReasoning: "reasoning_details",
     },
     ids: /^minimax-m/i,
-    lines: [{ word: "minimax", match: /^minimax-m[\d.]+$/i, known: "MiniMax-M3" }],
+    lines: [{ word: "minimax", picks: [/^minimax-m[\d.]+$/i] }],
     traits: traitsByPattern([], { reasons: ANY }),
     catalogue: "minimax",
   },
@@ -161,7 +189,7 @@ const ROWS: Family[] = [
     baseUrl: "https://api.cohere.ai/compatibility/v1",
     wire: "chat",
     ids: /^(command|north|c4ai-aya)-/,
-    lines: [{ word: "cohere", match: /^command-a-(?!translate|vision)/, known: "command-a-03-2025" }],
+    lines: [{ word: "cohere", picks: [/^command-a-plus-/, /^command-a-(?!translate|vision)/] }],
     traits: traitsByPattern(["high"], { reasons: /reasoning/, sees: /vision/ }),
     catalogue: "cohere",
   },
@@ -173,13 +201,14 @@ const ROWS: Family[] = [
     baseVariable: "DASHSCOPE_BASE_URL",
     addressesFor: (key) => (key.startsWith("sk-sp-") ? ["token-plan.maas.qwencloudapi.com"] : QWEN_HOSTS).map(qwenAt),
     wire: "chat",
-    ids: /^(qwen[-23]|qwq-|qvq-)/,
-    lines: [{ word: "qwen", match: /^qwen[\d.]+-max$/, known: "qwen3-max" }],
+    ids: /^(qwen[-\d]|qwq-|qvq-)/,
+    lines: [{ word: "qwen", picks: [/^qwen[\d.]+-max$/] }],
     traits: traitsByPattern([], {
       reasons: /^(qwen3(?!.*(coder|instruct))|qwen-(plus|flash)|q[wv]q)/,
       sees: /-vl|^qvq/,
     }),
     thinking: (on) => ({ enable_thinking: on }),
+    catalogue: "qwen",
   },
   {
     id: "openrouter",
@@ -188,11 +217,9 @@ const ROWS: Family[] = [
     keyCheckPath: "/key",
     baseUrl: "https://openrouter.ai/api/v1",
     wire: "chat",
-    quirks: { effort: nestedEffort, replayReasoning: "reasoning_details" },
+    quirks: { effort: nestedEffort },
     idSuffix: /:[a-z]+$/,
-    lines: [{ match: /^anthropic\/claude-opus-[\d.]+$/ }],
-    traits: (id) => ({ ...hostedTraits(id), reasoning: "adaptive", efforts: THREE_EFFORTS }),
-    caching: (id) => (id.startsWith("anthropic/") ? { cache_control: { type: "ephemeral" } } : {}),
+    traits: routedTraits,
     catalogue: "openrouter",
   },
   {
@@ -201,6 +228,8 @@ const ROWS: Family[] = [
     keyVariables: ["ORCAROUTER_API_KEY"],
     baseUrl: "https://api.orcarouter.ai/v1",
     wire: "chat",
+    catalogue: "openrouter",
+    borrowsCatalogue: true,
   },
   {
     id: "huggingface",
@@ -209,6 +238,7 @@ const ROWS: Family[] = [
     baseUrl: "https://router.huggingface.co/v1",
     wire: "chat",
     idSuffix: /:[\w-]+$/,
+    catalogue: "huggingface",
   },
   {
     id: "nous",
@@ -217,7 +247,9 @@ const ROWS: Family[] = [
     baseUrl: "https://inference-api.nousresearch.com/v1",
     wire: "chat",
     quirks: { effort: nestedEffort },
-    traits: (id) => ({ ...hostedTraits(id), reasoning: "adaptive", efforts: THREE_EFFORTS }),
+    traits: routedTraits,
+    catalogue: "openrouter",
+    borrowsCatalogue: true,
     refusalHint: "Nous also refuses a key whose account has no funds",
   },
   {
@@ -227,10 +259,9 @@ const ROWS: Family[] = [
     baseUrl: "https://opencode.ai/zen/v1",
     headers: (sessionId) => ({ "x-opencode-session": sessionId }),
     wire: "chat",
-    traits: (id) => ({
-      ...(id.startsWith("gpt-") ? gptTraits(id) : hostedTraits(id)),
-      wire: /^(gpt|grok|muse)-/.test(id) ? "responses" : "chat",
-    }),
+    wireVaries: true,
+    traits: nativeTraits,
+    catalogue: "zen",
   },
   {
     id: "together",
@@ -238,7 +269,7 @@ const ROWS: Family[] = [
     keyVariables: ["TOGETHER_API_KEY", "TOGETHER_AI_API_KEY"],
     baseUrl: "https://api.together.ai/v1",
     wire: "chat",
-    quirks: { body: (sessionId) => ({ prompt_cache_key: sessionId }) },
+    caching: cacheKey,
     traits: (id) => ({ reasoning: "adaptive", ...hostedTraits(id) }),
     thinking: (enabled) => ({ reasoning: { enabled } }),
     catalogue: "together",
@@ -249,6 +280,7 @@ const ROWS: Family[] = [
     keyVariables: ["GROQ_API_KEY"],
     baseUrl: "https://api.groq.com/openai/v1",
     wire: "chat",
+    quirks: { capField: "max_completion_tokens" },
     catalogue: "groq",
   },
   {
@@ -265,6 +297,7 @@ const ROWS: Family[] = [
     keyVariables: ["CEREBRAS_API_KEY"],
     baseUrl: "https://api.cerebras.ai/v1",
     wire: "chat",
+    quirks: { capField: "max_completion_tokens" },
     catalogue: "cerebras",
   },
   {
@@ -273,6 +306,7 @@ const ROWS: Family[] = [
     keyVariables: ["FIREWORKS_API_KEY"],
     baseUrl: "https://api.fireworks.ai/inference/v1",
     wire: "chat",
+    headers: (sessionId) => ({ "x-session-affinity": sessionId }),
     idPath: "accounts/fireworks/models/",
     catalogue: "fireworks",
   },
@@ -281,6 +315,7 @@ const ROWS: Family[] = [
 export const FAMILIES: readonly Family[] = ROWS.map((row) => ({
   baseVariable: `MERCURY_${row.id.toUpperCase()}_API_BASE`,
   traits: hostedTraits,
+  lines: [{ picks: FOR_CODING }],
   ...row,
 }));
 
@@ -288,7 +323,7 @@ export const LOCAL_KEY_VARIABLE = "MERCURY_LOCAL_API_KEY";
 
 /** Every variable that holds a provider's key, but for those of named custom endpoints. */
 export const KEY_VARIABLES: readonly string[] = [
-  ...FAMILIES.flatMap((family) => family.keyVariables),
+  ...[...FAMILIES, ...ROUTES].flatMap((family) => family.keyVariables),
   LOCAL_KEY_VARIABLE,
   "MERCURY_COMPAT_API_KEY",
   "XAI_MANAGEMENT_API_KEY",
@@ -298,7 +333,13 @@ export const KEY_VARIABLES: readonly string[] = [
 ];
 
 /** Other programs read these too, so finding one is no reason to pick its provider. */
-export const SHARED_KEY_VARIABLES: readonly string[] = ["HF_TOKEN", "MODEL_API_KEY", "GOOGLE_API_KEY"];
+export const SHARED_KEY_VARIABLES: readonly string[] = [
+  "HF_TOKEN",
+  "MODEL_API_KEY",
+  "GOOGLE_API_KEY",
+  "AZURE_OPENAI_API_KEY",
+  "AZURE_OPENAI_AD_TOKEN",
+];
 
 /** Whether a variable holds a provider's key. Case is ignored, as Windows ignores it. */
 export function isKeyVariable(name: string): boolean {

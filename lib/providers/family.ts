@@ -3,6 +3,7 @@ import type { JsonObject } from "../protocol/messages.ts";
 import type { Effort } from "../protocol/modes.ts";
 import type { SettingsValues } from "../settings/schema.ts";
 import type { Env, Place } from "../workspace/place.ts";
+import type { DigestName } from "./catalogue/digests.ts";
 import type { Endpoint, Quirks, Wire } from "./endpoint.ts";
 
 /** What everything in this folder is handed. */
@@ -11,7 +12,7 @@ export interface ProviderContext {
   settings: { readonly values: SettingsValues };
 }
 
-/** What one model can do. The family guesses, the provider's list knows better, and settings have the last word. */
+/** What one model can do. The family guesses, the catalogue and the provider know better, and settings best. */
 export interface Traits {
   wire?: Wire;
   contextWindow?: number;
@@ -28,9 +29,8 @@ export interface Traits {
 export interface Line {
   /** The bare word that picks the newest of them. */
   word?: string;
-  match: RegExp;
-  /** The newest that we know of, for when the provider's list is not at hand. */
-  known?: string;
+  /** The newest that fits the first of these is taken, and the others stand in when none does. */
+  picks: RegExp[];
 }
 
 export type ServerKindName = "ollama" | "lmstudio" | "vllm" | "llamacpp";
@@ -54,16 +54,20 @@ export interface Family {
   regions?: Record<string, string>;
   /** For a provider whose keys each work at one address only: those to try, in order. */
   addressesFor?(key: string, env: Env): string[];
+  /** Given its general address, the one that serves its subscription. */
+  planAddress?(baseUrl: string): string;
   headers?(sessionId: string): Record<string, string>;
   wire: Wire;
+  /** It serves models on several wires under one address, and the catalogue says which. */
+  wireVaries?: true;
   quirks?: Quirks;
   /** The body fields that turn thinking on or off, for a model that can think. */
   thinking?(on: boolean): JsonObject;
   /** The body fields that ask for prompt caching, where it is not automatic. */
-  caching?(wireId: string): JsonObject;
+  caching?(sessionId: string): JsonObject;
   /** Another reason why it might refuse a key. */
   refusalHint?: string;
-  /** The ids that are its own as they stand. Without this, its ids begin with `<id>/`. */
+  /** The ids that are its own as they stand. Its other ids begin with `<id>/`. */
   ids?: RegExp;
   /** What the wire puts ahead of an id that has no slash. */
   idPath?: string;
@@ -74,8 +78,17 @@ export interface Family {
   /** Models that settings name, in place of a fetched list. */
   models?: string[];
   traits?(wireId: string): Traits;
-  /** Its name in the price catalogue. */
-  catalogue?: string;
+  catalogue?: DigestName;
+  /** That catalogue is another provider's, so its prices do not hold here. */
+  borrowsCatalogue?: true;
+  /** Set for a cloud, which works out its own address, and has a sign-in of its own for when there is no key. */
+  cloud?: {
+    name: "bedrock" | "vertex" | "azure";
+    signIn: string;
+    /** Variables, and files in the user's home, that suggest such a sign-in. */
+    signs: string[];
+    remedy: string;
+  };
   /** It may cut a prompt that is too long instead of refusing it, so we measure first. */
   overflowsSilently?: boolean;
   /** Set for a model server that people run themselves. */

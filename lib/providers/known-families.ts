@@ -1,9 +1,11 @@
-// The table's families, and the custom endpoints that settings and the environment add.
+// The table's families, the routes to them, and the custom endpoints that settings and the environment add.
 import { MercuryError } from "../protocol/errors.ts";
 import type { SettingsValues } from "../settings/schema.ts";
 import { checkedAddress } from "./accounts/address.ts";
 import { FAMILIES } from "./families.ts";
 import type { Family, ProviderContext } from "./family.ts";
+import { claudeTraits, geminiTraits } from "./model-traits.ts";
+import { ROUTES } from "./routes.ts";
 
 type EndpointSettings = NonNullable<SettingsValues["compatProvider"]>[string];
 
@@ -15,10 +17,17 @@ const SERVER_OF_DIALECT: Record<string, Family["server"]> = {
   llamacpp: "llamacpp",
 };
 
+/** What follows from a dialect that is a maker's own. Its prices there are unknown. */
+const MAKERS_DIALECTS: Record<string, Partial<Family>> = {
+  responses: { wire: "responses" },
+  messages: { wire: "messages", traits: claudeTraits, catalogue: "anthropic", borrowsCatalogue: true },
+  gemini: { wire: "gemini", traits: geminiTraits, catalogue: "gemini", borrowsCatalogue: true },
+};
+
 function customFamily(name: string, endpoint: EndpointSettings, baseUrl: string): Family {
   const { label, keyCommand, models, headers, sessionAffinityHeader, dialect = "chat-completions" } = endpoint;
   const server = SERVER_OF_DIALECT[dialect];
-  const address = baseUrl.replace(/\/+$/, "");
+  const address = baseUrl.replace(dialect === "messages" ? /(\/v1)?\/*$/ : /\/+$/, "");
   const isDefault = name === "default";
   const keyVariable = `MERCURY_COMPAT_${name.toUpperCase().replaceAll("-", "_")}_API_KEY`;
   return {
@@ -29,7 +38,8 @@ function customFamily(name: string, endpoint: EndpointSettings, baseUrl: string)
     keyOptional: true,
     baseUrl: server && !address.endsWith("/v1") ? `${address}/v1` : address,
     headers: (sessionId) => ({ ...headers, ...(sessionAffinityHeader && { [sessionAffinityHeader]: sessionId }) }),
-    wire: dialect === "responses" ? "responses" : "chat",
+    wire: "chat",
+    ...MAKERS_DIALECTS[dialect],
     models: models?.length ? models : undefined,
     server,
   };
@@ -49,7 +59,11 @@ export function customFamilies({ place: { env }, settings }: ProviderContext): F
     .flatMap(([name, endpoint]) => (endpoint.baseUrl ? [customFamily(name, endpoint, endpoint.baseUrl)] : []));
 }
 
-export const knownFamilies = (context: ProviderContext): Family[] => [...FAMILIES, ...customFamilies(context)];
+export const knownFamilies = (context: ProviderContext): Family[] => [
+  ...FAMILIES,
+  ...customFamilies(context),
+  ...ROUTES,
+];
 
 /** Whether `engine.disabledProviders` names a family. `compat` covers every custom endpoint. */
 export function isDisabled(

@@ -55,6 +55,21 @@ export function hostedTraits(id: string): Traits {
   return /gpt-oss/i.test(id) ? { reasoning: "adaptive", efforts: THREE_EFFORTS } : { images };
 }
 
+/** For a router that takes an effort for any model. */
+export const routedTraits = (id: string): Traits => (
+  { ...hostedTraits(id), reasoning: "adaptive", efforts: THREE_EFFORTS }
+);
+
+/** For a host that serves each maker's models on that maker's own wire. */
+export function nativeTraits(id: string): Traits {
+  if (id.startsWith("claude-")) return { ...claudeTraits(id), wire: "messages" };
+  if (id.startsWith("gemini-")) return { ...geminiTraits(id), wire: "gemini" };
+  if (/^gpt-\d/.test(id)) return { ...gptTraits(id), wire: "responses" };
+  if (/^(grok|muse)-/.test(id)) return { ...hostedTraits(id), wire: "responses" };
+  const wantsReasoning = /deepseek|kimi/i.test(id);
+  return { ...hostedTraits(id), wire: "chat", quirks: wantsReasoning ? { replayReasoning: "reasoning_content" } : {} };
+}
+
 /** Traits for a family in which the ids that match `reasons` take these efforts, and those that match `sees`, pictures. */
 export function traitsByPattern(efforts: readonly Effort[], { reasons, sees }: { reasons: RegExp; sees?: RegExp }) {
   return (id: string): Traits => ({

@@ -11,6 +11,8 @@ export interface ModelRequest {
   effort?: Effort;
   /** Keeps the tools listed, so that the prefix holds, and forbids calling them. */
   forbidTools?: boolean;
+  /** Shortens the time for which an outage is waited out. */
+  patienceMs?: number;
   sessionId: string;
   signal: AbortSignal;
 }
@@ -30,6 +32,8 @@ export interface Reply {
   message: AssistantMessage;
   /** Absent when the signal cut the reply short; the message then holds only the text that had arrived. */
   stop?: Stop;
+  /** Why the provider refused, when it said. */
+  refusal?: string;
   usage: Usage;
   /** Absent for an unpriced model. */
   costUsd?: number;

@@ -2,7 +2,7 @@ import { refusals } from "./accounts/records.ts";
 import type { Chosen } from "./catalogue/model-lists.ts";
 import { priceOf } from "./catalogue/price-of.ts";
 import { chooseModel } from "./choose-model.ts";
-import { contextWindowOf, endpointOf, modelTraitsOf, type Prepared } from "./endpoint-of.ts";
+import { endpointOf, modelTraitsOf, type Prepared } from "./endpoint-of.ts";
 import type { ProviderContext } from "./family.ts";
 import type { Model, ModelFacts } from "./model.ts";
 import { connect } from "./wires/connect.ts";
@@ -10,11 +10,19 @@ import { connect } from "./wires/connect.ts";
 /** For a model that nobody states a window for. `models.<id>.contextWindow` corrects it. */
 const ASSUMED_WINDOW = 128_000;
 
+const CLOUDS = {
+  bedrock: async () => (await import("./clouds/bedrock.ts")).bedrock,
+  vertex: async () => (await import("./clouds/vertex.ts")).vertex,
+  azure: async () => (await import("./clouds/azure.ts")).azure,
+};
+
 async function prepare(chosen: Chosen, context: ProviderContext): Promise<Prepared> {
   const { family } = chosen.account;
   if (family.server) return (await import("./local/prepare-server.ts")).prepareServer(chosen, family.server, context);
-  const traits = { ...modelTraitsOf(chosen, context), contextWindow: await contextWindowOf(chosen, context) };
-  return { traits, endpoint: endpointOf(chosen, traits, context), overflowsSilently: family.overflowsSilently };
+  const traits = modelTraitsOf(chosen, context);
+  const direct = endpointOf(chosen, traits, context);
+  const endpoint = family.cloud ? await (await CLOUDS[family.cloud.name]())(direct, chosen.account, context) : direct;
+  return { traits, endpoint, overflowsSilently: family.overflowsSilently };
 }
 
 async function connectTo(
@@ -29,7 +37,9 @@ async function connectTo(
     isSmall: endpoint.isSmall ?? false,
     editsByPatch: /(^|\/)gpt-(4\.1|[5-9])/.test(chosen.listed.id),
   };
-  const call = connect(endpoint, context.place.env);
+  const call = chosen.account.family.planAddress
+    ? (await import("./plan-fallback.ts")).connectWithPlan(endpoint, chosen, context)
+    : connect(endpoint, context.place.env);
   if (!overflowsSilently) return { facts, call };
   const { refusingOverflow } = await import("./refuse-overflow.ts");
   return { facts, call: refusingOverflow(call, chosen.id, contextWindow) };
@@ -42,7 +52,11 @@ async function connectTo(
  */
 export async function openModel(id: string | undefined, context: ProviderContext, budgetUsd?: number): Promise<Model> {
   const chosen = await chooseModel(id, context);
-  if (budgetUsd !== undefined) await (await import("./catalogue/require-price.ts")).requirePrice(chosen, context);
+  if (budgetUsd !== undefined) (await import("./catalogue/require-price.ts")).requirePrice(chosen, context);
+  return openChosen(chosen, context);
+}
+
+export async function openChosen(chosen: Chosen, context: ProviderContext): Promise<Model> {
   const { family } = chosen.account;
   const { facts, call } = await connectTo(chosen, context);
   return {
@@ -53,7 +67,7 @@ export async function openModel(id: string | undefined, context: ProviderContext
       const reply = await call(request, listener);
       // A reply that was paid for is not lost for want of tidying a record.
       if (reply.stop) await refusals(context.place).set(family.id, undefined).catch(() => {});
-      return { ...reply, costUsd: await priceOf(reply, chosen, context) };
+      return { ...reply, costUsd: priceOf(reply, chosen, context) };
     },
   };
 }

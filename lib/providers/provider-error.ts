@@ -5,7 +5,14 @@ export type Outage = "busy" | "unreachable" | "refused" | "withdrawn";
 
 /** A model call that failed for good, after any retries. */
 export class ProviderError extends MercuryError {
-  constructor(message: string, kind: ErrorClass, readonly outage?: Outage, readonly status?: number) {
+  /** `mayPass` marks an outage that outlasted the call's patience, and might not outlast more. */
+  constructor(
+    message: string,
+    kind: ErrorClass,
+    readonly outage?: Outage,
+    readonly status?: number,
+    readonly mayPass = false,
+  ) {
     super(message, kind);
   }
 }

@@ -8,13 +8,15 @@ import { recordRefusal, refusalOf } from "./accounts/refusal.ts";
 import { usableFamilies } from "./accounts/sign-in-state.ts";
 import { ServiceError } from "./ask-service.ts";
 import { fetchModels } from "./catalogue/fetch-models.ts";
+import { catalogueOf, lookUp } from "./catalogue/look-up.ts";
 import { type ListedModel, newestFirst, savedList } from "./catalogue/model-lists.ts";
 import { usableModel } from "./choose-model.ts";
-import { contextWindowOf, modelTraitsOf } from "./endpoint-of.ts";
+import { modelTraitsOf } from "./endpoint-of.ts";
 import { FAMILIES } from "./families.ts";
 import type { Family, ProviderContext } from "./family.ts";
 import { discoverServers, rootOf } from "./local/discover.ts";
 import { isOnRoster, spelledId } from "./model-id.ts";
+import { ROUTES } from "./routes.ts";
 
 interface ReachableModel {
   id: string;
@@ -30,7 +32,7 @@ export interface ProviderModels {
   provider: string;
   providerName: string;
   account: string;
-  /** `static` models come from settings. When a list is `unread`, they are the ones known from before. */
+  /** `static` models come from settings or the catalogue. When a list is `unread`, they are the ones known from before. */
   list: { kind: "live" | "unread" | "static"; reason?: string };
   models: ReachableModel[];
 }
@@ -46,9 +48,17 @@ interface Reading extends Pick<ProviderModels, "list"> {
   models: ListedModel[];
 }
 
-function knownBefore(account: Account, { place }: ProviderContext): ListedModel[] {
-  const known = new Set(account.family.lines?.flatMap((line) => line.known ?? []));
-  return savedList(account, place)?.models ?? [...known].map((id) => ({ id }));
+/** The last list that was read, or else the catalogue's models of the lines that a maker has words for. */
+async function knownBefore(account: Account, { place }: ProviderContext): Promise<ListedModel[]> {
+  const { family } = account;
+  const saved = savedList(account, place);
+  if (saved) return saved.models;
+  const models = newestFirst(Object.keys(await catalogueOf(family, place)).map((id) => ({ id })));
+  if (family.cloud) return models;
+  const newest = family.lines?.flatMap(({ word, picks }) =>
+    (word && models.find(({ id }) => picks[0]!.test(id))) || []
+  );
+  return [...new Set(newest)];
 }
 
 async function readList(family: Family, context: ProviderContext): Promise<Reading> {
@@ -56,6 +66,10 @@ async function readList(family: Family, context: ProviderContext): Promise<Readi
   const credential = credentialOf(family, context);
   let account: Account = { family, baseUrl: family.baseUrl, credential };
   if (family.models) return { account, list: { kind: "static" }, models: family.models.map((id) => ({ id })) };
+  if (family.cloud) {
+    const models = family.id === "azure" ? [] : await knownBefore(account, context);
+    return { account, list: { kind: "static" }, models };
+  }
   try {
     account = await accountOf(family, credential, context);
     return { account, list: { kind: "live" }, models: newestFirst((await fetchModels(account, place)).models) };
@@ -64,20 +78,22 @@ async function readList(family: Family, context: ProviderContext): Promise<Readi
     const isRefused = error instanceof ServiceError && error.isRefusal && credential;
     if (isRefused) await recordRefusal(family, credential, { status: error.status!, message: error.said }, place);
     const reason = (isRefused && refusalOf(family, credential, place)?.line) || error.message;
-    return { account, list: { kind: "unread", reason }, models: knownBefore(account, context) };
+    return { account, list: { kind: "unread", reason }, models: await knownBefore(account, context) };
   }
 }
 
 async function describe({ account, list, models }: Reading, currentId: string | undefined, context: ProviderContext) {
   const { family, credential, baseUrl } = account;
-  const describeModel = async (listed: ListedModel): Promise<ReachableModel> => {
-    const chosen = { id: spelledId(family, listed.id), account, listed };
-    const { efforts } = modelTraitsOf(chosen, context);
+  const catalogue = await catalogueOf(family, context.place);
+  const describeModel = (listed: ListedModel): ReachableModel => {
+    const catalogued = lookUp(catalogue, family, listed.id);
+    const chosen = { id: spelledId(family, listed.id), account, listed, catalogued };
+    const { contextWindow, efforts } = modelTraitsOf(chosen, context);
     return {
       id: chosen.id,
       displayName: listed.displayName ?? listed.id,
       current: chosen.id === currentId || undefined,
-      contextWindow: await contextWindowOf(chosen, context),
+      contextWindow,
       efforts: efforts?.length ? efforts : undefined,
       unavailable: isOnRoster(chosen.id, context) ? undefined : "not in engine.roster",
     };
@@ -87,7 +103,7 @@ async function describe({ account, list, models }: Reading, currentId: string | 
     providerName: family.label,
     account: family.id === "local" ? rootOf(baseUrl) : credential?.source ?? "no key needed",
     list,
-    models: await Promise.all(models.map(describeModel)),
+    models: models.map(describeModel),
   };
 }
 
@@ -130,5 +146,6 @@ export async function reachableModelsText(context: ProviderContext, currentId?: 
     lines.push("No model can be reached: run mercury auth login, or start a local model server.", "");
   }
   if (notSignedIn.length > 0) lines.push(`Not signed in: ${notSignedIn.join(", ")}`);
-  return lines.join("\n").trimEnd();
+  lines.push(`Routes to the same models: ${ROUTES.map(({ id }) => `${id}/<model>`).join(", ")}`);
+  return lines.join("\n");
 }

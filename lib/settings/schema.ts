@@ -71,7 +71,17 @@ const model = () =>
     ),
   });
 
-const DIALECTS = ["chat-completions", "responses", "ollama", "lmstudio", "vllm", "sglang", "llamacpp"] as const;
+const DIALECTS = [
+  "chat-completions",
+  "responses",
+  "messages",
+  "gemini",
+  "ollama",
+  "lmstudio",
+  "vllm",
+  "sglang",
+  "llamacpp",
+] as const;
 
 const endpointName = () => v.pipe(v.string(), v.regex(/^[a-z0-9-]{1,32}$/, "expected 1 to 32 of a-z, 0-9 and -"));
 
@@ -153,7 +163,7 @@ export const GROUPS = {
   engine: () => key(engine(), "Which model answers, and how."),
   models: () => key(byName(model()), "Facts about a model, by its id."),
   compatProvider: () =>
-    key(v.record(endpointName(), endpoint()), "Your own OpenAI-compatible endpoints, by name.", {
+    key(v.record(endpointName(), endpoint()), "Your own endpoints, by name.", {
       from: OUTSIDE_FOLDER,
       loosens: "changing",
     }),

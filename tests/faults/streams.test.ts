@@ -44,7 +44,9 @@ async function runCut(wire, dialect, point, isEveryTime) {
     return response;
   }, { wire });
 
-  const { code, rows, outcome } = await runRows(world, model, ["Start", "--sovereign"]);
+  const { code, rows, outcome } = await runRows(world, model, ["Start", "--sovereign"], {
+    env: { MERCURY_RETRY_SECONDS: "1" },
+  });
   const label = `cut at ${point}: ${JSON.stringify(outcome)}`;
   const ending = [code, outcome.answer ?? outcome.error.class, world.read("log.txt")];
   // A cut in the last events comes after all that matters.

@@ -5,6 +5,7 @@ import { readRecords } from "../../lib/journal/read-records.ts";
 import { replay } from "../../lib/journal/rows-of.ts";
 import { calls, fails, replies, says, scriptedModel, stalls, thinks } from "../../lib/testing/scripted-model.ts";
 import { journalsOf, promptsIn, runRows, startRows } from "../support/run.ts";
+import { extendsBytes } from "../support/wires.ts";
 import { tempWorld } from "../support/world.ts";
 
 const WORK = [
@@ -21,9 +22,8 @@ for (const wire of ["messages", "chat"]) {
     await runRows(world, model, ["Where are we?", "--trust", "-c"]);
 
     assert.equal(model.requests.length, 5);
-    for (const [index, { text }] of model.requests.slice(1).entries()) {
-      const earlier = model.requests[index].text.replace(/\]\}$/, "");
-      assert.equal(text.slice(0, earlier.length), earlier);
+    for (const [index, later] of model.requests.slice(1).entries()) {
+      assert.ok(extendsBytes(later, model.requests[index]));
     }
   });
 }

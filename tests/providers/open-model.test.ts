@@ -5,6 +5,7 @@ import { accountOf } from "../../lib/providers/accounts/address.ts";
 import { keyCredential } from "../../lib/providers/accounts/credential.ts";
 import { FAMILIES, isKeyVariable } from "../../lib/providers/families.ts";
 import { openModel } from "../../lib/providers/open-model.ts";
+import { signInWithKey } from "../../lib/providers/sign-in/sign-in.ts";
 import { says, scriptedModel } from "../../lib/testing/scripted-model.ts";
 import { tempWorld } from "../support/world.ts";
 import { ask, chatReply, contextOf, jsonService, listOf, refusing } from "./services.ts";
@@ -25,10 +26,10 @@ function setUp(routes = {}) {
 
 test("a Claude id or word with a key in the environment opens without a request", async () => {
   await using bench = setUp();
-  const env = { ANTHROPIC_API_KEY: KEY };
+  const env = { ANTHROPIC_API_KEY: KEY, ANTHROPIC_BASE_URL: undefined };
   const ids = [];
   for (const id of [undefined, "Sonnet", "haiku", "claude-opus-4-5"]) ids.push((await bench.open(id, env)).id);
-  assert.deepEqual(ids, ["claude-opus-5-5", "claude-sonnet-5-5", "claude-haiku-5-5", "claude-opus-4-5"]);
+  assert.deepEqual(ids, ["claude-opus-5-6", "claude-sonnet-5-6", "claude-haiku-5-5", "claude-opus-4-5"]);
   assert.deepEqual(bench.service.requests, []);
 });
 
@@ -94,7 +95,7 @@ test("a bare word is the newest of its line", async () => {
   const models = listOf("glm-5.9", "glm-5.10", "glm-6-flash", "embedding-9");
   await using bench = setUp({ "/zai/models": models });
   assert.equal((await bench.open("glm", { ZAI_API_KEY: KEY })).id, "glm-5.10");
-  assert.equal((await bench.open("kimi", { MOONSHOT_API_KEY: KEY })).id, "kimi-k3");
+  assert.equal((await bench.open("kimi", { MOONSHOT_API_KEY: KEY })).id, "kimi-k3.1-pro");
 });
 
 test("prefixes, short forms, routing hints and case become the id on the wire", async () => {
@@ -128,16 +129,16 @@ test("each family's quirks reach the request", async () => {
     const { model: _model, messages: _messages, stream: _stream, stream_options: _options, ...rest } = bench.lastBody();
     return rest;
   }
-  const cap = { max_tokens: 99 };
+  const [cap, cacheKey] = [{ max_tokens: 99 }, { prompt_cache_key: "session-1" }];
   assert.deepEqual(await extras("deepseek-v4-pro"), { ...cap, reasoning_effort: "max", thinking: { type: "enabled" } });
   assert.deepEqual(await extras("deepseek-v4-pro", { engine: { reasoning: false } }), {
     ...cap,
     thinking: { type: "disabled" },
   });
-  assert.deepEqual(await extras("kimi-k3"), { max_completion_tokens: 99 });
+  assert.deepEqual(await extras("kimi-k3"), { max_completion_tokens: 99, reasoning_effort: "max" });
   assert.deepEqual(await extras("MiniMax-M3"), { max_completion_tokens: 99, reasoning_split: true });
-  assert.deepEqual(await extras("mistral-medium-latest"), { ...cap, reasoning_effort: "high" });
-  assert.deepEqual(await extras("codestral-latest"), cap);
+  assert.deepEqual(await extras("mistral-medium-latest"), { ...cap, ...cacheKey, reasoning_effort: "high" });
+  assert.deepEqual(await extras("codestral-latest"), { ...cap, ...cacheKey });
   assert.deepEqual(await extras("qwen3-max"), { ...cap, enable_thinking: true });
   assert.deepEqual(await extras("nous/a/b"), { ...cap, reasoning: { effort: "high" } });
   assert.deepEqual(await extras("together/a/b"), {
@@ -148,10 +149,9 @@ test("each family's quirks reach the request", async () => {
   assert.deepEqual(await extras("openrouter/anthropic/claude-x"), {
     ...cap,
     reasoning: { effort: "high" },
-    cache_control: { type: "ephemeral" },
   });
   assert.deepEqual(await extras("groq/a", { models: { "groq/a": { efforts: ["low"] } } }), {
-    ...cap,
+    max_completion_tokens: 99,
     reasoning_effort: "low",
   });
   await extras("zen/glm-5");
@@ -172,7 +172,7 @@ test("the roster and disabled providers limit both a named model and the default
   await using bench = setUp();
   const env = { ANTHROPIC_API_KEY: KEY, OPENAI_API_KEY: KEY };
   const roster = { engine: { roster: ["kimi-k3", "sonnet", "gpt-5*"] } };
-  assert.equal((await bench.open(undefined, env, roster)).id, "claude-sonnet-5-5");
+  assert.equal((await bench.open(undefined, env, roster)).id, "claude-sonnet-5-6");
   assert.equal((await bench.open("gpt-5.5", env, roster)).id, "gpt-5.5");
   await assert.rejects(bench.open("opus", env, roster), /engine.roster allows only kimi-k3, sonnet, gpt-5\*/);
   const disabled = { engine: { disabledProviders: ["claude"] } };
@@ -219,7 +219,7 @@ test("a price comes from settings, then from the provider, then from the catalog
   assert.equal(await cost("groq/unheard-of", { input: 1 }), undefined);
   assert.equal(await cost("groq/unheard-of", { input: 1, output: 10 }), 0.002);
   assert.equal(await cost("groq/unheard-of", { input: 1, output: 10, cacheRead: 0 }), 0.0016);
-  assert.equal(await cost("groq/llama-3.3-70b-versatile"), 0.000669);
+  assert.equal((await cost("groq/qwen/qwen3.8-27b")).toFixed(6), "0.001200");
   usage = { ...usage, cost: 0.5 };
   assert.equal(await cost("openrouter/a/b"), 0.5);
   assert.equal(await cost("openrouter/a/b", { input: 0, output: 0 }), 0);
@@ -244,7 +244,7 @@ test("a key command runs once, again after a 401, and its failure is explained",
 
 test("a key that cannot travel in a header is refused without being shown", async () => {
   await using bench = setUp();
-  const model = await bench.open("opus", { ANTHROPIC_API_KEY: "top-secret\nmore" });
+  const model = await bench.open("claude-opus-5-6", { ANTHROPIC_API_KEY: "top-secret\nmore" });
   await assert.rejects(
     ask(model),
     ({ message }) => /from ANTHROPIC_API_KEY/.test(message) && !/top-secret/.test(message),
@@ -275,4 +275,112 @@ test("key variables are known by name, custom endpoints' included", () => {
     "MERCURY_COMPAT_LABEL",
   ];
   assert.deepEqual(names.map(isKeyVariable), [true, true, true, true, false, false]);
+});
+
+test("<family>/<id> names any model of any family", async () => {
+  await using bench = setUp({
+    "/openai/models": listOf("o9", "gpt-5.5"),
+    "/qwen/models": listOf("glm-5.3", "qwen4-max"),
+  });
+  const env = { OPENAI_API_KEY: KEY, DASHSCOPE_API_KEY: KEY, MISTRAL_API_KEY: KEY, ANTHROPIC_API_KEY: KEY };
+  const cases = {
+    "openai/o9": ["openai", "openai/o9"],
+    "openai/gpt-5.5": ["openai", "gpt-5.5"],
+    "qwen/glm-5.3": ["qwen", "qwen/glm-5.3"],
+    "qwen4-max": ["qwen", "qwen4-max"],
+    "magistral-medium-latest": ["mistral", "magistral-medium-latest"],
+    "anthropic/claude-opus-5-6": ["anthropic", "claude-opus-5-6"],
+    "anthropic/openai/gpt-5.5": ["anthropic", "anthropic/openai/gpt-5.5"],
+    // There is no key for Gemini, and ANTHROPIC_BASE_URL names a gateway.
+    "gemini/gemini-4-neon": ["anthropic", "gemini/gemini-4-neon"],
+  };
+  for (const [given, expected] of Object.entries(cases)) {
+    const { family, id } = await bench.open(given, env);
+    assert.deepEqual([family, id], expected);
+  }
+});
+
+test("a default is a model for coding, and the same from a variable as from a sign-in", async () => {
+  const cases = {
+    anthropic: ["claude-opus-9", listOf("claude-sonnet-10", "claude-opus-9")],
+    gemini: [
+      "gemini-3.10-flash",
+      listOf("gemini-4-neon", "gemini-3.10-flash", "gemini-3.8-flash", "gemini-5-flash-lite"),
+    ],
+    groq: ["groq/openai/gpt-oss-120b", listOf("zeta-1b", "openai/gpt-oss-120b", "allam-2-7b")],
+  };
+  for (const [name, [expected, list]] of Object.entries(cases)) {
+    const family = FAMILIES.find(({ id }) => id === name);
+    await using withVariable = setUp({ "*": list });
+    await using signedIn = setUp({ "*": list });
+    await signInWithKey(family, KEY, contextOf(signedIn.world, signedIn.service.env));
+    const variable = family.keyVariables.findLast((variable) => variable.endsWith("_KEY"));
+
+    const ids = [(await withVariable.open(undefined, { [variable]: KEY })).id, (await signedIn.open()).id];
+
+    assert.deepEqual(ids, [expected, expected]);
+  }
+});
+
+test("a Coding Plan key that finds no credit at Z.AI's general address goes to the plan's", async () => {
+  const unpaid = refusing("Insufficient balance or no resource package. Please recharge.", 429);
+  const [general, plan] = ["/api/paas/v4/chat/completions", "/api/coding/paas/v4/chat/completions"];
+  await using bench = setUp({ [general]: unpaid, [plan]: () => chatReply() });
+  const env = { ZAI_API_KEY: KEY, MERCURY_ZAI_API_BASE: `${bench.service.url}/api/paas/v4` };
+  const model = await bench.open("glm-5.4", env);
+
+  await ask(model);
+  await ask(model);
+  assert.deepEqual(bench.service.paths(), [general, plan, plan]);
+
+  bench.service.routes[plan] = refusing("No plan", 403);
+  await assert.rejects(ask(await bench.open("glm-5.4", env)), { kind: "billing", message: /Please recharge/ });
+});
+
+test("an OAuth token for Anthropic goes with its beta header, wherever it was put", async () => {
+  await using world = tempWorld();
+  await using server = await scriptedModel(() => says("Hi"));
+  const tokens = { MERCURY_OAUTH_TOKEN: KEY, ANTHROPIC_API_KEY: "sk-ant-oat01-made-up", ANTHROPIC_AUTH_TOKEN: KEY };
+  for (const [variable, token] of Object.entries(tokens)) {
+    await ask(await openModel(server.id, contextOf(world, { ANTHROPIC_BASE_URL: server.url, [variable]: token })));
+  }
+  assert.deepEqual(server.requests.map(({ headers }) => [headers.authorization, headers["anthropic-beta"]]), [
+    [`Bearer ${KEY}`, "oauth-2025-04-20"],
+    ["Bearer sk-ant-oat01-made-up", "oauth-2025-04-20"],
+    [`Bearer ${KEY}`, undefined],
+  ]);
+});
+
+test("a custom endpoint can speak Messages or Gemini, and takes that maker's facts but not its prices", async () => {
+  await using world = tempWorld();
+  await using server = await scriptedModel(() => says("Hi"));
+  const compatProvider = {
+    a: { baseUrl: `${server.url}/v1`, dialect: "messages", models: ["claude-opus-5-6"] },
+    g: { baseUrl: `${server.url}/v1beta`, dialect: "gemini", models: ["gemini-4-neon"] },
+  };
+  const context = contextOf(
+    world,
+    { MERCURY_COMPAT_A_API_KEY: KEY, MERCURY_COMPAT_G_API_KEY: KEY },
+    { compatProvider },
+  );
+  for (const id of ["compat/a/claude-opus-5-6", "compat/g/gemini-4-neon"]) {
+    const model = await openModel(id, context);
+    assert.deepEqual([model.facts.contextWindow >= 1e6, (await ask(model)).costUsd], [true, undefined]);
+  }
+  assert.deepEqual(
+    server.requests.map(({ path, headers }) => [path, headers["x-api-key"], headers["x-goog-api-key"]]),
+    [
+      ["/v1/messages", KEY, undefined],
+      ["/v1beta/models/gemini-4-neon:streamGenerateContent", undefined, KEY],
+    ],
+  );
+});
+
+test("an effort that a model does not take is not dropped in silence", async () => {
+  await using world = tempWorld();
+  await using server = await scriptedModel([says("Hi")], { wire: "responses" });
+  const { stderr } = await world.mercury(["run", "--model", "gpt-4.1", "--effort", "high", "Hello"], {
+    env: server.env,
+  });
+  assert.match(stderr, /The effort "high" was not sent: gpt-4.1 is not known to take one/);
 });

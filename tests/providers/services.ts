@@ -1,5 +1,8 @@
 // Stand-ins for everything that a provider serves beside its models.
+import { Buffer } from "node:buffer";
+import { PNG } from "pngjs";
 import { FAMILIES } from "../../lib/providers/families.ts";
+import { calls, replies, says, thinks } from "../../lib/testing/scripted-model.ts";
 
 /** Serves `routes`, from a path to a JSON value or to a function of the request, and keeps what it was asked. */
 export function jsonService(routes = {}) {
@@ -14,6 +17,7 @@ export function jsonService(routes = {}) {
       query: Object.fromEntries(searchParams),
       headers: Object.fromEntries(incoming.headers),
       body,
+      text,
     };
     requests.push(request);
     const route = routes[path] ?? routes["*"] ?? (() => new Response("no such path", { status: 404 }));
@@ -30,6 +34,13 @@ export function jsonService(routes = {}) {
     env: Object.fromEntries(FAMILIES.map(({ id, baseVariable }) => [baseVariable, `${url}/${id}`])),
     [Symbol.asyncDispose]: () => server.shutdown(),
   };
+}
+
+/** Passes a request on to `url`, and its answer back through `change`. */
+export async function forward({ text }, url, change = (text) => text) {
+  const response = await fetch(url, { method: "POST", body: text });
+  const headers = { "content-type": response.headers.get("content-type") };
+  return new Response(change(await response.text()), { status: response.status, headers });
 }
 
 export const listOf = (...models) => ({
@@ -61,4 +72,14 @@ export function chatReply(usage = { prompt_tokens: 10, completion_tokens: 1 }) {
   return new Response(`data: ${JSON.stringify(chunk)}\n\ndata: [DONE]\n\n`, {
     headers: { "content-type": "text/event-stream" },
   });
+}
+
+/** A script that does all that `models check` asks, by what it is sent. */
+export function passesChecks({ messages, tools }) {
+  const { role, text, images } = messages.at(-1);
+  if (role === "tool") return says(text, { usage: { cached_input_tokens: 90 } });
+  if (tools.length > 0) return replies(thinks("17 times 23 is 391"), calls(tools[0], { number: 391 }));
+  if (images.length === 0) return says("Paris");
+  const [red, green] = PNG.sync.read(Buffer.from(images[0], "base64")).data;
+  return says(red ? "Red" : green ? "Green" : "Blue");
 }

@@ -7,7 +7,7 @@ export const WIRES = ["messages", "responses", "gemini", "chat", "ollama"];
 export const READ = {
   name: "Read",
   description: "Reads a file.",
-  schema: { type: "object", properties: { path: { type: "string" } } },
+  schema: { type: "object", properties: { path: { type: "string" }, note: { type: "string" } } },
 };
 
 export const IMAGE = { type: "image", media_type: "image/png", data: "aW1hZ2U=" };
@@ -32,8 +32,17 @@ export function events(...list) {
   return new Response(body, { headers: { "content-type": "text/event-stream" } });
 }
 
-/** One conversation with the server at `url`. Waits between retries are recorded, and not slept unless asked. */
-export function caller(url, wire, { sleeps = false, ...overrides } = {}) {
+/** A request's text without the marks for Claude's cache, which move on with each request. */
+export const unmarked = ({ text }) => text.replaceAll(",\"cache_control\":{\"type\":\"ephemeral\"}", "");
+
+/** Whether a request begins with all of an earlier one. */
+export const extendsBytes = (later, earlier) => unmarked(later).startsWith(unmarked(earlier).slice(0, -"]}".length));
+
+/**
+ * One conversation with the server at `url`. An outage gets one retry, unless `env` says otherwise. Waits between
+ * retries are recorded, and not slept unless asked.
+ */
+export function caller(url, wire, { sleeps = false, env = { MERCURY_RETRY_SECONDS: "1" }, ...overrides } = {}) {
   const heard = { partial: [], blocks: [], status: [], waits: [], renewals: [], refusals: [] };
   const endpoint = {
     id: `${wire}-model`,
@@ -58,7 +67,7 @@ export function caller(url, wire, { sleeps = false, ...overrides } = {}) {
     ...overrides,
   };
   const record = (milliseconds) => Promise.resolve(void heard.waits.push(milliseconds));
-  const reply = connect(endpoint, {}, sleeps ? undefined : record);
+  const reply = connect(endpoint, env, sleeps ? undefined : record);
 
   function ask(messages = [user("Hello")], { onPartial, onStatus, ...request } = {}) {
     const usual = { system: "Be brief.", tools: [READ], sessionId: "s1", signal: new AbortController().signal };

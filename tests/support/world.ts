@@ -33,6 +33,7 @@ export function tempWorld(files = {}) {
     TMPDIR: temp,
     LANG: "C.UTF-8",
     MERCURY_LOCAL_PROBE_TARGETS: "none",
+    MERCURY_CATALOGUE_URL: "none",
     DENO_NO_UPDATE_CHECK: "1",
   };
   const running = new Set();

@@ -2,7 +2,7 @@ import { existsSync, readFileSync, statSync } from "node:fs";
 import { connect } from "node:net";
 import type { Effect } from "../../permissions/effects.ts";
 import { lastFrames } from "../../tools/shell/clean-stream.ts";
-import { routeTo } from "../../workspace/fetch-in.ts";
+import { sendTo } from "../../workspace/fetch-in.ts";
 import type { Env } from "../../workspace/place.ts";
 import type { ServiceFolder, ServiceState } from "./service-folder.ts";
 import type { Check } from "./service-input.ts";
@@ -72,8 +72,8 @@ async function answers(
   env: Env,
   firstBad = 400,
 ): Promise<boolean> {
-  const route = await routeTo(new URL(url), env);
-  const response = await fetch(url, { ...route, redirect: "manual", signal: AbortSignal.timeout(PROBE_MS) });
+  const signal = AbortSignal.timeout(PROBE_MS);
+  const response = await sendTo(new URL(url), env, (route) => fetch(url, { ...route, redirect: "manual", signal }));
   const isExpected = status === undefined ? response.status < firstBad : response.status === status;
   if (!isExpected || bodyRegex === undefined) {
     await response.body?.cancel();

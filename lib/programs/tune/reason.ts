@@ -35,7 +35,7 @@ function promptFor(gap: Gap): string {
   ].join("\n").toWellFormed();
 }
 
-async function estimate(gaps: Gap[], chosen: Chosen, workshop: Workshop): Promise<string> {
+function estimate(gaps: Gap[], chosen: Chosen, workshop: Workshop): string {
   const characters = gaps.reduce((sum, gap) => sum + SYSTEM.length + promptFor(gap).length, 0);
   const usage = {
     input_tokens: Math.ceil(characters / CHARS_PER_TOKEN / gaps.length),
@@ -43,7 +43,7 @@ async function estimate(gaps: Gap[], chosen: Chosen, workshop: Workshop): Promis
     cached_input_tokens: 0,
     cache_write_input_tokens: 0,
   };
-  const each = await priceOf({ usage }, chosen, workshop);
+  const each = priceOf({ usage }, chosen, workshop);
   const tokens = counted((usage.input_tokens + usage.output_tokens) * gaps.length, "token");
   return `about ${tokens}, ${each === undefined ? "at a price that is not known" : dollars(each * gaps.length)}`;
 }
@@ -85,7 +85,7 @@ export async function addReasoning(reasoning: Reasoning, workshop: Workshop): Pr
   try {
     if (gaps.length === 0) return "Every reply has reasoning.";
     const chosen = await chooseModel(reasoning.model, workshop);
-    const cost = await estimate(gaps, chosen, workshop);
+    const cost = estimate(gaps, chosen, workshop);
     workshop.say(
       `Replies without reasoning: ${gaps.length}. ${chosen.id} would be sent each with its context: ${cost}.`,
     );

@@ -14,8 +14,9 @@ export async function checkKey(
 ): Promise<{ account: Account; failure?: ServiceError }> {
   const failures: { account: Account; failure: ServiceError }[] = [];
   for (const account of accounts) {
-    const { keyCheckPath } = account.family;
+    const { id, keyCheckPath, cloud } = account.family;
     try {
+      if (cloud) throw new ServiceError(`try it with mercury models check ${id}/<model>`);
       if (keyCheckPath) await askAccount(account, account.baseUrl + keyCheckPath, place);
       else await fetchModels(account, place);
       return { account };

@@ -25,7 +25,10 @@ export function* credentialsOf(family: Family, context: ProviderContext): Genera
   const { keyCommand, keyCommands } = settings.values.credentials ?? {};
   const command = family.keyCommand ?? keyCommands?.[family.id] ?? (family.id === "anthropic" && keyCommand);
   if (command) {
-    const secret = async (renew: boolean) => (await import("./key-command.ts")).keyFrom(command, family, place, renew);
+    const secret = async (renew: boolean) => {
+      const { keyCommandFailure, keyFrom } = await import("./key-command.ts");
+      return keyFrom(command, keyCommandFailure(family), place, renew);
+    };
     yield { kind: "command", source: "key command", secret };
   }
 
@@ -46,7 +49,7 @@ export function credentialOf(family: Family, context: ProviderContext): Credenti
 /** As `credentialOf`, for a request that is about to be made. */
 export function requireCredential(family: Family, context: ProviderContext): Credential | undefined {
   const credential = credentialOf(family, context);
-  if (credential || family.keyOptional) return credential;
+  if (credential || family.keyOptional || family.cloud) return credential;
   throw new ProviderError(
     `Cannot use ${family.label}: there is no key; set ${family.keyVariables[0]} or run ${loginCommand(family)}`,
     "auth",
@@ -69,8 +72,15 @@ export async function credentialHeaders(
       `Cannot use the ${family.label} key from ${from}: it holds a space or an odd character; copy it again`;
     throw new ProviderError(message, "auth", "refused");
   }
-  const isToken = credential.kind === "oauth" || credential.variable?.endsWith("_TOKEN");
+  const isOauth = credential.kind === "oauth" || credential.variable === "MERCURY_OAUTH_TOKEN";
+  if (family.wire === "messages" && (secret.startsWith("sk-ant-oat") || (isOauth && family.id === "anthropic"))) {
+    return { authorization: `Bearer ${secret}`, "anthropic-beta": "oauth-2025-04-20" };
+  }
+  // Azure takes a key and an Entra token in different headers, and the token is a JWT.
+  const isToken = isOauth || credential.variable?.endsWith("_TOKEN")
+    || (family.cloud && (family.id !== "azure" || secret.startsWith("eyJ")));
   if (!isToken && family.wire === "messages") return { "x-api-key": secret };
   if (!isToken && family.wire === "gemini") return { "x-goog-api-key": secret };
+  if (!isToken && family.id === "azure") return { "api-key": secret };
   return { authorization: `Bearer ${secret}` };
 }

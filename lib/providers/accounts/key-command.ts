@@ -8,13 +8,17 @@ const TIME_LIMIT_S = 10;
 /** By environment as well as by command, since one process can host sessions of several terminals. */
 const cache = new WeakMap<Env, Map<string, Promise<string>>>();
 
-async function run(command: string, { label }: Family, place: Place): Promise<string> {
-  const failure = (why: string) =>
-    new ProviderError(
-      `Cannot get the ${label} key: its key command ${why}; correct it in your settings`,
-      "auth",
-      "refused",
-    );
+/** Makes the error for a command that went wrong, from words such as "printed nothing". */
+type Failure = (why: string) => Error;
+
+export const keyCommandFailure = ({ label }: Family): Failure => (why) =>
+  new ProviderError(
+    `Cannot get the ${label} key: its key command ${why}; correct it in your settings`,
+    "auth",
+    "refused",
+  );
+
+async function run(command: string, failure: Failure, place: Place): Promise<string> {
   // In the home folder, so that a program of the same name in the project is never the one that runs.
   const options = { cwd: place.userHome, env: place.env, timeoutMs: TIME_LIMIT_S * 1000 };
   const argv = place.platform === "win32"
@@ -31,12 +35,12 @@ async function run(command: string, { label }: Family, place: Place): Promise<st
 }
 
 /** The key that a command prints. It runs once, and again only after a failure or when told to `renew`. */
-export function keyFrom(command: string, family: Family, place: Place, renew: boolean): Promise<string> {
+export function keyFrom(command: string, failure: Failure, place: Place, renew: boolean): Promise<string> {
   const keys = cache.get(place.env) ?? new Map<string, Promise<string>>();
   cache.set(place.env, keys);
   const cached = keys.get(command);
   if (cached && !renew) return cached;
-  const key = run(command, family, place);
+  const key = run(command, failure, place);
   keys.set(command, key);
   key.catch(() => keys.delete(command));
   return key;

@@ -7,6 +7,7 @@ import { type Refusal, refusals } from "./records.ts";
 /** What to do about a refusal. Signing in again cannot help while a variable or a command outranks it. */
 export function remedyFor(family: Family, credential: Credential | undefined): string {
   if (family.id === "local") return `Set ${family.keyVariables[0]} to the server's key`;
+  if (family.cloud && !credential) return family.cloud.remedy;
   const login = loginCommand(family);
   const hint = family.refusalHint ? ` (${family.refusalHint})` : "";
   if (credential?.variable) return `Correct ${credential.variable}, or unset it and run ${login}${hint}`;

@@ -1,8 +1,11 @@
 // Who is signed in to what, read without asking any provider.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { configuredModelId, defaultFamily } from "../choose-model.ts";
 import type { Family, ProviderContext } from "../family.ts";
 import { isDisabled, knownFamilies } from "../known-families.ts";
 import { LOCAL_PREFIX, parseModelId } from "../model-id.ts";
+import { ROUTES } from "../routes.ts";
 import type { Credential } from "./account.ts";
 import { credentialOf, credentialsOf } from "./credential.ts";
 import { refusalOf } from "./refusal.ts";
@@ -16,10 +19,16 @@ const KIND_LABELS: Record<Credential["kind"], string> = {
 
 export type SignInState = ReturnType<typeof signInState>;
 
+/** A cloud's own sign-in, if there is a sign of one. Only a call can tell whether it works. */
+function cloudSignIn({ cloud }: Family, { place }: ProviderContext): string | undefined {
+  const isThere = (sign: string) => (sign.includes("/") ? existsSync(join(place.userHome, sign)) : place.env[sign]);
+  return cloud?.signs.some(isThere) ? cloud.signIn : undefined;
+}
+
 export function signInState(family: Family, context: ProviderContext) {
   const credentials = [...credentialsOf(family, context)];
   const [inUse] = credentials;
-  const source = inUse?.source ?? (family.keyOptional ? "no key needed" : null);
+  const source = inUse?.source ?? cloudSignIn(family, context) ?? (family.keyOptional ? "no key needed" : null);
   return {
     id: family.id,
     name: family.aliases?.[0] ?? family.id,
@@ -39,8 +48,15 @@ export function signInState(family: Family, context: ProviderContext) {
   };
 }
 
-export const signInStates = (context: ProviderContext) =>
-  knownFamilies(context).map((family) => signInState(family, context));
+export const routeStates = (context: ProviderContext) => ROUTES.map((route) => signInState(route, context));
+
+/** Every family and custom endpoint, and the routes that are in use. */
+export function signInStates(context: ProviderContext): SignInState[] {
+  const id = configuredModelId(context);
+  return knownFamilies(context)
+    .filter((family) => !ROUTES.includes(family) || credentialOf(family, context) || id?.startsWith(`${family.id}/`))
+    .map((family) => signInState(family, context));
+}
 
 /** A family's state as every view prints it. */
 export function describeSignIn({ id, source, disabled, refusal }: SignInState): string {

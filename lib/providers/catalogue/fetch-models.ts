@@ -10,7 +10,7 @@ import { type ListedModel, type ModelList, savedLists } from "./model-lists.ts";
 
 const PATHS: Partial<Record<Wire, string>> = { messages: "/v1/models?limit=1000", gemini: "/models?pageSize=1000" };
 export const NOT_FOR_CHAT =
-  /embed|rerank|moderation|whisper|transcribe|(?<![a-z])(tts|asr|ocr|audio|realtime|live|image|imagine|video|voice|guard)(?![a-z])/i;
+  /embed|rerank|dall-e|^(sora|veo|imagen|lyria|davinci|babbage)-|moderation|whisper|transcribe|(?<![a-z])(tts|asr|ocr|audio|realtime|live|image|imagine|video|voice|guard)(?![a-z])/i;
 
 const text = lenient(v.string());
 const count = lenient(v.pipe(v.number(), v.minValue(1)));
@@ -83,7 +83,7 @@ export const chatModelsIn = (reply: unknown) => readAs(Listing, reply).filter(ch
 export async function fetchModels(account: Account, place: Place): Promise<ModelList> {
   const { family, baseUrl } = account;
   const reply = await askAccount(account, baseUrl + (PATHS[family.wire] ?? "/models"), place);
-  const models = chatModelsIn(reply).filter(({ id }) => family.ids?.test(id) ?? true);
+  const models = chatModelsIn(reply);
   const list = { fetchedAt: Date.now(), models };
   // A config home that cannot be written costs only the next fetch.
   await savedLists(account, place).set(baseUrl, list).catch(() => {});

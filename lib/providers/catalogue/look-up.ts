@@ -1,53 +1,42 @@
-// Prices and context windows from @pydantic/genai-prices. Loading it costs more than the rest of a run's start-up, so
-// the providers that most runs use are read from a digest of it, which scripts/price-digest.ts writes.
-import type { ModelPrice } from "@pydantic/genai-prices";
+// Facts about models: the digest that ships with Mercury, and whatever a refresh has saved since.
+import { RecordFile } from "../../settings/record-file.ts";
+import type { Place } from "../../workspace/place.ts";
 import type { Family } from "../family.ts";
-import type { Rates } from "./rates.ts";
+import { type DigestName, DIGESTS } from "./digests.ts";
+import type { Digest, Entry } from "./entry.ts";
+import { forerunnerOf, undated } from "./versions.ts";
 
-interface CatalogueEntry {
-  /** The catalogue's name for the model, of which the id that was asked for may be a variant. */
-  id: string;
-  contextWindow?: number;
-  rates: Rates;
+/** A family's models, by their ids on the wire. */
+export type Catalogue = Record<string, Entry>;
+
+export const savedDigest = (name: DigestName, place: Place) =>
+  new RecordFile<Digest>(place, `cache/catalogue/${name}.json`, { disposable: true });
+
+export async function catalogueOf({ catalogue: name }: Family, place: Place): Promise<Catalogue> {
+  if (!name) return {};
+  const shipped = (await DIGESTS[name]()).default as Digest;
+  const saved = savedDigest(name, place).read().digest;
+  if (!saved?.models) return shipped.models;
+  // An upgrade can ship facts that are newer than the last refresh.
+  const [older, newer] = saved.madeAt > shipped.madeAt ? [shipped, saved] : [saved, shipped];
+  const merged = { ...older.models };
+  for (const [id, entry] of Object.entries(newer.models)) merged[id] = { ...merged[id], ...entry };
+  return merged;
 }
 
-export interface DigestRow extends Omit<CatalogueEntry, "rates"> {
-  /** A regular expression for its ids, in lower case. */
-  match: string;
-  /** Oldest first. Each holds from its date. */
-  schedule: { from?: string; rates: Rates }[];
+/** The catalogue's spelling of an id, whatever its case. */
+export function spellingIn(catalogue: Catalogue, id: string): string | undefined {
+  if (Object.hasOwn(catalogue, id)) return id;
+  return Object.keys(catalogue).find((known) => known.toLowerCase() === id.toLowerCase());
 }
 
-const DIGESTS: Record<string, () => Promise<{ default: DigestRow[] }>> = {
-  anthropic: () => import("./digests/anthropic.json", { with: { type: "json" } }),
-  openai: () => import("./digests/openai.json", { with: { type: "json" } }),
-  google: () => import("./digests/google.json", { with: { type: "json" } }),
-};
-
-export const ratesIn = (price: ModelPrice): Rates => ({
-  input: price.input_mtok,
-  output: price.output_mtok,
-  cacheRead: price.cache_read_mtok,
-  cacheWrite: price.cache_write_mtok,
-});
-
-function fromDigest(rows: DigestRow[], id: string): CatalogueEntry | undefined {
-  const row = rows.find((row) => row.id === id) ?? rows.find(({ match }) => new RegExp(match).test(id));
-  const current = row?.schedule.findLast(({ from }) => !from || Date.parse(from) <= Date.now());
-  return row && current && { id: row.id, contextWindow: row.contextWindow, rates: current.rates };
-}
-
-/** Asks the library itself. */
-export async function fromLibrary(providerId: string, id: string): Promise<CatalogueEntry | undefined> {
-  const { calcPrice } = await import("@pydantic/genai-prices");
-  const found = calcPrice({}, id, { providerId });
-  if (!found) return undefined;
-  return { id: found.model.id, contextWindow: found.model.context_window, rates: ratesIn(found.model_price) };
-}
-
-/** What the catalogue says of a model, at the rates that hold now. */
-export async function lookUp({ catalogue }: Family, wireId: string): Promise<CatalogueEntry | undefined> {
-  if (!catalogue) return undefined;
-  const digest = await DIGESTS[catalogue]?.();
-  return digest ? fromDigest(digest.default, wireId.toLowerCase()) : fromLibrary(catalogue, wireId);
+/** What is known of a model, or else of the one that it follows. A price is given only for the model itself. */
+export function lookUp(catalogue: Catalogue, family: Family, wireId: string): (Entry & { isGuess?: true }) | undefined {
+  const own = spellingIn(catalogue, wireId) ?? spellingIn(catalogue, undated(wireId));
+  if (own) return family.borrowsCatalogue ? { ...catalogue[own], rates: undefined } : catalogue[own];
+  // A routing hint picks a host, and each host has its own price.
+  const routed = family.idSuffix && spellingIn(catalogue, wireId.replace(family.idSuffix, ""));
+  if (routed) return { ...catalogue[routed], rates: undefined };
+  const forerunner = forerunnerOf(wireId, Object.keys(catalogue));
+  return forerunner ? { ...catalogue[forerunner], rates: undefined, isGuess: true } : undefined;
 }

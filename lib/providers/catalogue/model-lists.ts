@@ -3,6 +3,8 @@ import { RecordFile } from "../../settings/record-file.ts";
 import type { Place } from "../../workspace/place.ts";
 import type { Account } from "../accounts/account.ts";
 import type { Traits } from "../family.ts";
+import type { Entry } from "./entry.ts";
+import { undated } from "./versions.ts";
 
 export interface ListedModel
   extends Pick<Traits, "contextWindow" | "maxOutputTokens" | "reasoning" | "efforts" | "images">
@@ -21,6 +23,7 @@ export interface Chosen {
   account: Account;
   /** Its id on the wire, and whatever the provider's list says of it. */
   listed: ListedModel;
+  catalogued?: Entry;
 }
 
 export interface ModelList {
@@ -36,8 +39,9 @@ export function savedLists({ family }: Account, place: Place): RecordFile<ModelL
 export const savedList = (account: Account, place: Place) => savedLists(account, place).read()[account.baseUrl];
 
 export function newestFirst(models: readonly ListedModel[]): ListedModel[] {
-  const padded = ({ id }: ListedModel) => id.replace(/\d+/g, (digits) => digits.padStart(8, "0"));
-  return models.toSorted((a, b) => (b.createdAt ?? 0) - (a.createdAt ?? 0) || (padded(a) < padded(b) ? 1 : -1));
+  const padded = ({ id }: ListedModel) => undated(id).replace(/\d+/g, (digits) => digits.padStart(8, "0"));
+  const byVersion = (a: ListedModel, b: ListedModel) => Number(padded(a) < padded(b)) - Number(padded(a) > padded(b));
+  return models.toSorted((a, b) => (b.createdAt ?? 0) - (a.createdAt ?? 0) || byVersion(a, b));
 }
 
 export const newestOf = (models: readonly ListedModel[]): ListedModel | undefined => newestFirst(models)[0];

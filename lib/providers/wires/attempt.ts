@@ -1,6 +1,6 @@
 import { runtime } from "#runtime";
-import { codeOf, MercuryError, messageOf } from "../../protocol/errors.ts";
-import { routeTo, USER_AGENT } from "../../workspace/fetch-in.ts";
+import { MercuryError } from "../../protocol/errors.ts";
+import { CertificateError, rootCause, sendTo, USER_AGENT } from "../../workspace/fetch-in.ts";
 import type { Env } from "../../workspace/place.ts";
 import type { Endpoint } from "../endpoint.ts";
 import type { ReplyListener } from "../model.ts";
@@ -21,31 +21,33 @@ export interface Attempt {
   signal: AbortSignal;
 }
 
-/** The innermost words of a network error, which are the ones that say what happened. */
-function rootCause(error: unknown): string {
-  if (error instanceof Error && error.cause) return rootCause(error.cause);
-  return messageOf(error) || (codeOf(error) ?? "no answer");
-}
+/** The addresses that have answered this process. */
+const answered = new Set<string>();
 
-async function post({ endpoint, env, codec, headers, body }: Attempt, signal: AbortSignal): Promise<Response> {
+/** Whether a failed connection shows that something is there, or may be. */
+const SIGN_OF_LIFE = /reset|closed|hang up|timed? ?out|EPIPE|broken pipe/i;
+
+async function post({ endpoint, env, codec, headers: given, body }: Attempt, signal: AbortSignal): Promise<Response> {
+  const url = new URL(endpoint.baseUrl + codec.path);
+  const usual = { "content-type": "application/json", ...codec.headers, ...given };
+  const headers = { ...USER_AGENT, ...await endpoint.sign?.(url, usual, body) ?? usual };
   let response: Response;
   try {
-    const url = new URL(endpoint.baseUrl + codec.path);
-    // Plain fetch, following no redirect: a client that could send the body again would copy it at every step.
-    const sending = fetch(url, {
-      ...await routeTo(url, env),
-      method: "POST",
-      headers: { "content-type": "application/json", ...USER_AGENT, ...codec.headers, ...headers },
-      body,
-      signal,
-      redirect: "manual",
+    response = await sendTo(url, env, (route) => {
+      // Plain fetch, following no redirect: a client that could send the body again would copy it at every step.
+      const sending = fetch(url, { ...route, method: "POST", headers, body, signal, redirect: "manual" });
+      runtime.tidy?.(body.length);
+      return sending;
     });
-    runtime.tidy?.(body.length);
-    response = await sending;
   } catch (error) {
+    if (error instanceof CertificateError) throw new Fault("certificate", error.message);
     if (error instanceof MercuryError) throw new Fault("unreachable", error.message, { shouldRetry: false });
-    throw new Fault("unreachable", `${endpoint.baseUrl.replace(/[^/]*@/, "")}: ${rootCause(error)}`);
+    const cause = rootCause(error);
+    // Where nothing has ever answered, the address is more likely wrong than down.
+    const isBrief = !answered.has(url.origin) && !SIGN_OF_LIFE.test(cause);
+    throw new Fault("unreachable", `${endpoint.baseUrl.replace(/[^/]*@/, "")}: ${cause}`, { isBrief });
   }
+  answered.add(url.origin);
   if (response.ok) return response;
   const text = await response.text().catch(() => "");
   const location = response.headers.get("location");
@@ -87,6 +89,12 @@ export async function attempt(call: Attempt): Promise<void> {
       throw new Fault(reason, `nothing came for ${watch.limitMs / 1000} s`);
     }
     hangUp();
+    // A server of one's own answers 500 to what it cannot do, and will again.
+    if (
+      endpoint.alive && error instanceof Fault && error.reason === "server" && (error.details.status ?? 500) === 500
+    ) {
+      throw new Fault("server", error.message, { ...error.details, isBrief: true });
+    }
     throw error;
   } finally {
     watch.stop();

@@ -2,7 +2,7 @@
 import type { CompletionUsage } from "openai/resources/completions";
 import type { Stop } from "../../protocol/rows.ts";
 import type { Draft, OpenBlock } from "./draft.ts";
-import { Fault } from "./fault.ts";
+import { Fault, oddStop } from "./fault.ts";
 
 interface CallDelta {
   /** Where Gemini puts a call's signature, which it wants back. */
@@ -26,12 +26,23 @@ interface ReasoningDetail {
   signature?: string | null;
 }
 
+/** How LiteLLM passes on Claude's signed reasoning. */
+interface ThinkingBlock {
+  type?: string;
+  thinking?: string;
+  signature?: string;
+}
+
+const REASONING_FIELDS = ["reasoning_content", "reasoning", "reasoning_text"] as const;
+
 interface Delta {
   content?: string | TypedContent[] | null;
   refusal?: string | null;
   reasoning?: string | null;
   reasoning_content?: string | null;
+  reasoning_text?: string | null;
   reasoning_details?: ReasoningDetail[] | null;
+  thinking_blocks?: ThinkingBlock[] | null;
   tool_calls?: CallDelta[] | null;
 }
 
@@ -45,12 +56,15 @@ export interface Chunk {
 
 const STOPS: Record<string, Stop> = {
   length: "max_tokens",
+  max_tokens: "max_tokens",
   model_length: "max_tokens",
   model_context_window_exceeded: "max_tokens",
   content_filter: "refusal",
   sensitive: "refusal",
+  refusal: "refusal",
 };
 
+const NORMAL = /^(stop(_sequence)?|end(_turn)?|eos(_token)?|complete|tool_(calls?|use)|function_call)$/;
 const FAILURES = ["error", "network_error", "insufficient_system_resource"];
 
 function count(draft: Draft, counts: Counts): void {
@@ -79,6 +93,15 @@ function addDetail(details: ReasoningDetail[], piece: ReasoningDetail): void {
   if (piece.signature) last.signature = piece.signature;
 }
 
+/** A block is whole once its signature has come. */
+function addThinking(blocks: ThinkingBlock[], piece: ThinkingBlock): void {
+  const last = blocks.at(-1);
+  if (piece.type !== "thinking" || last?.type !== "thinking" || last.signature) return void blocks.push(piece);
+  // The piece with the signature may repeat the whole text.
+  if (piece.thinking !== last.thinking) last.thinking = (last.thinking ?? "") + (piece.thinking ?? "");
+  last.signature = piece.signature;
+}
+
 function callReader(draft: Draft): (delta: CallDelta) => void {
   const calls: { index?: number; id?: string; block: OpenBlock & { type: "tool_call" } }[] = [];
   return ({ index, id: givenId, function: called, extra_content }) => {
@@ -102,17 +125,26 @@ function callReader(draft: Draft): (delta: CallDelta) => void {
 export function chatReader(draft: Draft): (chunk: Chunk) => void {
   const readCall = callReader(draft);
   const details: ReasoningDetail[] = [];
+  const thinking: ThinkingBlock[] = [];
   let hasRefused = false;
 
-  function readDelta({ content, refusal, reasoning, reasoning_content, reasoning_details, tool_calls }: Delta): void {
-    const thought = reasoning_content || reasoning
-      || reasoning_details?.map((piece) => piece.text ?? piece.summary).join("");
-    if (thought) draft.reasoning(thought);
+  /** The field is noted, since reasoning goes back in the one that it came in. */
+  function reason(text: string, field?: string): void {
+    const block = draft.reasoning(text);
+    if (field) block.opaque ??= { field };
+  }
+
+  function readDelta(delta: Delta): void {
+    const { content, refusal, reasoning_details, thinking_blocks, tool_calls } = delta;
+    const field = REASONING_FIELDS.find((name) => delta[name]);
+    const thought = field ? delta[field] : reasoning_details?.map((piece) => piece.text ?? piece.summary).join("");
+    if (thought) reason(thought, field);
     reasoning_details?.forEach((piece) => addDetail(details, piece));
+    thinking_blocks?.forEach((piece) => addThinking(thinking, piece));
     if (typeof content === "string") draft.text(content);
     else {
       for (const part of content ?? []) {
-        if (part.thinking) draft.reasoning(part.thinking.map((piece) => piece.text).join(""));
+        if (part.thinking) reason(part.thinking.map((piece) => piece.text).join(""), "content");
         else draft.text(part.text ?? "");
       }
     }
@@ -129,11 +161,13 @@ export function chatReader(draft: Draft): (chunk: Chunk) => void {
     if (delta) readDelta(delta);
     const counts = chunk.usage ?? choice?.usage ?? chunk.x_groq?.usage;
     if (counts) count(draft, counts);
-    const reason = choice?.finish_reason;
-    if (!reason) return;
-    if (FAILURES.includes(reason)) throw new Fault("server", `the reply ended with "${reason}"`);
-    draft.stop = hasRefused ? "refusal" : STOPS[reason] ?? "end_turn";
+    const ending = choice?.finish_reason?.toLowerCase();
+    if (!ending) return;
+    if (FAILURES.includes(ending)) throw new Fault("server", `the reply ended with "${ending}"`);
+    if (!STOPS[ending] && !NORMAL.test(ending)) throw oddStop(ending);
+    draft.stop = hasRefused ? "refusal" : STOPS[ending] ?? "end_turn";
     // They belong to the whole message, and only its last block is still open.
     if (draft.last && details.length > 0) draft.last.opaque = { ...draft.last.opaque, reasoning_details: details };
+    if (draft.last && thinking.length > 0) draft.last.opaque = { ...draft.last.opaque, thinking_blocks: thinking };
   };
 }

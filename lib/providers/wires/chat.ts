@@ -1,8 +1,8 @@
 import type * as OpenAI from "openai/resources/chat/completions";
-import { type Block, type Part, textOf, type ToolSpec } from "../../protocol/messages.ts";
-import type { Endpoint, Quirks } from "../endpoint.ts";
+import { type Block, type Part, textOf, textPart, type ToolSpec } from "../../protocol/messages.ts";
+import type { Endpoint } from "../endpoint.ts";
 import { chatReader, type Chunk } from "./chat-reader.ts";
-import { type Codec, dataUrl, joined, snappedEffort, unlessEmpty, wellFormedJson } from "./codec.ts";
+import { type Codec, dataUrl, joined, snappedEffort, unlessEmpty, wellFormedJson, withCacheMark } from "./codec.ts";
 
 type ChatMessage = OpenAI.ChatCompletionMessageParam;
 
@@ -20,15 +20,28 @@ function encodeParts(parts: Part[]): string | OpenAI.ChatCompletionContentPart[]
   );
 }
 
-function replayedReasoning(blocks: Block[], { replayReasoning }: Quirks): object {
-  if (replayReasoning === "reasoning_details") {
-    return { reasoning_details: blocks.map((block) => block.opaque?.reasoning_details).findLast(Boolean) };
-  }
-  // DeepSeek wants the field on every turn with calls, even when it is empty.
-  return replayReasoning ? { reasoning_content: joined(blocks, "reasoning") } : {};
+/** Reasoning goes back in the field that it came in, and in its signed form where it has one. */
+function replayedReasoning(blocks: Block[], { quirks, without }: Endpoint): object {
+  if (without?.includes("replayed_reasoning")) return {};
+  const kept = (name: string) => blocks.map((block) => block.opaque?.[name]).findLast(Boolean);
+  const [reasoning_details, thinking_blocks] = [kept("reasoning_details"), kept("thinking_blocks")];
+  if (reasoning_details || thinking_blocks) return { reasoning_details, thinking_blocks };
+  const field = kept("field") as string | undefined ?? quirks.replayReasoning;
+  const text = joined(blocks, "reasoning");
+  if (field !== "content") return field ? { [field]: text } : {};
+  const said = joined(blocks, "text");
+  return { content: [{ type: "thinking", thinking: [textPart(text)] }, ...said ? [textPart(said)] : []] };
 }
 
-function encodeAssistant(blocks: Block[], quirks: Quirks): ChatMessage {
+/** Routers pass this mark on to Claude, which caches nothing without it. */
+const marked = (message: { content: string | object[] }) => (
+  {
+    ...message,
+    content: withCacheMark(typeof message.content === "string" ? [textPart(message.content)] : message.content),
+  }
+);
+
+function encodeAssistant(blocks: Block[], endpoint: Endpoint): ChatMessage {
   const calls = blocks.filter((block) => block.type === "tool_call").map(({ id, name, input, opaque }) => (
     {
       id,
@@ -40,7 +53,7 @@ function encodeAssistant(blocks: Block[], quirks: Quirks): ChatMessage {
   return {
     role: "assistant",
     content: joined(blocks, "text") || null,
-    ...replayedReasoning(blocks, quirks),
+    ...replayedReasoning(blocks, endpoint),
     tool_calls: unlessEmpty(calls),
   };
 }
@@ -48,22 +61,24 @@ function encodeAssistant(blocks: Block[], quirks: Quirks): ChatMessage {
 /** Chat completions, with the endpoint's quirks. */
 export function chat(endpoint: Endpoint): Codec<Chunk> {
   const { quirks } = endpoint;
+  const marksCache = endpoint.promptCaching && /claude|anthropic\//i.test(endpoint.wireId);
   return {
     path: "/chat/completions",
     framing: "events",
     validCallId: quirks.shortCallIds ? /^[a-z0-9]{9}$/i : /^[\w.:-]{1,40}$/,
 
-    body({ system, tools, effort: wanted, sessionId, withoutExtras }): OpenAI.ChatCompletionCreateParamsStreaming {
+    body({ system, tools, effort: wanted, sessionId }): OpenAI.ChatCompletionCreateParamsStreaming {
       const effort = snappedEffort(endpoint, wanted);
+      const brief = { role: "system", content: system } as const;
       return {
         model: endpoint.wireId,
         stream: true,
-        stream_options: withoutExtras ? undefined : { include_usage: true },
-        [quirks.capField ?? "max_tokens"]: endpoint.maxOutputTokens,
+        stream_options: endpoint.without?.includes("stream_options") ? undefined : { include_usage: true },
+        [quirks.capField ?? "max_tokens"]: endpoint.maxOutputTokens ?? endpoint.usualCap,
         ...(quirks.effort ? quirks.effort(effort) : { reasoning_effort: effort }),
         ...quirks.body?.(sessionId),
         tools: functionTools(tools),
-        messages: system ? [{ role: "system", content: system }] : [],
+        messages: system ? [marksCache ? marked(brief) as ChatMessage : brief] : [],
       };
     },
     forbidTools: { tool_choice: "none" } satisfies Partial<OpenAI.ChatCompletionCreateParams>,
@@ -73,9 +88,10 @@ export function chat(endpoint: Endpoint): Codec<Chunk> {
       // The template that wants short ids, Mistral's, also wants the assistant to speak after a tool has.
       return quirks.shortCallIds && after === "tool" ? [{ role: "assistant", content: "Noted." }, message] : [message];
     },
-    assistant: (blocks) => [encodeAssistant(blocks, quirks)],
+    assistant: (blocks) => [encodeAssistant(blocks, endpoint)],
     results: (results): ChatMessage[] =>
       results.map(({ callId, content }) => ({ role: "tool", tool_call_id: callId, content: textOf(content) })),
+    marked: marksCache ? marked : undefined,
     reader: chatReader,
   };
 }

@@ -10,8 +10,6 @@ export interface Preamble {
   tools: readonly ToolSpec[];
   effort?: Effort;
   sessionId: string;
-  /** Leaves out the fields that are only nice to have, which the server has rejected. */
-  withoutExtras?: boolean;
 }
 
 /** One wire, set up for one endpoint. What it is handed to encode has no blank text and no foreign data. */
@@ -19,6 +17,8 @@ export interface Codec<Event = never> {
   path: string;
   headers?: Record<string, string>;
   framing: "events" | "lines";
+  /** For a binary framing in place of that one: returns a function that takes a response's bytes as they come. */
+  unwrap?(onData: (data: string) => void): (bytes?: Uint8Array) => void;
   /** A call id that does not match is renamed. */
   validCallId: RegExp;
   /** Without it, the pictures in tool results follow them in a user message. */
@@ -32,9 +32,16 @@ export interface Codec<Event = never> {
   assistant(blocks: Block[]): object[];
   /** The results of one reply's calls. */
   results(results: ToolMessage[]): object[];
+  /** The request's last item, marked so that the provider caches everything up to it. */
+  marked?(item: object): object;
 
   /** Returns a function that writes each event of one stream into the draft. */
   reader(draft: Draft): (event: Event) => void;
+}
+
+/** An endpoint on a cloud, which wraps a wire in paths and frames of its own. */
+export interface AdaptedEndpoint extends Endpoint {
+  adapt?(codec: Codec): Codec;
 }
 
 /** The nearest effort that the model takes; of two as near, the higher. */
@@ -68,3 +75,7 @@ export const unlessEmpty = <Item>(items: Item[]): Item[] | undefined => (items.l
 /** The text of one kind of block, for wires that keep it in one field. */
 export const joined = (blocks: Block[], type: "text" | "reasoning"): string =>
   blocks.flatMap((block) => (block.type === type ? block.text : [])).join("\n\n");
+
+/** Content whose last block asks Claude to cache everything up to it. */
+export const withCacheMark = (blocks: object[]): object[] =>
+  blocks.with(-1, { ...blocks.at(-1), cache_control: { type: "ephemeral" } });

@@ -2,33 +2,15 @@
 import { type Message, textPart } from "../../protocol/messages.ts";
 import { untilAborted } from "../../protocol/waiting.ts";
 import type { Env } from "../../workspace/place.ts";
-import type { Endpoint, Wire } from "../endpoint.ts";
+import type { Endpoint } from "../endpoint.ts";
 import type { Model, ModelRequest, Reply, ReplyListener } from "../model.ts";
+import { ProviderError } from "../provider-error.ts";
 import { attempt } from "./attempt.ts";
-import type { Codec } from "./codec.ts";
-import { Draft } from "./draft.ts";
+import type { Draft } from "./draft.ts";
 import { Fault } from "./fault.ts";
+import { conceded, type Line, lineTo } from "./line.ts";
 import { RequestBody } from "./request-body.ts";
-import { giveUp, Retries } from "./retries.ts";
-
-const CODECS: Record<Wire, () => Promise<(endpoint: Endpoint) => Codec>> = {
-  messages: async () => (await import("./messages.ts")).messages,
-  responses: async () => (await import("./responses.ts")).responses,
-  gemini: async () => (await import("./gemini.ts")).gemini,
-  chat: async () => (await import("./chat.ts")).chat,
-  ollama: async () => (await import("./ollama.ts")).ollama,
-};
-
-async function load(endpoint: Endpoint) {
-  const native = (await CODECS[endpoint.wire]())(endpoint);
-  const { constrain, promptedTools } = endpoint.quirks;
-  if (constrain && endpoint.isSmall) {
-    const { ConstrainedDraft, withConstrainedReplies } = await import("./constrained-replies.ts");
-    return { codec: withConstrainedReplies(native, constrain), DraftKind: ConstrainedDraft };
-  }
-  const codec = promptedTools ? (await import("./prompted-tools.ts")).withPromptedTools(native) : native;
-  return { codec, DraftKind: Draft };
-}
+import { giveUp, patienceIn, Retries } from "./retries.ts";
 
 /** Nearly every reply shows at a glance that it needs no mending, and then none of that is loaded. */
 async function mended(draft: Draft, request: ModelRequest): Promise<Reply> {
@@ -42,8 +24,6 @@ async function mended(draft: Draft, request: ModelRequest): Promise<Reply> {
   if (result !== reply) draft.retract();
   return result;
 }
-
-type Loaded = Awaited<ReturnType<typeof load>>;
 
 async function pause(milliseconds: number, signal: AbortSignal): Promise<void> {
   let timer;
@@ -59,59 +39,95 @@ function goingOn(request: ModelRequest, soFar: string): ModelRequest {
   return { ...request, messages: [...request.messages, said, { role: "user", content: [textPart(note)] }] };
 }
 
+/** Tests of outages run on a clock that is `MERCURY_TEST_CLOCK` times as fast. */
+const pauseIn = (env: Env): typeof pause => (milliseconds, signal) =>
+  pause(milliseconds / (Number(env.MERCURY_TEST_CLOCK) || 1), signal);
+
 /** The way to call one model. Keep one for each conversation: it remembers what it has encoded. */
-export function connect(endpoint: Endpoint, env: Env, wait = pause): Model["reply"] {
-  let loading: ReturnType<typeof load> | undefined;
-  /** A body's bytes are sent without a copy, so calls that run side by side cannot share one. */
-  const idleBodies: RequestBody[] = [];
+export function connect(first: Endpoint, env: Env, wait = pauseIn(env)): Model["reply"] {
+  const patienceMs = patienceIn(env);
+  const unsigned = new WeakSet<Message>();
+  let usual: Promise<Line> | undefined;
+  let hasAnswered = false;
+  let hasWarnedOfEffort = false;
+
+  /** A token that cannot be renewed for want of a network is part of the same outage. */
+  function asOutage(error: unknown): never {
+    if (!(error instanceof ProviderError && error.outage === "unreachable" && hasAnswered)) throw error;
+    throw new Fault("unreachable", error.message);
+  }
+
+  function warnOfEffort({ id, reasoning, efforts }: Endpoint, { effort }: ModelRequest, listener: ReplyListener): void {
+    const isTaken = reasoning === "budget" || (reasoning === "adaptive" && efforts.length > 0);
+    if (!effort || isTaken || hasWarnedOfEffort || !listener.status) return;
+    hasWarnedOfEffort = true;
+    const text =
+      `The effort "${effort}" was not sent: ${id} is not known to take one. If it does, set models.${id}.efforts`;
+    listener.status({ type: "notice", level: "warning", code: "effort", text });
+  }
 
   return async (request, listener) => {
-    const wire = await (loading ??= load(endpoint));
-    const body = idleBodies.pop() ?? new RequestBody(wire.codec, endpoint);
-    return await call(wire, body, request, listener).finally(() => idleBodies.push(body));
-  };
-
-  async function call(
-    { codec, DraftKind }: Loaded,
-    body: RequestBody,
-    request: ModelRequest,
-    listener: ReplyListener,
-  ): Promise<Reply> {
     const { signal, sessionId } = request;
-    const retries = new Retries();
+    const retries = new Retries(Math.min(patienceMs, request.patienceMs ?? Infinity));
+    let line = await (usual ??= lineTo(first));
+    let body = line.idleBodies.pop();
     let fault: Fault | undefined;
     let soFar: string | undefined;
-    while (true) {
-      const draft = new DraftKind(endpoint.id, listener, (id) => body.hasCall(id));
-      if (soFar) draft.resume(soFar);
-      const headers = !signal.aborted
-        && await untilAborted(endpoint.headers(sessionId, fault?.reason === "auth"), signal);
-      if (!headers) return draft.interrupted();
-      try {
-        const bytes = body.encode(soFar ? goingOn(request, soFar) : request);
-        await attempt({ endpoint, env, codec, headers, body: bytes, draft, listener, signal });
-        if (fault?.reason === "rate_limit") listener.status?.({ type: "rate_limit", status: "allowed" });
-        return await mended(draft, request);
-      } catch (error) {
-        if (signal.aborted) return draft.interrupted();
-        draft.retract();
-        if (!(error instanceof Fault)) throw error;
-        fault = error;
-      }
+    try {
+      while (true) {
+        const { endpoint, codec, DraftKind } = line;
+        const encoder = body ??= new RequestBody(codec, endpoint, unsigned);
+        const draft = new DraftKind(endpoint.id, listener, (id) => encoder.hasCall(id));
+        if (soFar) draft.resume(soFar);
+        let headers: Record<string, string> = {};
+        try {
+          const signIn = () => endpoint.headers(sessionId, fault?.reason === "auth").catch(asOutage);
+          headers = (!signal.aborted && await untilAborted(signIn(), signal)) || {};
+          const bytes = encoder.encode(soFar ? goingOn(request, soFar) : request);
+          await attempt({ endpoint, env, codec, headers, body: bytes, draft, listener, signal });
+          if (fault?.reason === "rate_limit") listener.status?.({ type: "rate_limit", status: "allowed" });
+          // What was left out stays out, now that leaving it out has helped.
+          usual = Promise.resolve(line);
+          hasAnswered = true;
+          warnOfEffort(endpoint, request, listener);
+          return await mended(draft, request);
+        } catch (error) {
+          if (signal.aborted) return draft.interrupted();
+          draft.retract();
+          if (!(error instanceof Fault)) throw error;
+          fault = error;
+        }
 
-      if (fault.reason === "cut") soFar = draft.resumable;
-      if (fault.reason === "unwelcome_extra") body.dropExtras();
-      if (fault.reason === "stale_signature") body.dropSignatures();
-      if (fault.reason === "rate_limit") {
-        const { waitMs } = fault.details;
-        const reset = waitMs !== undefined && { resets_at: Math.ceil((Date.now() + waitMs) / 1000) };
-        listener.status?.({ type: "rate_limit", status: "rejected", ...reset });
+        const simpler = await conceded(line, request, fault);
+        if (simpler) {
+          const reason = simpler.endpoint.without?.at(-1) ?? "unwelcome_extra";
+          listener.status?.({ type: "wait", state: "retry", reason, delay_ms: 0, http_status: fault.details.status });
+          [line, body] = [simpler, undefined];
+        } else {
+          if (fault.reason === "cut") soFar = draft.resumable;
+          if (fault.reason === "stale_signature") encoder.dropSignatures();
+          if (fault.reason === "rate_limit" || fault.reason === "spent") listener.status?.(limitRow(fault));
+          const retry = retries.next(fault);
+          if (!retry) throw await giveUp(blamingPictures(fault, request), endpoint, headers, retries.ranOut);
+          listener.status?.(retry);
+          await wait(retry.delay_ms, signal);
+          retries.resume();
+        }
+        listener.status?.({ type: "wait", state: "done" });
       }
-      const retry = retries.next(fault);
-      if (!retry) throw await giveUp(fault, endpoint, headers);
-      listener.status?.(retry);
-      await wait(retry.delay_ms, signal);
-      listener.status?.({ type: "wait", state: "done" });
+    } finally {
+      if (body) line.idleBodies.push(body);
     }
-  }
+  };
+}
+
+function limitRow({ details: { waitMs } }: Fault) {
+  const reset = waitMs !== undefined && { resets_at: Math.ceil((Date.now() + waitMs) / 1000) };
+  return { type: "rate_limit", status: "rejected", ...reset } as const;
+}
+
+/** A picture is many bytes and few tokens, so compaction would keep what makes a request too large. */
+function blamingPictures(fault: Fault, { messages }: ModelRequest): Fault {
+  const hasPictures = () => messages.some(({ content }) => content.some(({ type }) => type === "image"));
+  return fault.reason === "too_large" && hasPictures() ? new Fault("image", fault.message, fault.details) : fault;
 }

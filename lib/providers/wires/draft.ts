@@ -35,6 +35,7 @@ export class Draft {
   costUsd?: number;
   /** Set once the provider has said why the reply ended. */
   stop?: Stop;
+  refusal?: string;
   /** Rises with all that the model writes, and never with a keep-alive. */
   progress = 0;
 
@@ -164,7 +165,7 @@ export class Draft {
     const hasCalls = this.#settled.some((block) => block.type === "tool_call");
     const naturalStop = hasCalls ? "tool_use" : "end_turn";
     const stop = this.stop === "end_turn" || this.stop === "tool_use" ? naturalStop : this.stop;
-    return { ...this.#reply(this.#settled), stop };
+    return { ...this.#reply(this.#settled), stop, ...(this.refusal && { refusal: this.refusal }) };
   }
 
   /** The text that had arrived when the signal came. */

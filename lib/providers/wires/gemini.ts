@@ -4,7 +4,7 @@ import type { Effort } from "../../protocol/modes.ts";
 import type { Endpoint } from "../endpoint.ts";
 import { type Codec, snappedEffort, THINKING_BUDGETS } from "./codec.ts";
 import type { Draft } from "./draft.ts";
-import { Fault } from "./fault.ts";
+import { Fault, oddStop } from "./fault.ts";
 
 /** The SDK types the parts of a request, but not the whole as it goes on the wire. */
 interface Body {
@@ -17,8 +17,7 @@ interface Body {
 /** Google's stand-in for the signature of a call that the model did not make in this conversation. */
 const UNSIGNED = "skip_thought_signature_validator";
 
-const REFUSED = /SAFETY|RECITATION|PROHIBITED|BLOCKLIST|SPII|LANGUAGE|MODEL_ARMOR/;
-const FAILED = /MALFORMED|TOOL_CALL|MISSING_THOUGHT_SIGNATURE/;
+const REFUSED = /SAFETY|RECITATION|PROHIBITED|BLOCKLIST|SPII|LANGUAGE|MODEL_ARMOR|ESCALATION/;
 
 function thinkingConfig(endpoint: Endpoint, wanted?: Effort): Google.ThinkingConfig | undefined {
   if (endpoint.reasoning === "off") return undefined;
@@ -73,11 +72,19 @@ function readEvent(draft: Draft, { candidates, usageMetadata, promptFeedback }: 
   const { content, finishReason, finishMessage } = candidates?.[0] ?? {};
   for (const part of content?.parts ?? []) readPart(draft, part);
   if (usageMetadata) count(draft, usageMetadata);
-  if (promptFeedback?.blockReason) draft.stop = "refusal";
-  if (!finishReason) return;
-  if (FAILED.test(finishReason)) throw new Fault("server", finishMessage ?? `the reply ended with ${finishReason}`);
-  if (REFUSED.test(finishReason)) draft.stop = "refusal";
-  else draft.stop = finishReason === "MAX_TOKENS" ? "max_tokens" : "end_turn";
+  if (promptFeedback?.blockReason) {
+    draft.stop = "refusal";
+    draft.refusal = promptFeedback.blockReasonMessage ?? promptFeedback.blockReason;
+  }
+  if (!finishReason || finishReason === "FINISH_REASON_UNSPECIFIED") return;
+  if (/^(STOP|FUNCTION_CALL)$/.test(finishReason)) draft.stop = "end_turn";
+  else if (finishReason === "MAX_TOKENS" || finishReason === "CONTINUATION") draft.stop = "max_tokens";
+  else if (finishReason === "PUP_LIMITED_DISABLED") {
+    throw new Fault("forbidden", finishMessage ?? "the account is limited or disabled under the Prohibited Use Policy");
+  } else if (REFUSED.test(finishReason)) {
+    draft.stop = "refusal";
+    draft.refusal = finishMessage ?? finishReason;
+  } else throw oddStop(finishReason, finishMessage);
 }
 
 /** Gemini. */

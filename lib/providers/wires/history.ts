@@ -63,7 +63,8 @@ export class History {
     const results = messages.map((message) => {
       const callId = this.#callIds.get(message.callId) ?? message.callId;
       const content = this.#parts(message.content, "(no output)").map((part) => {
-        if (part.type === "text" || this.codec.imagesInResults) return part;
+        // Anthropic refuses anything but text in a result that is an error.
+        if (part.type === "text" || (this.codec.imagesInResults && !message.isError)) return part;
         moved.push(textPart(`The image from ${message.tool} call ${callId}:`), part);
         return textPart("[The image follows in the next message]");
       });

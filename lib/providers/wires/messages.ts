@@ -1,15 +1,18 @@
 import type * as Anthropic from "@anthropic-ai/sdk/resources/messages";
-import type { Block, Part, ToolMessage } from "../../protocol/messages.ts";
+import type { Block, JsonObject, Part, ToolMessage } from "../../protocol/messages.ts";
 import type { Effort } from "../../protocol/modes.ts";
 import type { Stop } from "../../protocol/rows.ts";
 import type { Endpoint } from "../endpoint.ts";
-import { type Codec, snappedEffort, THINKING_BUDGETS, unlessEmpty } from "./codec.ts";
+import { type Codec, snappedEffort, THINKING_BUDGETS, unlessEmpty, withCacheMark } from "./codec.ts";
 import type { Draft, OpenBlock } from "./draft.ts";
+import { oddStop } from "./fault.ts";
 
 const DEFAULT_MAX_TOKENS = 32_000;
 const SMALLEST_BUDGET = 1024;
 
 const STOPS: Partial<Record<Anthropic.StopReason, Stop>> = {
+  end_turn: "end_turn",
+  tool_use: "end_turn",
   max_tokens: "max_tokens",
   model_context_window_exceeded: "max_tokens",
   stop_sequence: "stop_sequence",
@@ -46,6 +49,12 @@ function encodeResult({ callId, content, isError }: ToolMessage): Anthropic.Tool
   const parts = content.length === 1 && first?.type === "text" ? first.text : content.map(encodePart);
   return { type: "tool_result", tool_use_id: callId, content: parts, is_error: isError || undefined };
 }
+
+/** Whether a tool takes anything but numbers, switches, paths and search terms. */
+const mayBeLong = ({ properties }: JsonObject) =>
+  Object.entries((properties ?? {}) as Record<string, JsonObject>).some(([name, property]) =>
+    !/path|pages|query|pattern/.test(name) && !/^(number|integer|boolean)$/.test(String(property?.type))
+  );
 
 function startBlock(draft: Draft, start: Anthropic.ContentBlock): OpenBlock | undefined {
   draft.divide();
@@ -95,7 +104,11 @@ function reader(draft: Draft) {
     else if (event.type === "message_stop") draft.stop ??= "end_turn";
     else if (event.type === "message_delta") {
       count(draft, event.usage);
-      if (event.delta.stop_reason) draft.stop = STOPS[event.delta.stop_reason] ?? "end_turn";
+      const { stop_reason: reason, stop_details: details } = event.delta;
+      if (!reason) return;
+      draft.stop = STOPS[reason];
+      if (!draft.stop) throw oddStop(reason);
+      draft.refusal = details && "explanation" in details ? details.explanation ?? undefined : undefined;
     }
   };
 }
@@ -104,6 +117,8 @@ function reader(draft: Draft) {
 export function messages(endpoint: Endpoint): Codec<Anthropic.RawMessageStreamEvent> {
   const max_tokens = endpoint.maxOutputTokens ?? DEFAULT_MAX_TOKENS;
   const cache_control = endpoint.promptCaching ? { type: "ephemeral" } as const : undefined;
+  // Otherwise a long argument is held back until it is whole, and the wait looks like a dead stream.
+  const isEager = (schema: JsonObject) => !endpoint.without?.includes("eager_input") && mayBeLong(schema);
   return {
     path: "/v1/messages",
     headers: { "anthropic-version": "2023-06-01" },
@@ -119,10 +134,14 @@ export function messages(endpoint: Endpoint): Codec<Anthropic.RawMessageStreamEv
         stream: true,
         thinking: thinking(endpoint, max_tokens, wanted),
         output_config: effort && { effort },
-        cache_control,
         ...endpoint.quirks.body?.(sessionId),
         tools: unlessEmpty(tools.map(({ name, description, schema }) => (
-          { name, description, input_schema: schema as Anthropic.Tool.InputSchema }
+          {
+            name,
+            description,
+            input_schema: schema as Anthropic.Tool.InputSchema,
+            eager_input_streaming: isEager(schema) || undefined,
+          }
         ))),
         // The mark on the system prompt lets a new conversation start from the cache too.
         system: system ? [{ type: "text", text: system, cache_control }] : undefined,
@@ -133,6 +152,8 @@ export function messages(endpoint: Endpoint): Codec<Anthropic.RawMessageStreamEv
     user: (parts): Anthropic.MessageParam[] => [{ role: "user", content: parts.map(encodePart) }],
     assistant: (blocks) => [{ role: "assistant", content: blocks.flatMap(encodeBlock) }],
     results: (results): Anthropic.MessageParam[] => [{ role: "user", content: results.map(encodeResult) }],
+    // A mark at the top of the request would do, but Bedrock, Vertex and their gateways refuse it.
+    marked: cache_control && ((item: { content: object[] }) => ({ ...item, content: withCacheMark(item.content) })),
     reader,
   };
 }

@@ -18,11 +18,12 @@ export class RequestBody {
   #length = 0;
   #preamble?: Preamble;
   #messages: Message[] = [];
-  #unsigned = new WeakSet<Message>();
   #history?: History;
-  #withoutExtras = false;
+  /** An item that is written anew for each request, since it carries the cache's mark only while it is the last. */
+  #last?: object;
 
-  constructor(private codec: Codec, private endpoint: Endpoint) {}
+  /** `unsigned` gathers the messages whose signatures the provider no longer accepts. */
+  constructor(private codec: Codec, private endpoint: Endpoint, private unsigned = new WeakSet<Message>()) {}
 
   /** The body to send. The next call writes over it. */
   encode(request: ModelRequest): Uint8Array<ArrayBuffer> {
@@ -31,13 +32,15 @@ export class RequestBody {
     this.#history = undefined;
     const added = request.messages.slice(this.#messages.length);
     for (const item of history.items(added)) {
-      if (this.#bytes[this.#length - 1] !== OPEN_BRACKET) this.#length = this.#write(",");
-      this.#length = this.#write(wellFormedJson(item));
+      const settled = this.codec.marked ? this.#last : item;
+      if (settled) this.#length = this.#write(this.#itemText(settled));
+      if (this.codec.marked) this.#last = item;
     }
     for (const message of added) this.#messages.push(message);
     this.#history = history;
     const forbidding = request.forbidTools && request.tools.length > 0 && this.codec.forbidTools;
-    const end = this.#write(forbidding ? `],${JSON.stringify(forbidding).slice(1)}` : "]}");
+    const last = this.#last ? this.#itemText(this.codec.marked!(this.#last)) : "";
+    const end = this.#write(last + (forbidding ? `],${JSON.stringify(forbidding).slice(1)}` : "]}"));
     return this.#bytes.subarray(0, end);
   }
 
@@ -48,14 +51,12 @@ export class RequestBody {
 
   /** From now on, the messages so far go without their signatures. */
   dropSignatures(): void {
-    for (const message of this.#messages) this.#unsigned.add(message);
+    for (const message of this.#messages) this.unsigned.add(message);
     this.#history = undefined;
   }
 
-  /** From now on, requests go without the fields that are only nice to have. */
-  dropExtras(): void {
-    this.#withoutExtras = true;
-    this.#history = undefined;
+  #itemText(item: object): string {
+    return (this.#bytes[this.#length - 1] === OPEN_BRACKET ? "" : ",") + wellFormedJson(item);
   }
 
   #isExtendedBy({ system, tools, effort, sessionId, messages }: ModelRequest): boolean {
@@ -70,14 +71,11 @@ export class RequestBody {
   #restart({ system, tools, effort, sessionId }: ModelRequest): History {
     this.#preamble = { system, tools: [...tools], effort, sessionId };
     this.#messages = [];
+    this.#last = undefined;
     this.#length = 0;
-    const body = this.codec.body({
-      ...this.#preamble,
-      tools: tools.map(portableTool),
-      withoutExtras: this.#withoutExtras,
-    });
+    const body = this.codec.body({ ...this.#preamble, tools: tools.map(portableTool) });
     this.#length = this.#write(wellFormedJson(body).slice(0, -"]}".length));
-    return new History(this.codec, this.endpoint, this.#unsigned);
+    return new History(this.codec, this.endpoint, this.unsigned);
   }
 
   /** Writes after the kept bytes, and returns where the text ends. */

@@ -3,7 +3,7 @@ import { type Block, type Part, textOf, type ToolMessage } from "../../protocol/
 import type { Endpoint } from "../endpoint.ts";
 import { type Codec, dataUrl, snappedEffort, unlessEmpty, wellFormedJson } from "./codec.ts";
 import type { Draft, OpenBlock } from "./draft.ts";
-import { faultOf } from "./fault.ts";
+import { faultOf, oddStop } from "./fault.ts";
 
 function encodePart(part: Part): OpenAI.ResponseInputText | OpenAI.ResponseInputImage {
   if (part.type === "text") return { type: "input_text", text: part.text };
@@ -69,7 +69,9 @@ function reader(draft: Draft) {
   function finish({ usage, incomplete_details, status }: OpenAI.Response): void {
     if (usage) count(draft, usage);
     if (hasRefused || incomplete_details?.reason === "content_filter") draft.stop = "refusal";
-    else draft.stop = status === "incomplete" ? "max_tokens" : "end_turn";
+    else if (status === "incomplete") draft.stop = "max_tokens";
+    else if (status && status !== "completed") throw oddStop(status);
+    else draft.stop = "end_turn";
   }
 
   return (event: OpenAI.ResponseStreamEvent) => {
@@ -107,13 +109,16 @@ export function responses(endpoint: Endpoint): Codec<OpenAI.ResponseStreamEvent>
     validCallId: /^[\w-]{1,64}$/,
     imagesInResults: true,
 
-    body: ({ system, tools, effort, sessionId, withoutExtras }): OpenAI.ResponseCreateParamsStreaming => ({
+    body: ({ system, tools, effort, sessionId }): OpenAI.ResponseCreateParamsStreaming => ({
       model: endpoint.wireId,
       stream: true,
       store: false,
       max_output_tokens: endpoint.maxOutputTokens,
       reasoning: reasons
-        ? { effort: snappedEffort(endpoint, effort), summary: withoutExtras ? undefined : "auto" }
+        ? {
+          effort: snappedEffort(endpoint, effort),
+          summary: endpoint.without?.includes("summary") ? undefined : "auto",
+        }
         : undefined,
       include: reasons ? ["reasoning.encrypted_content"] : undefined,
       prompt_cache_key: endpoint.promptCaching ? sessionId : undefined,

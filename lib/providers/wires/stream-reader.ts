@@ -48,10 +48,13 @@ export function streamReader(codec: Codec, draft: Draft, contentType: string): (
     try {
       read(event as never);
     } catch (error) {
-      throw error instanceof TypeError ? new Fault("server", `an event could not be read: ${data}`) : error;
+      throw error instanceof TypeError
+        ? new Fault("server", `an event could not be read: ${data}`, { isBrief: true })
+        : error;
     }
   }
 
+  if (codec.unwrap && contentType.includes("eventstream")) return codec.unwrap(onData);
   const isWhole = codec.framing === "events" && contentType.startsWith("application/json");
   const feed = FRAMINGS[isWhole ? "whole" : codec.framing](onData);
   return (bytes) => feed(bytes && decoder.decode(bytes, { stream: true }));

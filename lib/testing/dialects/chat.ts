@@ -1,7 +1,7 @@
 import type { ChatCompletionCreateParams, ChatCompletionMessageParam } from "openai/resources/chat/completions";
 import { dataEvent, dataOf, type Dialect, EVENT_STREAM, type SeenMessage } from "./dialect.ts";
 
-type ChatMessage = ChatCompletionMessageParam & { reasoning_content?: string };
+type ChatMessage = ChatCompletionMessageParam & { reasoning_content?: string; reasoning?: string };
 type Body = Omit<ChatCompletionCreateParams, "messages"> & { messages: ChatMessage[] };
 
 const FINISH_REASONS = { end_turn: "stop", tool_use: "tool_calls", max_tokens: "length", refusal: "content_filter" };
@@ -21,7 +21,7 @@ function seen(message: ChatMessage): SeenMessage[] {
   if (message.role !== "assistant") return [];
   const calls = (message.tool_calls ?? []).filter((call) => call.type === "function")
     .map(({ id, function: { name, arguments: json } }) => ({ id, name, input: JSON.parse(json) }));
-  return [{ role: "assistant", text, reasoning: message.reasoning_content ?? "", calls }];
+  return [{ role: "assistant", text, reasoning: message.reasoning_content ?? message.reasoning ?? "", calls }];
 }
 
 const chunk = (delta: object, finish_reason: string | null = null) =>

@@ -48,9 +48,11 @@ function seen({ role, content }: MessageParam): SeenMessage[] {
   return [...results, { role: "user", text: textIn(blocks), images: imagesIn(blocks) }];
 }
 
+const withoutCacheMarks = (key: string, value: unknown) => (key === "cache_control" ? undefined : value);
+
 /** As on the newest models, a signature binds the system prompt, the tools and every earlier message. */
 const signature = ({ model, system, tools, messages }: MessageCreateParams, position: number, thinking: string) =>
-  sign(model, system, tools, messages.slice(0, position), thinking);
+  sign(model, JSON.stringify([system, tools, messages.slice(0, position)], withoutCacheMarks), thinking);
 
 function* blockObjections(block: AnyBlock, body: MessageCreateParams, position: number): Generator<string> {
   if (block.type === "text" && !block.text.trim()) yield "a text block is blank";
@@ -60,6 +62,7 @@ function* blockObjections(block: AnyBlock, body: MessageCreateParams, position: 
   }
   if (block.type !== "tool_result") return;
   if (block.is_error && !block.content?.length) yield "an error result is empty";
+  if (block.is_error && imagesIn(blocksOf(block.content)).length > 0) yield "an error result holds an image";
   for (const part of blocksOf(block.content)) yield* blockObjections(part, body, position);
 }
 
@@ -87,6 +90,10 @@ export const messages: Dialect<MessageCreateParams> = {
     if (!body.max_tokens) yield "max_tokens is missing";
     if (body.thinking?.type === "enabled" && body.thinking.budget_tokens >= body.max_tokens) {
       yield "the thinking budget is not below max_tokens";
+    }
+    const blocks = [body.system, ...body.messages.map(({ content }) => content)].flatMap(blocksOf);
+    if (blocks.filter((block) => "cache_control" in block).length > 4) {
+      yield "more than four blocks are marked for caching";
     }
     if (body.tool_choice && !body.tools?.length) yield "tool_choice is set without tools";
     if (body.messages.at(-1)?.role !== "user") yield "the last message is not the user's";

@@ -45,7 +45,7 @@ const TURNS = [
     "ok info",
     /^HTTPS_PROXY, MERCURY_LSP$/,
     () => ({ MERCURY_LSP: "0", HTTPS_PROXY: "127.0.0.1:1" }),
-    () => ({ MERCURY_LOCAL_PROBE_TARGETS: "" }),
+    () => ({ MERCURY_LOCAL_PROBE_TARGETS: "", MERCURY_CATALOGUE_URL: "" }),
   ],
   ["env-overrides", "info fail", /MERCURY_EFFORT_LEVEL/, () => ({ MERCURY_EFFORT_LEVEL: "heroic" })],
   ["env-overrides", "info warn", /ANTHROPIC_BASE_URL/, () => ({ ANTHROPIC_BASE_URL: "nowhere" })],

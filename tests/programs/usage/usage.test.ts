@@ -17,6 +17,7 @@ test("each reader is asked once, and a provider without one says so", async () =
   await using world = tempWorld();
   const limits = [{ type: "TOKENS_LIMIT", unit: 3, number: 5, percentage: 42, nextResetTime: 1_900_000_000_000 }];
   await using service = jsonService({
+    "/anthropic/v1/models": { data: [{ id: "claude-opus-5-5" }] },
     "/deepseek/user/balance": { balance_infos: [{ currency: "CNY", total_balance: "110.50" }] },
     "/moonshot/users/me/balance": refusing("down", 500),
     "/openrouter/key": { data: { usage: 2.5, limit: 10, limit_remaining: 7.5 } },

@@ -111,7 +111,7 @@ test("reasoning details go back whole", async () => {
     call({ id: "x" }, "Read", A),
   ];
   await using model = await scriptedModel([events(...chunks, delta({ reasoning_details: [sealed] }), END), says("Hi")]);
-  const { ask } = caller(model.url, "chat", { quirks: { replayReasoning: "reasoning_details" } });
+  const { ask } = caller(model.url, "chat");
 
   const { message } = await ask();
   await ask([user("Hello"), message, ...resultsFor(message, "ok")]);
@@ -157,4 +157,33 @@ test("a model without tool support is prompted for calls, wherever its deltas br
   assert.deepEqual([tools, messages.map(({ role }) => role)], [[], ["user", "assistant", "user"]]);
   assert.match(system, /^Be brief\.[^]*"name":"Read"[^]*<tool_call>/);
   assert.match(messages[2].text, /<tool_response name="Read">\nok\n/);
+});
+
+test("reasoning goes back in the field that it came in, and in no other", async () => {
+  const thinking = [{ type: "thinking", thinking: [{ type: "text", text: "Hm" }] }];
+  const signed = (fields) => ({ thinking_blocks: [{ type: "thinking", ...fields }] });
+  const cases = [
+    [[{ reasoning: "Hm" }], { reasoning: "Hm" }],
+    [[{ reasoning_content: "Hm" }], { reasoning_content: "Hm" }],
+    [[{ reasoning_text: "Hm" }], { reasoning_text: "Hm" }],
+    [[{ content: thinking }], { content: thinking }],
+    [
+      [{ reasoning_content: "Hm", ...signed({ thinking: "Hm" }) }, signed({ thinking: "", signature: "s" })],
+      signed({ thinking: "Hm", signature: "s" }),
+    ],
+    [[], {}],
+  ];
+  for (const [deltas, expected] of cases) {
+    await using model = await scriptedModel([
+      events(...deltas.map(delta), call({ id: "x" }, "Read", A), END),
+      says("Hi"),
+    ]);
+    const { ask } = caller(model.url, "chat", { quirks: {} });
+
+    const { message } = await ask();
+    await ask([user("Hello"), message, ...resultsFor(message, "ok")]);
+
+    const { role: _role, tool_calls: _calls, ...sent } = model.requests[1].body.messages[2];
+    assert.deepEqual(sent, { content: null, ...expected });
+  }
 });

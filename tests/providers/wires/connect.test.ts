@@ -11,7 +11,7 @@ import {
   stalls,
   thinks,
 } from "../../../lib/testing/scripted-model.ts";
-import { caller, IMAGE, READ, resultsFor, shown, user, WIRES } from "../../support/wires.ts";
+import { caller, extendsBytes, IMAGE, READ, resultsFor, shown, user, WIRES } from "../../support/wires.ts";
 
 const read = (path) => ({ type: "tool_call", name: "Read", input: { path } });
 const text = (text) => ({ type: "text", text });
@@ -21,7 +21,6 @@ const working = replies(
   calls("Read", { path: "a" }),
   calls("Read", { path: "b" }),
 );
-const extendsBytes = (later, earlier) => later.text.startsWith(earlier.text.slice(0, -"]}".length));
 
 for (const wire of WIRES) {
   test(`${wire}: a reply streams as rows and settles as blocks`, async () => {
@@ -120,6 +119,19 @@ for (const wire of WIRES) {
     assert.equal(blind.text.match(/cannot see images/g).length, 3);
   });
 
+  test(`${wire}: a picture in a result that is an error follows that result`, async () => {
+    await using model = await scriptedModel([calls("Read"), says("I see")]);
+    const { ask } = caller(model.url, wire);
+    const { message } = await ask();
+
+    await ask([user("Hello"), message, { ...resultsFor(message, "Broken", IMAGE)[0], isError: true }]);
+
+    assert.deepEqual(model.requests[1].messages.slice(2).map(({ role, images }) => [role, images]), [
+      ["tool", []],
+      ["user", [IMAGE.data]],
+    ]);
+  });
+
   test(`${wire}: usage counts the whole prompt and all of the output`, async () => {
     const usage = {
       input_tokens: 1000,
@@ -188,7 +200,7 @@ for (const wire of WIRES) {
     const { ask, heard } = caller(model.url, wire);
 
     const reply = await ask();
-    await assert.rejects(ask(), { kind: "cut", outage: undefined });
+    await assert.rejects(ask(), { kind: "cut", outage: "busy" });
 
     assert.deepEqual(shown(reply), [text("Writing it")]);
     assert.deepEqual(heard.blocks.filter(({ type }) => type === "tool_call"), []);
@@ -235,12 +247,12 @@ for (const wire of WIRES) {
   test(`${wire}: a 429 waits as told, unless the quota resets in days (N3)`, async () => {
     const limited = (seconds) => fails(429, { message: "Slow down", headers: { "retry-after": String(seconds) } });
     await using model = await scriptedModel([limited(2), says("Hi"), limited(3 * 86_400)]);
-    const { ask, heard } = caller(model.url, wire);
+    const { ask, heard } = caller(model.url, wire, { env: {} });
 
     await ask();
     assert.deepEqual(heard.status.map(({ resets_at: _, ...row }) => row), [
       { type: "rate_limit", status: "rejected" },
-      { type: "wait", state: "retry", reason: "rate_limit", attempt: 1, of: 1, delay_ms: 2000, http_status: 429 },
+      { type: "wait", state: "retry", reason: "rate_limit", attempt: 1, of: 24, delay_ms: 2000, http_status: 429 },
       { type: "wait", state: "done" },
       { type: "rate_limit", status: "allowed" },
     ]);
@@ -248,19 +260,6 @@ for (const wire of WIRES) {
 
     assert.deepEqual(heard.waits, [2000]);
     assert.ok(Math.abs(heard.status.at(-1).resets_at - Date.now() / 1000 - 3 * 86_400) < 600);
-  });
-
-  test(`${wire}: a busy provider is given six waits, then is an outage`, async () => {
-    await using model = await scriptedModel([
-      fails(529),
-      fails(503, { headers: { "retry-after": "7" } }),
-      ...Array(5).fill(fails(529)),
-    ]);
-    const { ask, heard } = caller(model.url, wire);
-
-    await assert.rejects(ask(), { kind: "server", outage: "busy", status: 529 });
-
-    assert.deepEqual(heard.waits, [1000, 7000, 4000, 8000, 16_000, 30_000]);
   });
 
   test(`${wire}: an overflow is named at once`, async () => {

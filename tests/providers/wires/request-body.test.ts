@@ -3,7 +3,6 @@ import { test } from "node:test";
 import { says, scriptedModel } from "../../../lib/testing/scripted-model.ts";
 import { caller, user } from "../../support/wires.ts";
 
-const CACHE = { type: "ephemeral" };
 const CHAT = { model: "chat-model", stream: true, stream_options: { include_usage: true } };
 
 /** A wire, the endpoint's departures from the usual, the effort asked for, and the settings in the body. */
@@ -14,7 +13,6 @@ const SETTINGS = [
     stream: true,
     thinking: { type: "adaptive", display: "summarized" },
     output_config: { effort: "high" },
-    cache_control: CACHE,
   }],
   ["messages", { reasoning: "budget", efforts: [], maxOutputTokens: 8000, promptCaching: false }, "high", {
     model: "messages-model",
@@ -96,4 +94,17 @@ test("calls side by side on one connection each send their own body", async () =
   const answers = await Promise.all(["One", "Two", "Three"].map((text) => ask([user(text)])));
 
   assert.deepEqual(answers.map(({ message }) => message.content[0].text), ["One", "Two", "Three"]);
+});
+
+test("Claude's cache is marked on the system prompt and the last block alone, on either wire", async () => {
+  await using model = await scriptedModel(() => says("Hi"));
+  for (const wire of ["messages", "chat"]) {
+    const { ask } = caller(model.url, wire, { wireId: "~anthropic/claude-opus-latest" });
+    const first = user("One");
+    await ask([first]);
+    await ask([first, user("Two")]);
+
+    const marks = model.requests.at(-1).text.matchAll(/"([^"]*)","cache_control"|,"cache_control"/g);
+    assert.deepEqual([...marks].map(([, text]) => text), ["Be brief.", "Two"]);
+  }
 });

@@ -11,7 +11,29 @@ test("errors are told apart by status, code and wording", () => {
     [400, said("Your credit balance is too low"), "billing"],
     [429, said("Check your plan", { code: "insufficient_quota" }), "billing"],
     [400, [said("API key not valid. Please pass a valid API key.")], "auth"],
-    [403, said("Forbidden"), "auth"],
+    [403, said("Your API key was reported as leaked"), "auth"],
+    [403, { Message: "The security token included in the request is expired" }, "auth"],
+    [403, said("Country, region, or territory not supported"), "forbidden"],
+    [403, said("Your input was flagged for violence"), "forbidden"],
+    [403, "<html><title>Just a moment...</title></html>", "forbidden"],
+    [429, said("Quota exceeded for metric: free_tier_requests, limit: 0, model: m\nPlease retry in 5s"), "no_quota"],
+    [429, said("Quota exceeded for metric: free_tier_requests, limit: 10, model: m"), "rate_limit"],
+    [429, said("Quota exceeded", { details: [{ violations: [{ quotaId: "GenerateRequestsPerDay" }] }] }), "spent"],
+    [429, said("Usage limit reached for 5 hour", { code: "1308" }), "spent"],
+    [429, said("Too many tokens, please wait before trying again."), "rate_limit"],
+    [429, said("Request too large for gpt-5.5 on tokens per min: Limit 30000, Requested 50000"), "context_overflow"],
+    [400, said("Prompt too long", { code: "1261" }), "context_overflow"],
+    [400, { error: "prompt too long; exceeded max context length by 100918 tokens" }, "context_overflow"],
+    [400, said("Input length 9 exceeds the maximum allowed input length of 8 tokens"), "context_overflow"],
+    [400, said("litellm.ContextWindowExceededError: too much"), "context_overflow"],
+    [400, said("Provider returned error", { metadata: { raw: "prompt is too long" } }), "context_overflow"],
+    [503, said("This model's maximum context length is 8192 tokens"), "context_overflow"],
+    [503, said("The model is overloaded"), "busy"],
+    [400, said("Thought signature is not valid."), "stale_signature"],
+    [400, said("Invalid thought signature"), "stale_signature"],
+    [400, said("Request payload size exceeds the limit: 20971520 bytes."), "too_large"],
+    [400, said("org/m is not a multimodal model"), "image"],
+    [404, said("No endpoints found that support image input"), "image"],
     [429, said("Try later", { code: "1305" }), "busy"],
     [429, said("Limit reached: reduce the length of your prompts"), "rate_limit"],
     [413, said("Please reduce the length of the messages", { code: "rate_limit_exceeded" }), "context_overflow"],
@@ -45,24 +67,31 @@ test("the wait is read from headers and bodies", () => {
   assert.equal(waitOf({}, { error: { details: [{ retryDelay: "1.5s" }] } }), 1500);
   assert.equal(waitOf({}, { error: { resets_in_seconds: 9000 } }), 9_000_000);
   assert.equal(waitOf({ "retry-after": "soon" }), undefined);
+  const inWords = {
+    "Please try again in 1m23.4s. Need more tokens?": 83_400,
+    "Please try again in 250ms": 250,
+    "Please retry after 20 seconds.": 20_000,
+    "Please retry in 34.5s": 34_500,
+    "Your limit resets in 2 hours and 5 minutes": 7_500_000,
+    "Please wait 30 seconds": 30_000,
+    "Limit 30000, used 29000: try again later": undefined,
+  };
+  for (const [words, wait] of Object.entries(inWords)) assert.equal(waitOf({}, said(words)), wait, words);
 });
 
-test("a server fault gets one retry, and x-should-retry overrides the status", async () => {
+test("x-should-retry overrides the status", async () => {
   const advised = (status, advice) => fails(status, { headers: { "x-should-retry": advice } });
   await using model = await scriptedModel([
-    fails(500),
-    fails(500),
     advised(529, "false"),
     advised(400, "true"),
     says("Hi"),
   ]);
   const { ask, heard } = caller(model.url, "messages");
 
-  await assert.rejects(ask(), { kind: "server", outage: undefined });
   await assert.rejects(ask(), { kind: "server", outage: "busy" });
   await ask();
 
-  assert.deepEqual(heard.waits, [1000, 1000]);
+  assert.deepEqual(heard.waits, [500]);
 });
 
 test("an error inside a stream that began well is retracted and retried", async () => {
@@ -159,10 +188,27 @@ test("the signal ends the wait for a credential, and the wait for a retry", asyn
   const onStatus = () => late.abort();
 
   const unsigned = await caller(model.url, "messages", { headers }).ask(undefined, { signal: early.signal });
-  const waiting = await caller(model.url, "messages", { sleeps: true }).ask(undefined, {
+  const waiting = await caller(model.url, "messages", { sleeps: true, env: {} }).ask(undefined, {
     signal: late.signal,
     onStatus,
   });
 
   assert.deepEqual([unsigned.stop, waiting.stop], [undefined, undefined]);
+});
+
+test("an error shows the real cause, and blames the key only when it is the key", async () => {
+  const raw = JSON.stringify(said("tools.0: bad"));
+  await using model = await scriptedModel([
+    Response.json(said("Provider returned error", { metadata: { raw, provider_name: "Host" } }), { status: 400 }),
+    fails(403, { message: "Country not supported" }),
+  ]);
+  const { ask, heard } = caller(model.url, "chat");
+
+  await assert.rejects(ask(), {
+    message: "Acme rejected the request (HTTP 400): Provider returned error (Host: tools.0: bad)",
+  });
+  await assert.rejects(ask(), {
+    message: /^Acme forbade the request \(HTTP 403\): Country not supported\. Check that/,
+  });
+  assert.deepEqual(heard.refusals, []);
 });
