@@ -1,10 +1,10 @@
 // The slash commands that are dialogs, or that move the window. Each loads its code when it is first used.
-import { worktreeAround } from "../../lib/features/worktrees/home.ts";
 import { readLabel } from "../../lib/journal/label.ts";
 import { findSession, sessionWithId } from "../../lib/journal/store.ts";
 import { MercuryError } from "../../lib/protocol/errors.ts";
 import { SCREEN_COMMANDS, type ScreenCommandName } from "../../lib/protocol/screen-commands.ts";
 import { inMainCheckout } from "../../lib/settings/folders.ts";
+import { worktreeAround } from "../../lib/workspace/worktree-paths.ts";
 import type { ScreenCommand } from "./chat/screen-command.ts";
 import type { ChatContext } from "./dialogs/dialog-context.ts";
 import type { Navigator } from "./navigator.ts";

@@ -1,9 +1,13 @@
+import { bytesUnder } from "../../lib/features/rewind/storage.ts";
 import { type ListedSession, type ListScope, listSessions } from "../../lib/features/sessions/list-sessions.ts";
 import { opening, readLabel } from "../../lib/journal/label.ts";
 import { readRecords } from "../../lib/journal/read-records.ts";
-import { findSession, noSuchSession, sessionWithId } from "../../lib/journal/store.ts";
+import { findSession, noSuchSession, sessionWithId, sidecarOf } from "../../lib/journal/store.ts";
 import { MercuryError } from "../../lib/protocol/errors.ts";
+import { counted, sizeInWords } from "../../lib/protocol/words.ts";
+import { absolutePath } from "../../lib/workspace/absolute-path.ts";
 import type { Place } from "../../lib/workspace/place.ts";
+import { realPath } from "../../lib/workspace/real-path.ts";
 import type { Launch, Verb } from "../command.ts";
 import { wholeNumber } from "../flag-values.ts";
 import { print, printJson, stdout, warn } from "../output.ts";
@@ -29,14 +33,20 @@ export default function sessions(verb: Verb, { place }: Launch): void {
   verb.command("export").description("print a session as Markdown")
     .argument("<id-or-title>")
     .action((given) => exportSession(place, given));
+  verb.command("rewind").description("take back the files that a session's last turn changed")
+    .argument("[id-or-title]", "the default is this project's latest session")
+    .option("--dry-run", "say what would change, and change nothing")
+    .option("--partial", "leave the files that cannot go back, and rewind the rest")
+    .option("--undo", "take back the last rewind")
+    .option("--json", "print JSON")
+    .action(async (given, flags) => (await import("./sessions-rewind.ts")).rewindSession(place, given, flags));
+  verb.command("adopt").description("take over the sessions and memory of a project whose folder was renamed")
+    .argument("[old-folder]", "without it, list the folders that are gone")
+    .action((given) => adopt(place, given));
   verb.command("delete").description("delete a session for good")
     .argument("<id>")
     .option("-y, --yes", "do not ask")
     .action((id, { yes }) => remove(place, id, yes));
-}
-
-function sizeOf(bytes: number): string {
-  return bytes < 999_500 ? `${Math.max(1, Math.round(bytes / 1000))} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
 }
 
 function localTime(time: number): string {
@@ -47,7 +57,7 @@ function lineOf(
   { id, writtenAt, bytes, live, title, prompt = "", cwd = "" }: ListedSession,
   { all }: ListScope,
 ): string {
-  const columns = [id, localTime(writtenAt), sizeOf(bytes).padStart(8), live ? "live" : "    "];
+  const columns = [id, localTime(writtenAt), sizeInWords(bytes).padStart(8), live ? "live" : "    "];
   return [...columns, opening(title ?? prompt, NAME_LENGTH), ...(all ? [`(${cwd.replaceAll("\n", " ")})`] : [])].join(
     "  ",
   );
@@ -62,7 +72,12 @@ function list(place: Place, flags: ListFlags): void {
   const listed = listSessions(place, flags);
   if (flags.json) printJson(listed.map(jsonOf));
   else if (listed.length > 0) print(listed.map((session) => lineOf(session, flags)).join("\n"));
-  else warn(flags.all ? "No session is saved" : "No session is saved for this project; --all reads every project");
+  else if (flags.all) warn("No session is saved");
+  else {
+    warn(
+      "No session is saved for this project; --all reads every project, and sessions adopt follows a renamed folder",
+    );
+  }
 }
 
 async function search(place: Place, query: string, flags: ListFlags): Promise<void> {
@@ -88,6 +103,20 @@ async function exportSession(place: Place, given: string): Promise<void> {
   if (skipped > 0) warn(`Skipped ${skipped} damaged line(s) in "${file}"`);
 }
 
+async function adopt(place: Place, given: string | undefined): Promise<void> {
+  const { adoptProject, lostProjects } = await import("../../lib/features/sessions/adopt-project.ts");
+  if (given === undefined) {
+    const lost = lostProjects(place);
+    if (lost.length > 0) print(lost.join("\n"));
+    return warn(
+      lost.length > 0 ? "These folders are gone; name the one that this project was" : "No project's folder is gone",
+    );
+  }
+  const { sessions, left } = adoptProject(place, realPath(absolutePath(given, place), place.platform));
+  print(`Adopted ${counted(sessions, "session")}, with the project's memory`);
+  for (const file of left) warn(`Left "${file}": this project has a file of that name`);
+}
+
 async function remove(place: Place, id: string, yes = false): Promise<void> {
   const { deleteSession, refuseLive } = await import("../../lib/features/sessions/delete-session.ts");
   const session = sessionWithId(place, id);
@@ -96,7 +125,13 @@ async function remove(place: Place, id: string, yes = false): Promise<void> {
   if (!yes) {
     const { confirm } = await import("../prompt.ts");
     const { title, prompt = "" } = readLabel(session.file);
-    if (!await confirm(`Delete "${opening(title ?? prompt, NAME_LENGTH)}" (${sizeOf(session.bytes)}) for good?`)) {
+    if (
+      !await confirm(
+        `Delete "${opening(title ?? prompt, NAME_LENGTH)}" (${
+          sizeInWords(session.bytes + bytesUnder(sidecarOf(session.file)))
+        }) for good?`,
+      )
+    ) {
       throw new MercuryError(`Kept ${id}`);
     }
   }

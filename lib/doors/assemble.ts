@@ -50,6 +50,10 @@ export async function assemble(given: Place, options: LaunchOptions, frontend: F
   const transcript = openTranscript(place, chosen, isSaved, debug ? debug.viewer : frontend.viewer);
   try {
     const agent = await openMainAgent({ place, options, frontend, settings, transcript });
+    const { file } = transcript.journal;
+    if (file && chosen.source && chosen.source.file !== file) {
+      (await import("../features/rewind/storage.ts")).inheritCheckpoints(chosen.source.file, file);
+    }
     const { model, effort, guard: { mode } } = agent;
     transcript.record({
       type: "choices",

@@ -1,7 +1,6 @@
 // Where a launch works: in a worktree, back where its session was, or where it was started.
 import { existsSync, statSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
-import { worktreeAround } from "../features/worktrees/home.ts";
 import { readLabel } from "../journal/label.ts";
 import type { SavedSession } from "../journal/store.ts";
 import { MercuryError } from "../protocol/errors.ts";
@@ -11,6 +10,7 @@ import type { Place } from "../workspace/place.ts";
 import { gitRoot, projectStore } from "../workspace/project.ts";
 import { readText } from "../workspace/read-text.ts";
 import { realPath } from "../workspace/real-path.ts";
+import { worktreeAround } from "../workspace/worktree-paths.ts";
 import { chooseSession } from "./open-transcript.ts";
 import { withOwnSession } from "./with-own-session.ts";
 
@@ -59,7 +59,8 @@ function anchored(config: string | undefined, { cwd }: Place): string | undefine
 
 function inOwnProject({ place, options }: ChosenPlace, { id }: SavedSession, cwd: string | undefined): ChosenPlace {
   if (cwd === undefined || !existsSync(cwd)) {
-    const remedy = `restore it, or read the session with mercury sessions export ${id}`;
+    const remedy =
+      `if it was renamed, run mercury sessions adopt in the new one; or read it with mercury sessions export ${id}`;
     throw new MercuryError(`Cannot resume "${id}": its folder "${cwd ?? ""}" is gone; ${remedy}`, "load");
   }
   // `--trust` spoke for the folder that the user was in.

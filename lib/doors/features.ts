@@ -19,10 +19,12 @@ import { memory } from "../features/memory/memory.ts";
 import { plan } from "../features/plan/plan.ts";
 import { powershell } from "../features/powershell/powershell.ts";
 import { rewinding } from "../features/rewind/rewinding.ts";
+import { ephemeral } from "../features/sessions/ephemeral.ts";
 import { skills } from "../features/skills/skills.ts";
 import { terminal } from "../features/terminal/terminal.ts";
 import { until } from "../features/until/until.ts";
 import { web } from "../features/web/web.ts";
+import { waitForPackages } from "../features/worktrees/installing.ts";
 import type { LaunchOptions } from "../protocol/launch-options.ts";
 
 function health(agent: Agent): Feature {
@@ -35,7 +37,7 @@ function health(agent: Agent): Feature {
 }
 
 /** All that a `--lean` session has. */
-const LEAN: Plug[] = [basics, coreCommands, rewinding, apollo, plan, inbox, until];
+const LEAN: Plug[] = [basics, coreCommands, waitForPackages, rewinding, ephemeral, apollo, plan, inbox, until];
 
 const FULL: Plug[] = [
   ...LEAN,

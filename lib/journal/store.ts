@@ -76,7 +76,8 @@ export const savedSessions = (store: string) => newestFirst(sessionsAmong(store,
 export function latestSession(place: Place): SavedSession {
   const latest = mostRecent(savedSessions(projectStore(place)));
   if (latest) return latest;
-  throw new MercuryError(`Cannot continue: no session is saved for "${place.cwd}"; leave out -c to start one`, "load");
+  const remedy = "leave out -c to start one, or see mercury sessions adopt if the folder was renamed";
+  throw new MercuryError(`Cannot continue: no session is saved for "${place.cwd}"; ${remedy}`, "load");
 }
 
 /** The session with this id, in this project or else in any. */

@@ -45,6 +45,8 @@ const rewound = v.looseObject({
     files_changed: v.array(text),
     /** Those of them that were inferred from a shell call. */
     files_inferred: v.optional(v.array(text)),
+    /** What was removed and may be somebody's only copy, with where it is kept. */
+    files_set_aside: v.optional(v.array(v.object({ path: text, kept_at: text }))),
     insertions: count,
     deletions: count,
   })),

@@ -1,6 +1,7 @@
 import type { Sandbox } from "../permissions/sandbox/confinement.ts";
 import type { Env, Place } from "../workspace/place.ts";
 import type { Child } from "../workspace/processes.ts";
+import { worktreeEnv } from "../workspace/worktree-paths.ts";
 import type { Buffers } from "./files/buffers.ts";
 import { SeenFiles } from "./files/seen-files.ts";
 import { Foreground } from "./foreground.ts";
@@ -66,7 +67,7 @@ export function openToolEnv(options: ToolEnvOptions & Partial<Pick<ToolEnv, "var
     ...options,
     variables,
     readable,
-    childEnv: () => ({ ...options.childEnv(), ...variables }),
+    childEnv: () => ({ ...worktreeEnv(options.childEnv(), options.place.cwd), ...variables }),
     shellFolder: options.place.cwd,
     seen: new SeenFiles(),
     foreground: new Foreground(),

@@ -24,6 +24,15 @@ function unlessRefused(result: Result): Result {
 
 const filesOf = ({ code }: Result) => counted(code?.files_changed.length ?? 0, "file");
 
+/** What a rewind left as it was, and where it put what may be an only copy. */
+function notesOn({ code }: Result, { keep_files = [] }: Partial<Request>, context: CommandContext): string[] {
+  const asides = code?.files_set_aside?.map(({ kept_at }) => kept_at) ?? [];
+  return [
+    ...keep_files.length > 0 ? [`Not restored:\n${listed(keep_files, context)}`] : [],
+    ...asides.length > 0 ? [`Set aside, since these may be only copies:\n${listed(asides, context)}`] : [],
+  ];
+}
+
 async function undo({ session, print }: CommandContext): Promise<undefined> {
   const result = unlessRefused(await session.request("session/file_restore", { action: "undo" }));
   print(`Undid the last rewind of ${filesOf(result)}.`);
@@ -91,6 +100,6 @@ export async function rewind(
   const result = unlessRefused(await session.request("session/rewind", request));
   if (mode !== "code") await replay();
   const files = result.code?.files_changed.length && `${filesOf(result)} went back; /rewind undo restores the changes.`;
-  context.print(files ? `Rewound. ${files}` : "Rewound.");
+  context.print([files ? `Rewound. ${files}` : "Rewound.", ...notesOn(result, request, context)].join("\n"));
   return mode === "code" ? undefined : prompt;
 }

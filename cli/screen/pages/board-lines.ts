@@ -1,7 +1,7 @@
 // The concourse's board, as lines.
 import { visibleWidth } from "@earendil-works/pi-tui";
-import { worktreeAround } from "../../../lib/features/worktrees/home.ts";
 import type { BoardRow } from "../../../lib/protocol/daemon.ts";
+import { worktreeAround } from "../../../lib/workspace/worktree-paths.ts";
 import { ago } from "../phrases.ts";
 import { theme } from "../theme.ts";
 import { fit, oneLine, pad, spread } from "../widgets/layout.ts";

@@ -179,6 +179,7 @@ export class Team {
         plugs: lead.features.flatMap((feature) => feature.forCrewmate ?? []),
         hooks: lead.hooks?.forCrewmate,
       });
+      if (workplace.note) agent.transcript.tellModel(workplace.note);
       signal.throwIfAborted();
       this.#records.save(record);
       announce(lead);

@@ -1,6 +1,7 @@
 import { join, relative } from "node:path";
 import type { Agent } from "../../agent/agent.ts";
 import { MercuryError } from "../../protocol/errors.ts";
+import type { GitPlace } from "../../workspace/git.ts";
 import { isFolder } from "../../workspace/path-kind.ts";
 import { gitRoot, mainCheckout } from "../../workspace/project.ts";
 import { realPath } from "../../workspace/real-path.ts";
@@ -16,8 +17,25 @@ export interface KeptWorktree {
 /** Where a crewmate works. */
 export interface Workplace {
   cwd: string;
+  /** What the crewmate should know of the place. */
+  note?: string;
   /** Removes a worktree that holds no work. */
   leave(): Promise<KeptWorktree | undefined>;
+}
+
+const MOST_NAMED = 30;
+
+/** A worktree is cut from a commit, so the lead's task may speak of code that is not there. */
+async function whatIsLacking(place: GitPlace, trusted: boolean): Promise<string> {
+  const { tryGit } = await import("../../workspace/git.ts");
+  const { stdout } = await tryGit(place, ["status", "--porcelain", "-z", "--no-renames"], { trusted });
+  const files = stdout.split("\0").filter(Boolean).map((entry) => entry.slice(3));
+  const names = [...files.slice(0, MOST_NAMED), ...files.length > MOST_NAMED ? ["and more"] : []].join(", ");
+  return `You work in a git worktree of your own, cut from a commit. It lacks the lead's uncommitted edits${
+    names
+      ? `, which are in: ${names}. If your task depends on them, say so in your report`
+      : ", though there are none yet"
+  }.`;
 }
 
 export async function openWorkplace(lead: Agent, record: CrewmateRecord, signal: AbortSignal): Promise<Workplace> {
@@ -43,6 +61,7 @@ export async function openWorkplace(lead: Agent, record: CrewmateRecord, signal:
   const isUsable = isFolder(counterpart) && realPath(counterpart, place.platform) === counterpart;
   return {
     cwd: isUsable ? counterpart : worktree.cwd,
+    note: await whatIsLacking(place, lead.settings.trusted),
     async leave() {
       worktree.release();
       const why = await removeWorktree(worktree);

@@ -1,4 +1,5 @@
-import type { RewindResult } from "../../protocol/runner.ts";
+import { messageOf } from "../../protocol/errors.ts";
+import type { RewindParams, RewindResult } from "../../protocol/runner.ts";
 
 export type RefusalKind =
   | "turn-active"
@@ -14,5 +15,22 @@ export type RefusalKind =
 export class Refusal extends Error {
   constructor(readonly refusal: RefusalKind, detail: string, readonly more?: Pick<RewindResult, "files_refused">) {
     super(detail);
+  }
+}
+
+export type Done = Pick<RewindResult, "code" | "conversation"> & { isNoop: boolean };
+
+/** How some work of rewinding went, whatever it throws. */
+export async function resultOf(
+  { mode, dry_run }: Pick<RewindParams, "mode" | "dry_run">,
+  work: () => Done | Promise<Done>,
+): Promise<RewindResult> {
+  const asked = { mode, ...dry_run && { dry_run } };
+  try {
+    const { isNoop, ...done } = await work();
+    return { outcome: isNoop ? "noop" : "applied", ...asked, ...done };
+  } catch (error) {
+    const { refusal, more } = error instanceof Refusal ? error : new Refusal("restore-failed", "");
+    return { outcome: "refused", ...asked, refusal, detail: messageOf(error), ...more };
   }
 }

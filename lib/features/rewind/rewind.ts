@@ -1,81 +1,113 @@
 // Takes a session back to before one of its inputs: the files, the conversation or both.
 import type { Agent, Feature } from "../../agent/agent.ts";
-import { messageOf } from "../../protocol/errors.ts";
 import type { CheckpointFacts } from "../../protocol/facts.ts";
 import type { FileRestoreParams, RewindParams, RewindResult } from "../../protocol/runner.ts";
 import type { AroundCall } from "../../tools/call.ts";
+import { openFileHistory, timelineOf } from "./capture.ts";
 import type { FileHistory } from "./file-history.ts";
-import { Refusal } from "./refusal.ts";
-import { Timeline } from "./timeline.ts";
+import { mayWrite } from "./may-write.ts";
+import { type Done, Refusal, resultOf } from "./refusal.ts";
+import type { Restorer } from "./restorer.ts";
+import { tellOf } from "./tell-model.ts";
 
 type Capture = Pick<CheckpointFacts, "capture" | "source">;
-type Done = Pick<RewindResult, "code" | "conversation"> & { isNoop: boolean };
 
 /** Without `capture`, only the conversation can be rewound. */
 export function checkpoints(agent: Agent, { capture, source }: Capture): Feature {
   const { transcript } = agent;
-  const timeline = new Timeline(agent);
+  const timeline = timelineOf(agent, transcript.history.inputIds.size);
+  const stopCrew = crewStopper(agent);
   let opened: Promise<FileHistory> | undefined;
 
   function files(): Promise<FileHistory> {
     if (!capture) {
       throw new Refusal("capture-off", "File checkpoints are off; send file_checkpoints: true in initialize");
     }
-    return opened ??= import("./file-history.ts").then(({ FileHistory }) => new FileHistory(agent, timeline));
+    return opened ??= openFileHistory(agent, timeline);
   }
 
-  /** Nothing is awaited after the check for a turn, so that none can start in the middle of a rewind. */
-  async function attempt(
-    { mode, dry_run }: Pick<RewindParams, "mode" | "dry_run">,
-    work: (history?: FileHistory) => Done,
+  function refuseDuringTurn(): void {
+    if (transcript.turn !== undefined) throw new Refusal("turn-active", "A turn is running; interrupt it, or wait");
+  }
+
+  /** Nothing is awaited after the last check for a turn, so that none can start in the middle of a rewind. */
+  function attempt(
+    asked: Pick<RewindParams, "mode" | "dry_run"> & { user_message_id?: string },
+    work: (restorer?: Restorer) => Done,
   ): Promise<RewindResult> {
-    const asked = { mode, ...dry_run && { dry_run } };
-    try {
-      const history = mode === "conversation" ? undefined : await files();
-      if (transcript.turn !== undefined) throw new Refusal("turn-active", "A turn is running; interrupt it, or wait");
-      const { isNoop, ...done } = work(history);
-      return { outcome: isNoop ? "noop" : "applied", ...asked, ...done };
-    } catch (error) {
-      const { refusal, more } = error instanceof Refusal ? error : new Refusal("restore-failed", "");
-      return { outcome: "refused", ...asked, refusal, detail: messageOf(error), ...more };
-    }
+    return resultOf(asked, async () => {
+      const history = asked.mode === "conversation" ? undefined : await files();
+      refuseDuringTurn();
+      if (asked.user_message_id) requireInput(agent, asked.user_message_id);
+      const stopped = history && !asked.dry_run ? await stopCrew() : undefined;
+      await history?.recorder.catchUp();
+      try {
+        refuseDuringTurn();
+        return work(history?.restorer);
+      } finally {
+        if (stopped) transcript.tellModel(stopped);
+        // What the rewind itself changed is no job's doing.
+        if (!asked.dry_run) history?.recorder.overlook();
+      }
+    });
   }
 
-  const aroundCall: AroundCall = async (call, run) => (await files()).around(call, run);
+  const aroundCall: AroundCall = async (call, run) => mayWrite(call) ? (await files()).around(call, run) : run();
   return {
     ...capture && {
-      beforeStep: async () => (await files()).prepare(),
+      beforePrompt: async () => await (await opened)?.recorder.catchUp(),
+      // The slow first look at the project is taken while the model thinks.
+      beforeStep: async () => (await files()).recorder.warmUp(() => timeline.markInputs()),
       aroundCall,
       forCrewmate: () => ({ aroundCall }),
-      async close() {
-        await (await opened)?.close();
-        timeline.close();
-      },
+      afterTurn: async () => (await opened)?.weigh(),
+      close: async () => await (await opened)?.close(),
     },
 
     methods: {
-      "session/rewind": (params) => attempt(params, (history) => rewind(agent, history, params)),
-      "session/file_restore": (params) =>
-        attempt({ ...params, mode: "code" }, (history) => restoreFile(agent, history!, params)),
+      "session/rewind": (params) => attempt(params, (restorer) => rewind(agent, restorer, params)),
+      "session/file_restore": (params) => {
+        const user_message_id = params.action === "restore" ? params.user_message_id : undefined;
+        return attempt(
+          { ...params, user_message_id, mode: "code" },
+          (restorer) => restoreFile(agent, restorer!, params),
+        );
+      },
     },
     facts: () => ({ file_checkpoints: { capture, source, restorable: [], ...capture && timeline.facts() } }),
   };
 }
 
-function rewind(agent: Agent, history: FileHistory | undefined, params: RewindParams): Done {
+/** Gives the function that stops every crewmate, and returns what to tell the model. Their reports start no turn. */
+function crewStopper({ tasks, queue }: Agent): () => Promise<string | undefined> {
+  let isStopping = false;
+  queue.onArrival(() => isStopping && queue.take(({ kind }) => kind === "report"));
+  return async () => {
+    const crew = [...tasks.values()].filter(({ kind, status }) => kind === "agent" && status === "running");
+    if (crew.length === 0) return undefined;
+    isStopping = true;
+    await Promise.allSettled(crew.map((task) => task.stop()));
+    isStopping = false;
+    return `The user stopped these crewmates for a rewind, and they send no report: ${
+      crew.map(({ name }) => name).join(", ")
+    }`;
+  };
+}
+
+function rewind(agent: Agent, restorer: Restorer | undefined, params: RewindParams): Done {
   const { user_message_id: id, mode, dry_run } = params;
   requireInput(agent, id);
   const conversation = mode === "code" ? undefined : { turn_uuid: id, removed: messagesSince(agent, id) };
-  const restored = history?.rewind(id, params);
+  const restored = restorer?.rewind(id, params);
   if (!conversation) {
-    if (!dry_run) tellOf(agent, restored!.code, "rewound your changes to these files");
+    if (!dry_run) tellOf(agent.transcript, restored!.code, "rewind");
     return restored!;
   }
   if (!dry_run) {
     try {
       agent.transcript.record({ type: "rewind", inputId: id }, { flush: true });
     } catch (error) {
-      if (restored && !restored.isNoop) history?.undo({});
+      if (restored && !restored.isNoop) restorer?.undo({});
       throw error;
     }
     agent.toolEnv.seen.forget();
@@ -83,13 +115,11 @@ function rewind(agent: Agent, history: FileHistory | undefined, params: RewindPa
   return { ...restored, isNoop: false, conversation };
 }
 
-function restoreFile(agent: Agent, history: FileHistory, params: FileRestoreParams): Done {
-  const { action, user_message_id: id = "", dry_run } = params;
+function restoreFile({ transcript }: Agent, restorer: Restorer, params: FileRestoreParams): Done {
+  const { action, user_message_id: id = "", file_path, dry_run } = params;
   if (action === "restore" && !id) throw new Refusal("not-found", "A restore needs a user_message_id");
-  if (action === "restore") requireInput(agent, id);
-  const restored = action === "undo" ? history.undo(params) : history.restore(id, params);
-  const deed = action === "undo" ? "undid a restore of these files" : "restored an earlier version of this file";
-  if (!dry_run) tellOf(agent, restored.code, deed);
+  const restored = action === "undo" ? restorer.undo(params) : restorer.restore(id, file_path, { dry_run });
+  if (!dry_run) tellOf(transcript, restored.code, action);
   return restored;
 }
 
@@ -115,14 +145,4 @@ function messagesSince({ transcript }: Agent, id: string): number {
     "before-compaction",
     `The message "${id}" has been summarised; rewind the code alone, or to a later message`,
   );
-}
-
-/** Beyond this many, the model is given a count. */
-const MOST_NAMED = 50;
-
-function tellOf({ transcript }: Agent, { files_changed }: NonNullable<RewindResult["code"]>, deed: string): void {
-  if (files_changed.length === 0) return;
-  const others = files_changed.length - MOST_NAMED;
-  const names = [...files_changed.slice(0, MOST_NAMED), ...others > 0 ? [`and ${others} more`] : []];
-  transcript.tellModel(`The user ${deed}. Read a file again before you rely on it.\n${names.join("\n")}`);
 }

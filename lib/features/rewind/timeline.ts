@@ -1,38 +1,32 @@
-import { existsSync, readdirSync, rmSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { Agent } from "../../agent/agent.ts";
-import { sidecarOf } from "../../journal/store.ts";
+import { namesIn } from "../../journal/store.ts";
+import type { Transcript } from "../../journal/transcript.ts";
+import { attempt } from "../../protocol/errors.ts";
 import type { CheckpointFacts } from "../../protocol/facts.ts";
-import { retentionMs } from "../../settings/retention.ts";
+import { filesIn, isMove } from "./checkpoints/events.ts";
 import { type Batch, Ledger } from "./checkpoints/ledger.ts";
-import { isOfFile } from "./checkpoints/state.ts";
+import { isSame } from "./checkpoints/state.ts";
 import { Refusal } from "./refusal.ts";
+import { checkpointsOf, LEDGER } from "./storage.ts";
 
-const FOLDER = "checkpoints";
-const LEDGER = "ledger.jsonl";
-
-/** Where a session's checkpoints are kept, and which of its inputs each change to a file belongs to. */
+/** Which of a session's inputs each change to a file belongs to. */
 export class Timeline {
-  readonly folder: string;
-  /** How many inputs were taken before capture began in this process. */
-  readonly #earlierInputs: number;
   #ledger: Ledger | undefined;
 
-  constructor(private readonly agent: Agent) {
-    const { toolEnv, transcript: { journal, history } } = agent;
-    this.#earlierInputs = history.inputIds.size;
-    // Beside the scratch folder and not in it, where the agent could rewrite its own history without asking.
-    this.folder = journal.file
-      ? join(sidecarOf(journal.file), FOLDER)
-      : join(dirname(toolEnv.scratch), crypto.randomUUID());
-  }
+  /** `earlierInputs` is how many were taken before capture began in this process. */
+  constructor(
+    private readonly transcript: Transcript,
+    readonly folder: string,
+    private readonly earlierInputs: number,
+  ) {}
 
   get ledger(): Ledger {
     return this.#ledger ??= new Ledger(join(this.folder, LEDGER));
   }
 
-  add(by: Batch["by"], changes: Batch["changes"]): void {
-    this.ledger.add({ input: this.#inputs.at(-1) ?? "", by, changes });
+  get latestInput(): string {
+    return this.#inputs.at(-1) ?? "";
   }
 
   /** Notes for a later process which inputs ran with capture on, including those that changed nothing. */
@@ -48,44 +42,49 @@ export class Timeline {
     }
     const inputs = this.#inputs;
     const later = new Set(inputs.slice(inputs.indexOf(inputId)));
-    return this.ledger.batches.filter(({ input }) => later.has(input));
+    return this.#withoutOthers(this.ledger.batches.filter(({ input }) => later.has(input)));
   }
 
   facts(): Omit<CheckpointFacts, "capture" | "source"> {
     const { batches, restores } = this.ledger;
-    const undo = restores.length > 0 && { undo: { files: filesIn(restores.slice(-1)) } };
-    return { restorable: this.#captured, files: filesIn(batches), ...undo };
+    const filesOf = (some: Batch[]) => filesIn(some.flatMap(({ changes }) => changes));
+    const undo = restores.length > 0 && { undo: { files: filesOf(restores.at(-1)!) } };
+    return { restorable: this.#captured, files: filesOf(batches), ...undo };
   }
 
-  /** Deletes the checkpoints of the project's other sessions that have lain unused for too long. */
-  expireOthers(): void {
-    const { transcript: { journal }, settings } = this.agent;
-    if (!journal.file) return;
-    const store = dirname(journal.file);
-    const oldest = Date.now() - retentionMs(settings.values.records?.retentionDays);
-    for (const entry of readdirSync(store, { withFileTypes: true }).filter((each) => each.isDirectory())) {
-      const folder = join(store, entry.name, FOLDER);
-      const ledger = join(folder, LEDGER);
-      const isExpired = folder !== this.folder && existsSync(ledger) && statSync(ledger).mtimeMs < oldest;
-      if (isExpired) rmSync(folder, { recursive: true, force: true });
-    }
-  }
-
-  /** A session that is not saved leaves no checkpoints either. */
-  close(): void {
-    if (this.agent.transcript.journal.file) this.markInputs();
-    else rmSync(this.folder, { recursive: true, force: true });
+  /** What another session's tools or plain commands wrote while a command of ours ran is not ours to reverse. */
+  #withoutOthers(batches: Batch[]): Batch[] {
+    const { file } = this.transcript.journal;
+    const start = batches.find(({ by, during }) => by === "shell" && during)?.during?.[0];
+    if (!file || start === undefined) return batches;
+    const ledgers = namesIn(dirname(file)).filter((name) => name.endsWith(".jsonl"))
+      .map((name) => join(checkpointsOf(join(dirname(file), name)), LEDGER))
+      .filter((path) => dirname(path) !== this.folder && (attempt(() => statSync(path).mtimeMs) ?? 0) >= start);
+    // A fork's ledger starts as a copy of its source's.
+    const own = new Set(this.ledger.batches.map(({ during }) => during?.join()));
+    const theirs = ledgers.flatMap((path) => new Ledger(path).batches)
+      .filter(({ during }) => during && !own.has(during.join()))
+      .flatMap(({ changes, during }) =>
+        changes.flatMap((change) => !isMove(change) && change.origin === "agent" ? { ...change, during: during! } : [])
+      );
+    return batches.map((batch) => {
+      const { by, during } = batch;
+      const meanwhile = by === "shell" && during
+        ? theirs.filter((each) => each.during[0] <= during[1] && each.during[1] >= during[0])
+        : [];
+      const changes = batch.changes.filter((ours) =>
+        isMove(ours) || ours.origin === "agent"
+        || !meanwhile.some(({ path, after }) => path === ours.path && isSame(after, ours.after))
+      );
+      return { ...batch, changes };
+    });
   }
 
   get #inputs(): string[] {
-    return [...this.agent.transcript.history.inputIds];
+    return [...this.transcript.history.inputIds];
   }
 
   get #captured(): string[] {
-    return this.#inputs.filter((id, index) => index >= this.#earlierInputs || this.ledger.inputs.has(id));
+    return this.#inputs.filter((id, index) => index >= this.earlierInputs || this.ledger.inputs.has(id));
   }
-}
-
-function filesIn(batches: Batch[]): string[] {
-  return [...new Set(batches.flatMap(({ changes }) => changes.filter(isOfFile).map(({ path }) => path)))].sort();
 }

@@ -1,10 +1,11 @@
 import { basename } from "node:path";
 import { lockOf } from "../../journal/journal.ts";
 import { firstLabel, type Label, labelFile, readLabel } from "../../journal/label.ts";
-import { allStores, namesIn, newestFirst, type SavedSession, sessionsAmong } from "../../journal/store.ts";
+import { allStores, namesIn, newestFirst, type SavedSession, sessionsAmong, sidecarOf } from "../../journal/store.ts";
 import { lockHolder } from "../../workspace/lock.ts";
 import type { Place } from "../../workspace/place.ts";
 import { projectStore } from "../../workspace/project.ts";
+import { bytesUnder } from "../rewind/storage.ts";
 
 export interface ListedSession extends SavedSession, Label {
   /** Whether a process holds it now. */
@@ -17,7 +18,7 @@ export interface ListScope {
   limit?: number;
 }
 
-/** Saved sessions, newest first. Only the first line of each transcript is read. */
+/** Saved sessions, newest first. Only the first line of each transcript is read. A size includes checkpoints. */
 export function listSessions(place: Place, { all, limit }: ListScope = {}): ListedSession[] {
   const stores = (all ? allStores(place) : [projectStore(place)]).map((store) => ({ store, names: namesIn(store) }));
   const sessions = newestFirst(stores.flatMap(({ store, names }) => sessionsAmong(store, names)));
@@ -27,6 +28,7 @@ export function listSessions(place: Place, { all, limit }: ListScope = {}): List
     const { file } = session;
     const name = basename(file);
     const label = present.has(labelFile(name)) ? readLabel(file) : firstLabel(file);
-    return { ...session, ...label, live: present.has(lockOf(name)) && lockHolder(lockOf(file)) !== undefined };
+    const bytes = session.bytes + (present.has(session.id) ? bytesUnder(sidecarOf(file)) : 0);
+    return { ...session, ...label, bytes, live: present.has(lockOf(name)) && lockHolder(lockOf(file)) !== undefined };
   });
 }

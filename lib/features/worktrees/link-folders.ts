@@ -7,7 +7,7 @@ const isIgnored = async (place: GitPlace, path: string) =>
   (await tryGit(place, ["check-ignore", "-q", "--", `./${path}`])).code === 0;
 
 /** Whether nothing is at a path, and no checked-out link on the way leads out of the worktree. */
-function isFree(top: string, parts: string[]): boolean {
+export function isFree(top: string, parts: string[]): boolean {
   return parts.every((_, index) => {
     const stats = lstatSync(join(top, ...parts.slice(0, index + 1)), { throwIfNoEntry: false });
     return !stats || (stats.isDirectory() && index < parts.length - 1);

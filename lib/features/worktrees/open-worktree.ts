@@ -1,8 +1,13 @@
 import { existsSync } from "node:fs";
+import { rm } from "node:fs/promises";
+import { join } from "node:path";
 import { MercuryError, messageOf } from "../../protocol/errors.ts";
+import { within } from "../../protocol/waiting.ts";
 import { git, type GitPlace, tryGit } from "../../workspace/git.ts";
 import type { Lock } from "../../workspace/lock.ts";
 import { gitRoot, ignoreInGit, mainCheckout } from "../../workspace/project.ts";
+import { copyInstalled, installedFolders } from "./copy-installed.ts";
+import { installing } from "./installing.ts";
 import { linkFolders } from "./link-folders.ts";
 import { freshName, pullRequestOf, worktreeName } from "./names.ts";
 import { discard } from "./remove-worktree.ts";
@@ -19,6 +24,8 @@ import {
   writeNotes,
 } from "./worktree.ts";
 
+const COPY_PATIENCE_MS = 250;
+
 /** How a new worktree is set up. */
 export interface WorktreeSetup {
   /** Whether the project's own programs may run. */
@@ -28,6 +35,7 @@ export interface WorktreeSetup {
   /** `isTrusted` is false in an untrusted project, and for a pull request in any. */
   prepare?(worktree: Worktree, isTrusted: boolean): Promise<void>;
   signal?: AbortSignal;
+  warn?(text: string): void;
 }
 
 interface WorktreeRequest extends WorktreeSetup {
@@ -55,10 +63,43 @@ export async function openWorktree(place: GitPlace, request: WorktreeRequest): P
     ignoreInGit(worktree.main.cwd, "worktrees");
     return await withWorktree(worktree, async () => {
       await (existsSync(worktree.cwd) ? checkWhole(worktree) : cut(place, worktree, request));
-      return { ...worktree, ...occupy(worktree) };
+      const lock = occupy(worktree);
+      const stop = new AbortController();
+      const copying = installing.get(worktree.cwd) ?? copyPackages(worktree, request, stop.signal);
+      installing.set(worktree.cwd, copying);
+      copying.then(() => installing.delete(worktree.cwd));
+      // Most copies are over by then, and the rest go on while the model thinks.
+      await within(COPY_PATIENCE_MS, copying);
+      return {
+        ...worktree,
+        release() {
+          stop.abort();
+          lock.release();
+        },
+      };
     });
   } catch (cause) {
     throw new MercuryError(`Cannot open the worktree "${worktree.name}": ${messageOf(cause)}`, "command", { cause });
+  }
+}
+
+/** A failure costs a warning, and never the session. */
+async function copyPackages(worktree: Worktree, setup: WorktreeSetup, signal: AbortSignal): Promise<void> {
+  try {
+    const gitFolder = await gitFolderOf(worktree);
+    const folders = readNotes(gitFolder) ? await installedFolders(worktree, setup.symlinkDirectories ?? []) : [];
+    for (const folder of folders) {
+      if (readNotes(gitFolder)?.copied?.[folder]) continue;
+      const staging = join(gitFolder, `copying-${crypto.randomUUID()}`);
+      await copyInstalled(worktree, folder, staging, signal).finally(() =>
+        rm(staging, { recursive: true, force: true })
+      );
+      const notes = readNotes(gitFolder)!;
+      writeNotes(gitFolder, { ...notes, copied: { ...notes.copied, [folder]: Date.now() } });
+    }
+  } catch (error) {
+    if (signal.aborted) return;
+    setup.warn?.(`Cannot copy installed packages into "${worktree.cwd}": ${messageOf(error)}; install them there`);
   }
 }
 
@@ -127,7 +168,5 @@ async function furnish(worktree: Worktree, notes: Notes, setup: WorktreeSetup): 
   await git(worktree, ["read-tree", "--reset", "-u", "HEAD"], { trusted, online: trusted, signal });
   await linkFolders(worktree, symlinkDirectories);
   await prepare?.(worktree, trusted);
-  // Only now, or a `prepare` that installs packages would rewrite the main checkout's through the link.
-  await linkFolders(worktree, ["node_modules"]);
   writeNotes(gitFolder, { ...notes, furnished: await furnishingsOf(worktree, trusted) });
 }

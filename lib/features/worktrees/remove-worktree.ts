@@ -1,6 +1,7 @@
 import { existsSync, rmSync } from "node:fs";
 import { MercuryError, messageOf } from "../../protocol/errors.ts";
 import { git, tryGit } from "../../workspace/git.ts";
+import { installing } from "./installing.ts";
 import { workIn } from "./work-in.ts";
 import { gitFolderOf, isOccupied, readNotes, withRepository, withWorktree, type Worktree } from "./worktree.ts";
 
@@ -19,6 +20,7 @@ export async function discard(worktree: Worktree, ownsBranch: boolean): Promise<
 /** Removes a worktree and its branch, unless that could lose something. Returns why it was kept, if it was. */
 export async function removeWorktree(worktree: Worktree): Promise<string | undefined> {
   try {
+    await installing.get(worktree.cwd);
     return await withWorktree(worktree, async () => {
       if (!existsSync(worktree.cwd)) return undefined;
       if (isOccupied(worktree)) return "another session is in it";

@@ -15,6 +15,7 @@ export function worktreeSetup(place: Place, settings: Settings, signal: AbortSig
     ...folders,
     trusted: settings.trustsCode,
     signal,
+    warn: (text) => settings.warn(text),
     async prepare({ cwd }, isTrusted) {
       if (command === undefined) return;
       // Even the user's own command, such as `npm ci`, runs whatever the checked-out files say.

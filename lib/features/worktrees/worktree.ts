@@ -6,8 +6,8 @@ import { git, type GitPlace } from "../../workspace/git.ts";
 import { type Lock, lockHolder, tryLock, withLock } from "../../workspace/lock.ts";
 import { mainCheckout } from "../../workspace/project.ts";
 import { readText } from "../../workspace/read-text.ts";
+import { WORKTREES } from "../../workspace/worktree-paths.ts";
 import { writeFileSafely } from "../../workspace/write-file.ts";
-import { WORKTREES } from "./home.ts";
 
 /** Git can be run in one: `cwd` is its top. */
 export interface Worktree extends GitPlace {
@@ -26,6 +26,8 @@ export interface Notes {
   trusted: boolean;
   /** What setting it up left in `git status`, with the time that each last changed. Absent until it is set up. */
   furnished?: Record<string, number>;
+  /** The folders of installed packages that were copied into it, with the time at which each was complete. */
+  copied?: Record<string, number>;
 }
 
 /** The worktree of that name in a place's project. It may not exist. */

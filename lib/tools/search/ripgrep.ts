@@ -49,14 +49,14 @@ type Searcher = Pick<ToolEnv, "place" | "childEnv">;
 type Search = [
   words: readonly string[],
   separator: "\n" | "\0",
-  context: { toolEnv: Searcher; signal: AbortSignal },
+  context: { toolEnv: Searcher; signal: AbortSignal; keepsBroken?: boolean },
   take: (record: string) => boolean | void,
 ];
 
 /** Runs ripgrep in the starting folder, and hands `take` each record of its output until `take` returns false. */
 export async function ripgrep(...[words, separator, context, take]: Search): Promise<void> {
   let hasTaken = false;
-  for (let isLastTry = !runtime.embeddedRipgrep?.();; isLastTry = true) {
+  for (let isLastTry = context.keepsBroken || !runtime.embeddedRipgrep?.();; isLastTry = true) {
     const path = await ripgrepPath(context.toolEnv.place);
     try {
       return await search(path, words, separator, context, (record) => (hasTaken = true, take(record)));

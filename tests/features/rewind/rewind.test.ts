@@ -211,7 +211,7 @@ test("old checkpoints expire, and an ephemeral session leaves none", async () =>
   assert.deepEqual(left.filter((entry) => entry.isFile()), []);
 });
 
-test("ignored files are left out unless they are tracked or named", async () => {
+test("ignored files go back like any other", async () => {
   await using world = tempWorld({ ".gitignore": "out/\n.env\n", "out/tracked": "0", ".env": "0", "out/named/a": "0" });
   await commitAll(world);
   world.git("add", "-f", "out/tracked");
@@ -220,7 +220,7 @@ test("ignored files are left out unless they are tracked or named", async () => 
   const build = opaque(world, "echo 1 | tee out/tracked out/built run.log");
   await session.turn("1", build, read(".env"), edit(".env", "0", "1"), bash("rm -r out/named"));
   const { code } = await session.rewind("1");
-  assert.deepEqual(code.files_changed, [".env", "out/named/a", "out/tracked"].map(world.path));
+  assert.deepEqual(code.files_changed, [".env", "out/built", "out/named/a", "out/tracked", "run.log"].map(world.path));
 });
 
 test("a change to the ignore rules makes no file look created or deleted", async () => {
@@ -229,7 +229,7 @@ test("a change to the ignore rules makes no file look created or deleted", async
   const script = "printf 'notes\\ndeps\\n' > .gitignore; mkdir deps; touch deps/a app/new";
   await session.turn("1", opaque(world, script), bash("sh -c :"));
   const { code } = await session.rewind("1");
-  assert.deepEqual(code.files_changed, [".gitignore", "app/new"].map(world.path));
+  assert.deepEqual(code.files_changed, [".gitignore", "app/new", "deps/a"].map(world.path));
 });
 
 test("a file that was moved in goes back, and an edit through a link is reversed at its target", async () => {

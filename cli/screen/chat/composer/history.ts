@@ -1,5 +1,6 @@
 import { appendFileSync, mkdirSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname } from "node:path";
+import { editorHistoryIn } from "../../../../lib/features/sessions/editor-history.ts";
 import type { Place } from "../../../../lib/workspace/place.ts";
 import { projectStore } from "../../../../lib/workspace/project.ts";
 import { readText } from "../../../../lib/workspace/read-text.ts";
@@ -22,7 +23,7 @@ export class History {
 
   /** With `unsaved`, new entries go there and never to the disk. */
   constructor(place: Place, private readonly unsaved?: string[]) {
-    this.#file = join(projectStore(place), "editor", "history.jsonl");
+    this.#file = editorHistoryIn(projectStore(place));
   }
 
   /** Oldest first. */

@@ -1,78 +1,68 @@
-// Puts files back, all of them or none.
-import * as fs from "node:fs";
+// Takes a restore's steps, all of them or none. Its progress is written down, so that after a kill the ledger can be
+// told exactly how far it got, and the next try does the rest.
+import { appendFileSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { MercuryError, messageOf } from "../../../protocol/errors.ts";
-import { writeFileSafely } from "../../../workspace/write-file.ts";
+import { attempt, MercuryError, messageOf } from "../../../protocol/errors.ts";
+import { readText } from "../../../workspace/read-text.ts";
 import type { Backups } from "./backups.ts";
-import { type Change, obstacleTo, type State, statsAt } from "./state.ts";
+import { type FileEvent, inverseOf } from "./events.ts";
+import type { Batch, Ledger } from "./ledger.ts";
+import { takeStep, wasTaken } from "./take-step.ts";
 
-export const reversed = (changes: Change[]): Change[] =>
-  changes.map(({ path, before, after }) => ({ path, before: after, after: before }));
+/** The file opens with the batch. Each later line is one of these. */
+const [TAKEN, TURNED_BACK, TAKEN_BACK] = ["+", "<", "-"];
 
-/** Saves what the changes will replace, so that they can be taken back. */
-export function backUp(changes: Change[], backups: Backups): void {
-  for (const { path, before } of changes) {
-    if (before.kind === "file") backups.save(fs.readFileSync(path), before.content);
-  }
+interface Stores {
+  /** The file that holds the progress. */
+  progress: string;
+  ledger: Ledger;
+  backups: Backups;
 }
 
-/** Makes changes that were backed up, with folders listed ahead of their contents. A failure takes back the rest. */
-export function applyChanges(changes: Change[], backups: Backups): void {
-  const touched = new Set<Change>();
+export function applySteps(given: Omit<Batch, "id">, stores: Stores): void {
+  const { progress, backups } = stores;
+  const batch = { ...given, during: [Date.now(), Date.now()], id: crypto.randomUUID().slice(0, 8) };
+  const note = (line: string) => appendFileSync(progress, `${line}\n`);
+  mkdirSync(dirname(progress), { recursive: true, mode: 0o700 });
+  writeFileSync(progress, `${JSON.stringify(batch)}\n`, { mode: 0o600 });
+  const taken: FileEvent[] = [];
   try {
-    bringAbout(changes, backups, touched);
+    for (const step of batch.changes) {
+      takeStep(step, backups, batch.id);
+      taken.push(step);
+      note(TAKEN);
+    }
   } catch (cause) {
-    const stuck = rollBack(changes.filter((change) => touched.has(change)), backups);
-    throw new MercuryError(`${messageOf(cause)}; ${stuck ?? "no file was changed"}`, "command", { cause });
+    let outcome = "no file was changed";
+    try {
+      note(TURNED_BACK);
+      for (const step of taken.reverse()) {
+        takeStep(inverseOf(step), backups, batch.id);
+        note(TAKEN_BACK);
+      }
+    } catch (error) {
+      outcome = `the files that were restored by then could not all be changed back: ${messageOf(error)}`;
+    }
+    throw new MercuryError(`${messageOf(cause)}; ${outcome}`, "command", { cause });
+  } finally {
+    recordProgress(stores);
   }
 }
 
-function rollBack(changes: Change[], backups: Backups): string | undefined {
-  try {
-    bringAbout(reversed(changes), backups, new Set());
-  } catch (error) {
-    return `the files that were restored by then could not all be changed back: ${messageOf(error)}`;
+/** Enters in the ledger as much as was done of the last restore or undo, if that has not been entered yet. */
+export function recordProgress({ progress, ledger }: Omit<Stores, "backups">): void {
+  const [head, ...lines] = readText(progress)?.split("\n").slice(0, -1) ?? [];
+  const batch: (Batch & { id: string }) | undefined = head === undefined ? undefined : attempt(() => JSON.parse(head));
+  if (batch && !ledger.batches.some(({ id }) => id === batch.id)) {
+    const { changes: steps, id } = batch;
+    let count = lines.filter((line) => line === TAKEN).length - lines.filter((line) => line === TAKEN_BACK).length;
+    const [next, last] = [steps[count], steps[count - 1]];
+    if (!lines.includes(TURNED_BACK)) count += Number(!!next && wasTaken(next, id));
+    else count -= Number(!!last && wasTaken(inverseOf(last), id));
+    const changes = steps.slice(0, count);
+    const during: Batch["during"] = [batch.during![0], Date.now()];
+    const isPartial = changes.length < steps.length;
+    if (changes.length > 0 || !isPartial) ledger.add({ ...batch, changes, during, ...isPartial && { isPartial } });
   }
-}
-
-function bringAbout(changes: Change[], backups: Backups, touched: Set<Change>): void {
-  const outward = changes.toReversed();
-  for (const change of outward) if (clear(change)) touched.add(change);
-  for (const change of changes) {
-    make(change, backups);
-    touched.add(change);
-  }
-  // Last, since a folder's mode may shut us out of it.
-  for (const { path, after } of outward) if (after.kind === "folder") fs.chmodSync(path, after.mode);
-}
-
-/** Removes what cannot be changed in place, and says whether there was any such thing. */
-function clear({ path, after, isHardLinked }: Change): boolean {
-  const stats = obstacleTo(path) ? undefined : statsAt(path);
-  if (!stats || (after.kind === "folder" && stats.isDirectory())) return false;
-  if (after.kind === "file" && stats.isFile() && !isHardLinked) return false;
-  if (stats.isDirectory()) fs.rmdirSync(path);
-  else fs.unlinkSync(path);
-  return true;
-}
-
-function make({ path, after }: Change, backups: Backups): void {
-  if (after.kind === "absent") return;
-  fs.mkdirSync(after.kind === "folder" ? path : dirname(path), { recursive: true });
-  if (after.kind === "link") fs.symlinkSync(after.target, path);
-  if (after.kind === "file") write(path, after, backups);
-}
-
-function write(path: string, { content, mode }: Extract<State, { kind: "file" }>, backups: Backups): void {
-  const bytes = backups.read(content);
-  if (!bytes) throw new Error(`The backup of "${path}" is gone`);
-  const old = statsAt(path);
-  const isReadOnly = old !== undefined && (old.mode & 0o200) === 0;
-  if (isReadOnly) fs.chmodSync(path, old.mode | 0o200);
-  try {
-    writeFileSafely(path, bytes, { mode });
-  } catch (error) {
-    if (isReadOnly) fs.chmodSync(path, old.mode);
-    throw error;
-  }
+  rmSync(progress, { force: true });
 }

@@ -1,6 +1,7 @@
 import { sha256 } from "#sha256";
 import * as fs from "node:fs";
 import { join } from "node:path";
+import { unreadFacts } from "./state.ts";
 
 /** Contents that a rewind may put back, a file each, named by hash. The oldest go when the folder is full. */
 export class Backups {
@@ -10,30 +11,49 @@ export class Backups {
 
   constructor(private readonly folder: string, private readonly maxBytes: number) {
     const names = fs.existsSync(folder) ? fs.readdirSync(folder) : [];
-    const files = names.map((name) => ({ name, stats: fs.statSync(join(folder, name)) }));
+    const files = names.map((name) => ({ name, stats: fs.statSync(this.pathOf(name)) }));
     for (const { name, stats } of files.sort((a, b) => a.stats.mtimeMs - b.stats.mtimeMs)) this.#note(name, stats.size);
   }
 
+  get bytes(): number {
+    return this.#bytes;
+  }
+
+  pathOf(content: string): string {
+    return join(this.folder, content);
+  }
+
   /** Returns the name that it is kept under. */
-  save(bytes: Uint8Array, content = sha256(bytes)): string {
-    fs.mkdirSync(this.folder, { recursive: true, mode: 0o700 });
-    if (!this.read(content)) fs.writeFileSync(join(this.folder, content), bytes, { mode: 0o600 });
-    this.#note(content, bytes.length);
+  save(bytes: Uint8Array): string {
+    const content = sha256(bytes);
+    this.saveParts(content, bytes.length, () => [bytes]);
     return content;
   }
 
-  /** Undefined when it was never kept, has been dropped, or is damaged. */
-  read(content: string): Uint8Array | undefined {
-    const file = join(this.folder, content);
-    if (!this.#sizes.has(content) || !fs.existsSync(file)) return undefined;
-    const bytes = fs.readFileSync(file);
-    return content.startsWith(`unread-${bytes.length}-`) || sha256(bytes) === content ? bytes : undefined;
+  saveParts(content: string, size: number, parts: () => Iterable<Uint8Array>): void {
+    if (!this.has(content)) {
+      fs.mkdirSync(this.folder, { recursive: true, mode: 0o700 });
+      fs.writeFileSync(this.pathOf(content), "", { mode: 0o600 });
+      for (const part of parts()) fs.appendFileSync(this.pathOf(content), part);
+    }
+    this.#note(content, size);
+  }
+
+  /** No when it was never kept, has been dropped, or is damaged. */
+  has(content: string): boolean {
+    const stats = fs.statSync(this.pathOf(content), { throwIfNoEntry: false });
+    const unread = unreadFacts(content);
+    return !!stats && (unread ? unread.size === stats.size : sha256(this.read(content)) === content);
+  }
+
+  read(content: string): Uint8Array {
+    return fs.readFileSync(this.pathOf(content));
   }
 
   trim(): void {
     for (const [content, size] of this.#sizes) {
       if (this.#bytes <= this.maxBytes) return;
-      fs.rmSync(join(this.folder, content), { force: true });
+      fs.rmSync(this.pathOf(content), { force: true });
       this.#sizes.delete(content);
       this.#bytes -= size;
     }

@@ -6,7 +6,7 @@ import { gitCommand } from "../../../workspace/git-command.ts";
 import { git } from "../../../workspace/git.ts";
 import type { Place } from "../../../workspace/place.ts";
 import { startProcess } from "../../../workspace/processes.ts";
-import { MAX_FILE_BYTES } from "./state.ts";
+import { MAX_READ_BYTES } from "./state.ts";
 
 /** One entry of `ls-files --stage --debug -z`. Should its layout change, no file matches and all are copied. */
 const ENTRY = /\d+ (\w+) \d\t([^\0]+)\0 +ctime: (\d+):(\d+)\n +mtime: (\d+):(\d+)\n.*\n.*\n +size: (\d+)/g;
@@ -59,7 +59,10 @@ export class GitIndex {
   }
 
   /** The object that holds this file's very bytes. It answers once for each path, and then frees the memory. */
-  takeObject(path: string, { size, ctimeMs, mtimeMs }: Stats): string | undefined {
+  takeObject(
+    path: string,
+    { size, ctimeMs, mtimeMs }: Pick<Stats, "size" | "ctimeMs" | "mtimeMs">,
+  ): string | undefined {
     const staged = this.#staged.get(path);
     this.#staged.delete(path);
     const isClean = staged?.size === size && isSameTime(staged.ctimeMs, ctimeMs) && isSameTime(staged.mtimeMs, mtimeMs);
@@ -76,7 +79,7 @@ export class GitIndex {
       // A file written in the same tick as the index may have changed again without its times showing it.
       const isSettled = ctimeMs + 1 < writtenAt;
       const size = Number(numbers[4]);
-      if (isSettled && size <= MAX_FILE_BYTES && unconverted.has(name)) {
+      if (isSettled && size <= MAX_READ_BYTES && unconverted.has(name)) {
         this.#staged.set(path, { object, ctimeMs, mtimeMs, size });
       }
     }

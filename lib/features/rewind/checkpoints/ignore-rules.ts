@@ -9,7 +9,7 @@ export const IGNORE_FILE = ".gitignore";
 /** Outside git there is often no ignore file to say that these are not source. */
 const USUAL_OUTPUT = "node_modules/\n.venv/\n__pycache__/";
 
-/** Which paths of a project are left out of a scan, by git's rules. */
+/** Which paths of a project git ignores. They are the last to be copied. */
 export class IgnoreRules {
   readonly #byFolder = new Map<string, Ignore | undefined>();
 

@@ -3,41 +3,33 @@ import { appendFileSync, mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import * as v from "valibot";
 import { readText } from "../../../workspace/read-text.ts";
-import type { Change } from "./state.ts";
+import { EventSchema } from "./events.ts";
 
-/** Changes that happened together. An empty batch only says that capture was on for its input. */
-export interface Batch {
+const batch = v.object({
   /** The latest input at the time. */
-  input: string;
-  by: "tool" | "shell" | "restore" | "undo";
-  changes: Change[];
-}
+  input: v.string(),
+  /** A `tool` names the files that it changes. `shell` stands for all else, whose changes were only seen to happen. */
+  by: v.picklist(["tool", "shell", "restore", "undo"]),
+  changes: v.array(EventSchema),
+  /** The first and last moment at which they can have happened. */
+  during: v.optional(v.tuple([v.number(), v.number()])),
+  /** Names a restore or an undo. */
+  id: v.optional(v.string()),
+  /** Whether a restore or an undo was cut short, so that the next one goes on with it. */
+  isPartial: v.optional(v.boolean()),
+});
 
-const state = v.variant("kind", [
-  v.object({ kind: v.literal("absent") }),
-  v.object({ kind: v.literal("file"), content: v.string(), mode: v.number() }),
-  v.object({ kind: v.literal("link"), target: v.string() }),
-  v.object({ kind: v.literal("folder"), mode: v.number() }),
-]);
+/** Events that happened together, in order. An empty batch only says that capture was on for its input. */
+export type Batch = v.InferOutput<typeof batch>;
 
-const line = v.pipe(
-  v.string(),
-  v.parseJson(),
-  v.object({
-    input: v.string(),
-    by: v.picklist(["tool", "shell", "restore", "undo"]),
-    changes: v.array(
-      v.object({ path: v.string(), before: state, after: state, isHardLinked: v.optional(v.boolean()) }),
-    ),
-  }),
-);
+const line = v.pipe(v.string(), v.parseJson(), batch);
 
 export class Ledger {
   readonly batches: Batch[] = [];
   /** The inputs that ran with capture on. */
   readonly inputs = new Set<string>();
-  /** The restores that have not been undone, the latest last. */
-  readonly restores: Batch[] = [];
+  /** The restores that have not been undone, the latest last. One that was cut short has several parts. */
+  readonly restores: Batch[][] = [];
 
   constructor(private readonly file: string) {
     for (const text of readText(file)?.split("\n") ?? []) {
@@ -54,9 +46,12 @@ export class Ledger {
   }
 
   #apply(batch: Batch): void {
+    const previous = this.batches.at(-1);
     this.batches.push(batch);
-    if (batch.by === "restore") this.restores.push(batch);
-    else if (batch.by === "undo") this.restores.pop();
-    else this.inputs.add(batch.input);
+    if (batch.by === "tool" || batch.by === "shell") return void this.inputs.add(batch.input);
+    const goesOn = batch.by === "undo" ? batch.isPartial : previous?.by === "restore" && previous.isPartial;
+    if (goesOn) this.restores.at(-1)?.push(batch);
+    else if (batch.by === "restore") this.restores.push([batch]);
+    else this.restores.pop();
   }
 }

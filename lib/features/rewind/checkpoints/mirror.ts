@@ -1,196 +1,256 @@
-// What a project held when we last looked, and so what has changed since.
-import { sha256 } from "#sha256";
-import { lstatSync, readdirSync, type Stats } from "node:fs";
-import { basename, sep } from "node:path";
+// What a project, and the paths that calls named, held when we last looked, and so what has changed since.
+import { basename, dirname, sep } from "node:path";
 import { sleep } from "../../../protocol/waiting.ts";
+import { FolderWatch } from "./folder-watch.ts";
 import type { GitIndex } from "./git-index.ts";
 import { IGNORE_FILE, IgnoreRules } from "./ignore-rules.ts";
-import type { PendingCopies, Slot } from "./pending-copies.ts";
+import { keepContent, keepContents, MAX_COPIED_BYTES } from "./keep-contents.ts";
+import type { PendingCopies } from "./pending-copies.ts";
+import { namesIn } from "./raw-path.ts";
 import {
-  bytesOf,
-  contains,
-  isSame,
-  obstacleTo,
-  type State,
-  stateOf,
-  statsAt,
-  unlessClosed,
-  unreadContent,
-} from "./state.ts";
+  type Difference,
+  holdsMoreThan,
+  isSameThing,
+  looksUnchanged,
+  sealOf,
+  type Sighting,
+  sightingOf,
+} from "./sighting.ts";
+import { contains, isObstructed, statsAt, unlessClosed } from "./state.ts";
 
-/** The longest that a scan keeps the event loop waiting. */
+/** The longest that a look keeps the event loop waiting. */
 const SLICE_MS = 10;
 
-/** What was at a path. A file's bytes are in `slot`, in git's `object`, or nowhere. */
-export interface Sighting extends Pick<Stats, "ctimeMs" | "mtimeMs" | "size" | "ino" | "nlink"> {
-  state: State;
-  slot?: Slot;
-  object?: string;
-  /** Whether it was seen so soon after a write that another could leave its times as they are. */
-  isFresh: boolean;
-  /** Of a folder that was listed: its entries, ignored ones too. */
-  names?: Set<string>;
-}
+/** A folder with more entries than these is sealed: it is watched as a whole, and its contents are not copied. */
+const MAX_ENTRIES = { installed: 2_000, ignored: 50_000, all: 1_000_000 };
+const INSTALLED = /^(node_modules|\.?venv|\.tox|target|\.gradle|\.next|\.pnpm-store|Pods|vendor)$/;
 
-export interface Difference {
-  path: string;
-  before?: Sighting;
-  after?: Sighting;
+/** What to look at, whether or not it is in the project. */
+export interface Named {
+  paths: string[];
+  /** Those of them whose contents count too. */
+  trees: string[];
 }
 
 interface MirrorOptions {
   root: string;
-  index: GitIndex | undefined;
   copies: PendingCopies;
   /** Whether a path is never to be looked at. */
   excludes(path: string): boolean;
-  /** Beyond either of these, the mirror stops scanning and looks only at the paths that it is given. */
-  maxEntries: number;
-  /** Of new files to copy in one scan. */
-  maxBytes: number;
-}
-
-/** A file system that counts whole seconds may round by two. The others go by the kernel's tick. */
-const isFresh = ({ ctimeMs }: Stats) => Date.now() - ctimeMs < (ctimeMs % 1000 === 0 ? 2000 : 25);
-
-/** A scan spends nearly all of its time here. */
-function looksUnchanged(path: string, seen: Sighting): boolean {
-  try {
-    const { ctimeMs, mtimeMs, size, ino } = lstatSync(path);
-    return seen.ctimeMs === ctimeMs && seen.mtimeMs === mtimeMs && seen.size === size && seen.ino === ino
-      && !seen.isFresh;
-  } catch {
-    return false;
-  }
+  /** Hears of each sighting that a look changed. */
+  onChange(path: string, sighting: Sighting | undefined): void;
 }
 
 export class Mirror {
-  /** Whether the whole project is watched. */
-  isScanning = false;
-  readonly #seen = new Map<string, Sighting>();
-  readonly #rules: IgnoreRules;
+  /** Paths that no watched folder reports on, and that each look must therefore visit. */
+  readonly #polled = new Set<string>();
+  /** Listed folders that the system would not watch. */
+  readonly #unwatched = new Set<string>();
+  readonly #differences = new Map<string, Difference>();
   /** Folders to list, each with whether what turns up there is merely new to us. */
   readonly #unlisted = new Map<string, boolean>();
-  #differences: Difference[] = [];
+  /** The paths of this look that were there all along. */
+  readonly #old = new Set<string>();
+  #index: GitIndex | undefined;
+  #rules: IgnoreRules;
+  #watch: FolderWatch | undefined;
   #sliceEnd = 0;
+  #isStopped = false;
 
-  constructor(private readonly options: MirrorOptions) {
-    this.#rules = new IgnoreRules(options.root, options.index);
+  /** `seen` is given to go on from an earlier process's last look. */
+  constructor(private readonly options: MirrorOptions, private readonly seen = new Map<string, Sighting>()) {
+    this.#rules = new IgnoreRules(options.root, undefined);
   }
 
   /** Takes in the whole project. */
-  async start(): Promise<void> {
-    this.isScanning = true;
-    this.#visit(this.options.root, true);
-    await this.#listFolders();
-  }
-
-  /** Whether a scan reaches what lies in a folder. */
-  covers(folder: string): boolean {
+  async start(index: GitIndex | undefined): Promise<void> {
     const { root } = this.options;
-    return this.isScanning && (folder === root || (contains(root, folder) && !this.#rules.ignores(folder, true)));
+    this.#index = index;
+    this.#rules = new IgnoreRules(root, index);
+    this.#watch = FolderWatch.open();
+    this.#visit(root, { isTree: true, isOld: true });
+    await this.#finish();
   }
 
-  /** What has changed anywhere since the last look. */
-  async scan(): Promise<Difference[]> {
-    if (!this.isScanning) return [];
-    this.#rules.forget();
-    for (const [path, seen] of this.#seen) {
-      if (!looksUnchanged(path, seen)) this.#visit(path, false);
+  /** What has changed since the last look: at the named paths and, if asked, everywhere else that is watched. */
+  async look(named: Named, isEverywhere: boolean): Promise<Difference[]> {
+    if (isEverywhere) {
+      const reported = this.#watch?.changed();
+      // Folders come ahead of their contents, so that nothing is looked for behind a new link.
+      const suspects = reported ? [...new Set([...reported, ...this.#polled])].sort() : [...this.seen.keys()];
+      for (const path of suspects) if (this.seen.has(path)) this.#check(path);
     }
-    if (this.#differences.some(({ path }) => basename(path) === IGNORE_FILE)) {
-      for (const [path, { names }] of this.#seen) if (names) this.#unlisted.set(path, false);
-    }
-    await this.#listFolders();
-    return this.#differences.splice(0);
-  }
-
-  /** What has changed at these paths since the last look. They are watched from now on, whether ignored or not. */
-  async look(paths: string[]): Promise<Difference[]> {
-    this.#rules.forget();
-    for (const path of paths) {
-      const seen = this.#seen.get(path);
-      if (unlessClosed(() => obstacleTo(path))) this.#drop(path);
-      else if (!seen || !looksUnchanged(path, seen)) this.#visit(path, false);
-    }
-    await this.#listFolders();
-    return this.#differences.splice(0);
-  }
-
-  #visit(path: string, isOld: boolean): void {
-    unlessClosed(() => {
-      const [before, stats] = [this.#seen.get(path), statsAt(path)];
-      const after = stats && this.#sight(path, stats, before);
-      if (!after || after.state.kind === "absent") return this.#drop(path);
-
-      this.#seen.set(path, after);
-      if (after.state.kind === "folder") {
-        after.names = before?.names;
-        if (this.covers(path)) this.#unlisted.set(path, isOld || (before?.state.kind === "folder" && !before.names));
-      } else {
-        this.#dropContents(path, before);
+    const trees = new Set(named.trees);
+    for (const path of named.paths) {
+      if (this.seen.has(path)) this.#check(path);
+      if (!this.seen.has(path) && !unlessClosed(() => isObstructed(path))) {
+        this.#visit(path, { isTree: trees.has(path) });
       }
-      if (!isOld && !(before && isSame(before.state, after.state))) this.#differences.push({ path, before, after });
+    }
+    return await this.#finish();
+  }
+
+  /** Watches these paths from now on, and copies them ahead of all else. Returns those that do not exist. */
+  async take({ paths, trees }: Named): Promise<string[]> {
+    for (const path of paths) {
+      const isUnlisted = trees.includes(path) && !this.seen.get(path)?.names;
+      if (this.seen.has(path) && !isUnlisted) continue;
+      if (!unlessClosed(() => isObstructed(path))) this.#visit(path, { isTree: isUnlisted, isOld: true });
+    }
+    await this.#finish();
+    let room = MAX_COPIED_BYTES;
+    const stores = { index: this.#index, copies: this.options.copies };
+    for (const path of new Set([...paths, ...trees.flatMap((tree) => [...this.#within(tree)])])) {
+      const seen = this.seen.get(path);
+      if (seen?.state.kind !== "file" || seen.slot || seen.object) continue;
+      room -= keepContent(path, seen, room, stores);
+      this.options.onChange(path, seen);
+    }
+    return paths.filter((path) => !this.seen.has(path));
+  }
+
+  has(path: string): boolean {
+    return this.seen.has(path);
+  }
+
+  /** Stops watching a tree. */
+  forget(path: string): void {
+    this.#drop(path);
+    for (const each of this.#differences.keys()) this.options.onChange(each, undefined);
+    this.#differences.clear();
+  }
+
+  /** Cuts short a look that is under way. */
+  stop(): void {
+    this.#isStopped = true;
+  }
+
+  close(): void {
+    this.#watch?.close();
+    this.#watch = undefined;
+  }
+
+  *#within(folder: string): Generator<string> {
+    for (const name of this.seen.get(folder)?.names ?? []) {
+      yield folder + sep + name;
+      yield* this.#within(folder + sep + name);
+    }
+  }
+
+  /** Where nothing reports changes, a look spends nearly all of its time here. */
+  #check(path: string): void {
+    unlessClosed(() => {
+      const seen = this.seen.get(path)!;
+      const isLoose = !this.seen.get(dirname(path))?.names;
+      const stats = isLoose && isObstructed(path) ? undefined : statsAt(path);
+      if (!stats) return this.#drop(path);
+      if (!looksUnchanged(seen, stats) || (seen.seal && this.#watch)) {
+        this.#visit(path, { isTree: !isLoose || !!(seen.names ?? seen.seal) });
+      }
     });
   }
 
-  #sight(path: string, stats: Stats, before: Sighting | undefined): Sighting {
-    const { index, copies } = this.options;
-    const { ctimeMs, mtimeMs, size, ino, nlink } = stats;
-    const fresh = isFresh(stats);
-    let slot: Slot | undefined, object: string | undefined;
-    const state = stateOf(path, stats, () => {
-      object = fresh ? undefined : index?.takeObject(path, stats);
-      if (object) return `git-${object}`;
-      const bytes = bytesOf(path, stats);
-      if (!bytes) return unreadContent(stats);
-      const content = sha256(bytes);
-      slot = (before?.state.kind === "file" && before.state.content === content && before.slot) || copies.put(bytes);
-      return content;
-    });
-    return { state, slot, object, ctimeMs, mtimeMs, size, ino, nlink, isFresh: fresh, names: undefined };
+  #visit(path: string, { isTree, isOld = false }: { isTree: boolean; isOld?: boolean }): void {
+    const stats = unlessClosed(() => statsAt(path));
+    const after = stats && unlessClosed(() => sightingOf(path, stats));
+    if (!after || after.state.kind === "absent") return this.#drop(path);
+    const before = this.seen.get(path);
+    const same = before && isSameThing(before, after) ? before : undefined;
+    if (before?.state.kind === "folder" && !same) this.#drop(path);
+
+    const parent = this.seen.get(dirname(path));
+    const isFolder = after.state.kind === "folder";
+    after.isIgnored = same ? same.isIgnored : parent?.isIgnored || this.#isIgnored(path, isFolder);
+    if (isFolder && (isTree || parent?.names)) {
+      after.names = same?.names;
+      if (same?.seal || (!after.names && this.#isBulky(path, after, parent))) after.seal = sealOf(path);
+      else if (!this.#unlisted.has(path)) this.#unlisted.set(path, isOld || (!!same && !same.names));
+    }
+    if (basename(path) === IGNORE_FILE) this.#rules.forget();
+    parent?.names?.add(basename(path));
+    if (isOld) this.#old.add(path);
+    this.#note(path, after);
+    // A file with a second name may be written through that one.
+    const isReported = parent?.names && !this.#unwatched.has(dirname(path)) && !this.#unwatched.has(path)
+      && (isFolder || after.nlink === 1);
+    if (isReported && (!after.seal || after.seal === "repository" || this.#watch?.add(path, after.dev))) {
+      this.#polled.delete(path);
+    } else this.#polled.add(path);
+  }
+
+  #isIgnored(path: string, isFolder: boolean): boolean {
+    const { root } = this.options;
+    return path !== root && contains(root, path) && this.#rules.ignores(path, isFolder);
+  }
+
+  #isBulky(folder: string, { isIgnored }: Sighting, parent: Sighting | undefined): boolean {
+    const name = basename(folder);
+    if (folder === this.options.root) return false;
+    if (name === ".git" || this.seen.size > MAX_ENTRIES.all) return true;
+    // Only the top of an ignored or a named tree is measured.
+    if (parent?.names && (!isIgnored || parent.isIgnored)) return false;
+    return holdsMoreThan(INSTALLED.test(name) || !parent?.names ? MAX_ENTRIES.installed : MAX_ENTRIES.ignored, folder);
+  }
+
+  #note(path: string, after: Sighting | undefined): void {
+    const { before } = this.#differences.get(path) ?? { before: this.seen.get(path) };
+    this.#differences.set(path, { path, before, after });
+    if (after) this.seen.set(path, after);
+    else this.seen.delete(path);
   }
 
   #drop(path: string): void {
-    const before = this.#seen.get(path);
+    const before = this.seen.get(path);
     if (!before) return;
-    this.#seen.delete(path);
-    this.#differences.push({ path, before });
-    this.#dropContents(path, before);
+    this.#note(path, undefined);
+    this.seen.get(dirname(path))?.names?.delete(basename(path));
+    this.#polled.delete(path);
+    this.#unwatched.delete(path);
+    this.#unlisted.delete(path);
+    this.#watch?.remove(path);
+    for (const name of before.names ?? []) this.#drop(path + sep + name);
   }
 
-  #dropContents(folder: string, before: Sighting | undefined): void {
-    for (const name of before?.names ?? []) this.#drop(folder + sep + name);
-  }
-
-  async #listFolders(): Promise<void> {
-    const copiesLimit = this.options.copies.bytes + this.options.maxBytes;
+  async #finish(): Promise<Difference[]> {
     // A map's iterator also reaches the folders that are found on the way.
-    for (const [folder, isOld] of this.#unlisted) await this.#list(folder, isOld, copiesLimit);
-    this.#unlisted.clear();
+    for (const [folder, isOld] of this.#unlisted) {
+      this.#unlisted.delete(folder);
+      if (!this.#isStopped) await this.#list(folder, isOld);
+    }
+    const differences = [...this.#differences.values()];
+    this.#differences.clear();
+    if (this.#isStopped) return [];
+    await keepContents(differences, { index: this.#index, copies: this.options.copies }, () => this.#breathe());
+    for (const { path, after } of differences) this.options.onChange(path, after);
+    const news = differences.filter(({ path }) => !this.#old.has(path));
+    this.#old.clear();
+    return news;
   }
 
-  async #list(folder: string, isOld: boolean, copiesLimit: number): Promise<void> {
-    const { excludes, maxEntries, copies } = this.options;
-    const sighting = this.#seen.get(folder);
-    const entries = this.isScanning && unlessClosed(() => readdirSync(folder, { withFileTypes: true }));
-    if (!sighting || !entries) return;
-    const known = sighting.names;
-    sighting.names = new Set(entries.map(({ name }) => name));
-
-    for (const entry of entries) {
-      const path = folder + sep + entry.name;
-      if (this.#seen.has(path) || excludes(path) || this.#rules.ignores(path, entry.isDirectory())) continue;
-      if (this.#seen.size >= maxEntries || copies.bytes >= copiesLimit) this.isScanning = false;
-      if (!this.isScanning) return;
-      // A file that was there all along, and has only ceased to be ignored, is not one that a command made.
-      this.#visit(path, isOld || known?.has(entry.name) === true);
-      if (performance.now() > this.#sliceEnd) await this.#breathe();
+  async #list(folder: string, isOld: boolean): Promise<void> {
+    const sighting = this.seen.get(folder);
+    if (sighting?.state.kind !== "folder") return;
+    // The watch comes first, so that nothing can happen between it and the listing.
+    if (!sighting.names && !this.#watch?.add(folder, sighting.dev)) {
+      this.#unwatched.add(folder);
+      this.#polled.add(folder);
+    }
+    const names = unlessClosed(() => namesIn(folder));
+    if (!names) return;
+    const [known, present] = [sighting.names ??= new Set(), new Set(names)];
+    for (const name of known) if (!present.has(name)) this.#drop(folder + sep + name);
+    for (const name of names) {
+      const path = folder + sep + name;
+      if (known.has(name) || this.options.excludes(path)) continue;
+      this.#visit(path, { isTree: true, isOld: isOld && !this.#differences.has(path) });
+      await this.#breathe();
+      if (this.#isStopped) return;
     }
   }
 
-  async #breathe(): Promise<void> {
-    await sleep();
-    this.#sliceEnd = performance.now() + SLICE_MS;
+  #breathe(): Promise<void> | void {
+    if (performance.now() > this.#sliceEnd) {
+      return sleep().then(() => void (this.#sliceEnd = performance.now() + SLICE_MS));
+    }
   }
 }

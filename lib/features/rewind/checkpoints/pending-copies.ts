@@ -1,42 +1,57 @@
 import { Buffer } from "node:buffer";
-import { appendFileSync, closeSync, mkdirSync, openSync, readSync, unlinkSync } from "node:fs";
-import { join } from "node:path";
+import { appendFileSync, closeSync, fstatSync, openSync, readSync } from "node:fs";
+import { raw } from "./raw-path.ts";
+
+const PART_BYTES = 4 * 1024 * 1024;
 
 export interface Slot {
   offset: number;
   length: number;
 }
 
-/** Copies of files that may yet change, end to end in one file. It has no name, so not even a crash leaves it behind. */
+function* partsOf(descriptor: number, { offset, length }: Slot): Generator<Uint8Array> {
+  const part = Buffer.allocUnsafe(Math.min(length, PART_BYTES));
+  for (let done = 0, got; done < length; done += got) {
+    got = readSync(descriptor, part, 0, Math.min(part.length, length - done), offset + done);
+    if (got === 0) return;
+    yield part.subarray(0, got);
+  }
+}
+
+/** Copies of files that may yet change, end to end in one file. */
 export class PendingCopies {
-  bytes = 0;
-  #descriptor: number | undefined;
+  bytes: number;
+  readonly #descriptor: number;
 
-  constructor(private readonly folder: string) {}
-
-  put(content: Uint8Array): Slot {
-    const slot = { offset: this.bytes, length: content.length };
-    appendFileSync(this.#descriptor ??= this.#open(), content);
-    this.bytes += content.length;
-    return slot;
+  constructor(file: string) {
+    this.#descriptor = openSync(file, "a+", 0o600);
+    this.bytes = fstatSync(this.#descriptor).size;
   }
 
-  get({ offset, length }: Slot): Uint8Array {
-    const content = Buffer.alloc(length);
-    readSync(this.#descriptor!, content, 0, length, offset);
-    return content;
+  put(parts: Iterable<Uint8Array>): Slot {
+    const offset = this.bytes;
+    for (const part of parts) {
+      appendFileSync(this.#descriptor, part);
+      this.bytes += part.length;
+    }
+    return { offset, length: this.bytes - offset };
+  }
+
+  /** For a file that is too large to hold in memory. */
+  putFile(path: string, length: number): Slot {
+    const source = openSync(raw(path), "r");
+    try {
+      return this.put(partsOf(source, { offset: 0, length }));
+    } finally {
+      closeSync(source);
+    }
+  }
+
+  get(slot: Slot): Iterable<Uint8Array> {
+    return partsOf(this.#descriptor, slot);
   }
 
   close(): void {
-    if (this.#descriptor !== undefined) closeSync(this.#descriptor);
-    this.#descriptor = undefined;
-  }
-
-  #open(): number {
-    const file = join(this.folder, `copies-${crypto.randomUUID()}`);
-    mkdirSync(this.folder, { recursive: true, mode: 0o700 });
-    const descriptor = openSync(file, "ax+", 0o600);
-    unlinkSync(file);
-    return descriptor;
+    closeSync(this.#descriptor);
   }
 }

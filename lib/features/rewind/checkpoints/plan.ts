@@ -1,63 +1,190 @@
-// What it would take to reverse some changes, given what is on disk now.
-import { readdirSync } from "node:fs";
-import { join } from "node:path";
-import type { Batch } from "./ledger.ts";
-import { type Change, isOfFile, isSame, obstacleTo, type State, stateAt } from "./state.ts";
+// What it would take to reverse some events, given what is on disk now. It goes back through them on a preview of the
+// disk. The changes to one path are taken together, for as long as no move comes between them.
+import { type Change, isMove, isOfFile, type Move, pathsOf } from "./events.ts";
+import { cameToNothing, type Deed, isCrossing } from "./history.ts";
+import { isRespelling } from "./move.ts";
+import { entryAt, Preview } from "./preview.ts";
+import { ABSENT, contains, foldersAbove, identityOf, isSame, type State, statsAt, unreadFacts } from "./state.ts";
 
-/** From what is there now to what was there before. */
-export interface Step extends Change {
-  /** Whether any of the changes that it reverses was only seen to happen during a shell call. */
+/** One thing to do, which is either done or not. `onDisk` is where the file that it replaces is now. */
+export type Step = Deed & { onDisk?: string };
+
+export interface Plan {
+  steps: Step[];
+  /** The paths that cannot go back without losing somebody else's work. */
+  drifted: Set<string>;
+  /** The paths whose earlier content is not to be had. */
+  missing: Set<string>;
+}
+
+export interface Planning {
+  /** Whether to reverse what happened at these paths. */
+  wants(paths: string[], inferred: boolean): boolean;
+  /** Whether something that must stay lies inside a folder. */
+  keepsWithin(folder: string): boolean;
+  hasBackup(content: string): boolean;
+  /** Whether a call or a restore was changing files at a moment. */
+  wasOurs(time: number): boolean;
+  /** A new place for what cannot be proved to be the agent's. */
+  asideFor(path: string): string;
+}
+
+/** How one path is to go back. */
+interface Reversal {
+  path: string;
+  now: State;
+  wanted: State;
+  changes: Deed<Change>[];
   inferred: boolean;
 }
 
-export interface Plan {
-  /** Folders come ahead of their contents. */
-  steps: Step[];
-  /** The steps that would lose somebody else's work. */
-  drifted: Step[];
+const OWNER = 0o700;
+
+export function planReversal(deeds: Deed[], planning: Planning): Plan {
+  const planner = new Planner(planning);
+  for (const deed of deeds.toReversed()) planner.reverse(deed);
+  planner.settleAll();
+  return planner.plan;
 }
 
-/** `wants` picks the paths to bring back. */
-export function planReversal(batches: Batch[], wants: (path: string, inferred: boolean) => boolean): Plan {
-  const histories = new Map<string, { changes: Change[]; inferred: boolean }>();
-  for (const { by, changes } of batches) {
-    for (const change of changes) {
-      const history = histories.get(change.path) ?? { changes: [], inferred: false };
-      history.changes.push(change);
-      history.inferred ||= by === "shell";
-      histories.set(change.path, history);
+class Planner {
+  readonly plan: Plan = { steps: [], drifted: new Set(), missing: new Set() };
+  readonly #preview = new Preview();
+  /** The changes that have been passed on the way back and not yet reversed, the earliest first. */
+  readonly #passed = new Map<string, Deed<Change>[]>();
+
+  constructor(private readonly planning: Planning) {}
+
+  reverse(deed: Deed): void {
+    if (isMove(deed)) {
+      this.#settleAround([deed.from, deed.to], deed.state.kind === "folder");
+      if (this.planning.wants(pathsOf(deed), deed.inferred)) this.#moveBack(deed);
+      return;
     }
+    // What came from outside is set aside as it was when it came.
+    if (deed.origin === "outside" || deed.aside && deed.isWhole) this.#settleAround([deed.path], !!deed.isWhole);
+    this.#passed.set(deed.path, [deed, ...this.#passed.get(deed.path) ?? []]);
+    if (isCrossing(deed)) this.#settleAround([deed.path], !!deed.isWhole, deed.origin !== "outside" && !deed.aside);
   }
 
-  const steps = new Map<string, Step>();
-  const drifted: Step[] = [];
-  for (const path of [...histories.keys()].sort()) {
-    const { changes, inferred } = histories.get(path)!;
-    if (!wants(path, inferred)) continue;
-    const isHardLinked = changes.some((change) => change.isHardLinked);
-    const step = { path, before: stateAt(path), after: changes[0]!.before, inferred, isHardLinked };
-    if (isSame(step.before, step.after) || cameToNothing(changes)) continue;
-    const obstacle = obstacleTo(path);
-    const isBlocked = obstacle !== undefined && steps.get(obstacle)?.after.kind !== "folder";
-    if (leadsBack(step.before, changes) && !isBlocked) steps.set(path, step);
-    else if (isOfFile(step)) drifted.push(step);
+  settleAll(): void {
+    this.#settle([...this.#passed.keys()]);
   }
 
-  for (const step of [...steps.values()].reverse()) {
-    if (!holdsOthers(step, steps)) continue;
-    steps.delete(step.path);
-    if (isOfFile(step)) drifted.push(step);
+  #settleAround(ends: string[], isFolder: boolean, dropsContents = false): void {
+    const mayHold = isFolder || ends.some((end) => this.#passed.has(end));
+    const within = mayHold ? [...this.#passed.keys()].filter((path) => ends.some((end) => contains(end, path))) : [];
+    if (dropsContents) { for (const path of within) if (!ends.includes(path)) this.#passed.delete(path); }
+    const paths = new Set([...within, ...ends.flatMap((end) => [...foldersAbove(end)])]);
+    this.#settle([...paths].filter((path) => this.#passed.has(path)));
   }
-  return { steps: [...steps.values()], drifted };
+
+  #settle(paths: string[]): void {
+    const reversals = paths.sort().flatMap((path) => this.#reversalOf(path) ?? []);
+    // A folder's mode may shut us out of it, so it is opened first and closed last.
+    for (const reversal of reversals) {
+      if (reversal.now.kind === "folder" && isOpen(reversal.wanted)) this.#setMode(reversal);
+    }
+    const cleared = reversals.toReversed().filter((reversal) => this.#clear(reversal)).reverse();
+    for (const reversal of cleared) this.#make(reversal);
+    for (const reversal of cleared.reverse()) this.#setMode(reversal);
+  }
+
+  #reversalOf(path: string): Reversal | undefined {
+    const changes = this.#passed.get(path)!;
+    this.#passed.delete(path);
+    const inferred = changes.some((change) => change.inferred);
+    if (!this.planning.wants([path], inferred) || cameToNothing(changes)) return undefined;
+    const [now, wanted] = [this.#preview.at(path).state, changes[0]!.before];
+    if (wanted.kind === "folder" && changes.some(({ isLost }) => isLost)) return void this.plan.missing.add(path);
+    if (isSame(now, wanted)) return undefined;
+    const reversal = { path, now, wanted, changes, inferred };
+    if (!leadsBack(now, changes)) return this.#refuse(reversal);
+    const isToBeHad = wanted.kind === "file"
+      ? this.planning.hasBackup(wanted.content)
+      : !(wanted.kind === "folder" && changes[0]!.isWhole && changes[0]!.aside);
+    if (isToBeHad || asideOf(reversal)) return reversal;
+    this.plan.missing.add(path);
+  }
+
+  #refuse({ path, now, wanted, changes }: Reversal): undefined {
+    if (changes.some(isOfFile) || isOfFile({ path, before: now, after: wanted })) this.plan.drifted.add(path);
+  }
+
+  /** Removes what cannot be changed in place, and says whether the way is free. */
+  #clear(reversal: Reversal): boolean {
+    const { path, now, wanted, changes, inferred } = reversal;
+    if (now.kind === "absent" || (now.kind === "folder" && wanted.kind === "folder")) return true;
+    const isWhole = now.kind === "folder" && changes.some((change) => change.isWhole);
+    if (isWhole && this.planning.keepsWithin(path)) return false;
+    if (now.kind === "folder" && !isWhole && !this.#preview.isEmpty(path)) {
+      if (wanted.kind !== "absent") this.plan.drifted.add(path);
+      return false;
+    }
+    const goesAside = isWhole || isUnproven(now, changes);
+    const isInPlace = now.kind === "file" && wanted.kind === "file" && !changes.some((change) => change.isHardLinked);
+    if (isInPlace && !goesAside && !asideOf(reversal)) return true;
+
+    const origin = changes.some((change) => change.origin === "outside") ? "outside" : "anyone";
+    const aside = goesAside && { aside: this.planning.asideFor(path), origin, ...isWhole && { isWhole } } as const;
+    this.plan.steps.push({
+      path,
+      before: now,
+      after: ABSENT,
+      inferred,
+      onDisk: this.#preview.at(path).onDisk,
+      ...aside,
+    });
+    this.#preview.put(path, { state: ABSENT });
+    return true;
+  }
+
+  #make(reversal: Reversal): void {
+    const { path, wanted, inferred } = reversal;
+    const { state: now, onDisk } = this.#preview.at(path);
+    if (wanted.kind === "absent" || now.kind === "folder") return;
+    if (this.#preview.isObstructed(path)) return this.#refuse(reversal);
+    const { aside, origin, isWhole } = asideOf(reversal) ?? {};
+    const after = wanted.kind === "folder" && !aside ? { ...wanted, mode: wanted.mode | OWNER } : wanted;
+    const fetched = aside && { aside, origin, isWhole };
+    this.plan.steps.push({ path, before: now, after, inferred, onDisk, ...fetched });
+    this.#preview.put(path, { state: after, onDisk: aside });
+  }
+
+  #setMode({ path, wanted, inferred }: Reversal): void {
+    const entry = this.#preview.at(path);
+    if (entry.state.kind !== "folder" || wanted.kind !== "folder" || isSame(entry.state, wanted)) return;
+    this.plan.steps.push({ path, before: entry.state, after: wanted, inferred });
+    entry.state = wanted;
+  }
+
+  /** A folder that was restored, or carried to another file system, is a new one that stands for the old. */
+  #isTheFolder(path: string, identity: string | undefined): boolean {
+    const stats = statsAt(path)!;
+    return identityOf(stats) === identity || this.planning.wasOurs(stats.birthtimeMs);
+  }
+
+  #moveBack(move: Deed<Move>): void {
+    const { from, to, state, identity } = move;
+    const [entry, home] = [this.#preview.at(to), this.#preview.at(from)];
+    const isFolder = state.kind === "folder";
+    const isIt = isFolder
+      ? entry.state.kind === "folder"
+        && (!entry.onDisk || this.#isTheFolder(entry.onDisk, identity))
+      : isSame(entry.state, state);
+    const isBack = entry.state.kind === "absent" && isSame(home.state, state)
+      && (!isFolder || (!!home.onDisk && this.#isTheFolder(home.onDisk, identity)));
+    if (isBack) return;
+    const isFree = home.state.kind === "absent"
+      || (!!entry.onDisk && !!home.onDisk && isRespelling(entry.onDisk, home.onDisk));
+    if (!isIt || !isFree || this.#preview.isObstructed(from)) return void this.plan.drifted.add(pathsOf(move)[1]!);
+    this.plan.steps.push({ ...move, from: to, to: from, state: entry.state, ends: move.ends?.toReversed() });
+    this.#preview.put(to, { state: ABSENT });
+    this.#preview.put(from, entry);
+  }
 }
 
-/** Whether nothing of these changes is left to reverse, whatever has been done to the path since. */
-function cameToNothing(changes: Change[]): boolean {
-  const { after } = changes.at(-1)!;
-  return isSame(after, changes[0]!.before) && changes.every((change, index) => {
-    return index === 0 || isSame(change.before, changes[index - 1]!.after);
-  });
-}
+const isOpen = (state: State) => state.kind === "folder" && (state.mode & OWNER) === OWNER;
 
 /** Whether the changes alone account for the way from the first state to this one. A gap is somebody else's edit. */
 function leadsBack(now: State, changes: Change[]): boolean {
@@ -68,8 +195,23 @@ function leadsBack(now: State, changes: Change[]): boolean {
   return isSame(state, changes[0]!.before);
 }
 
-/** Whether a step would remove a folder that has something in it that stays. */
-function holdsOthers({ path, before, after }: Step, steps: Map<string, Step>): boolean {
-  if (before.kind !== "folder" || after.kind === "folder") return false;
-  return readdirSync(path).some((name) => steps.get(join(path, name))?.after.kind !== "absent");
+/** Whether what is there may be somebody's only copy. A command may have fetched a new file from anywhere. */
+function isUnproven(now: State, changes: Deed<Change>[]): boolean {
+  if (changes.some(({ origin, after }) => after.kind !== "folder" && (origin === "outside" || origin === "anyone"))) {
+    return now.kind !== "folder";
+  }
+  if (now.kind !== "file" || unreadFacts(now.stamp ?? now.content)?.size === 0) return false;
+  // An undo needs it, and it is too large for a backup.
+  if (unreadFacts(now.content)) return true;
+  return changes.some(({ inferred, origin, before, after }) =>
+    inferred && !origin && before.kind !== "file" && after.kind === "file"
+  );
+}
+
+/** The step that set the wanted thing aside, if it is still there as it was. */
+function asideOf({ wanted, changes }: Reversal): Change | undefined {
+  if (wanted.kind === "absent") return undefined;
+  return changes.findLast(({ aside, after }) =>
+    aside && after.kind === "absent" && isSame(entryAt(aside).state, wanted)
+  );
 }

@@ -1,205 +1,303 @@
-// Finds out what calls do to files, by looking before and after each.
-import { existsSync, readdirSync } from "node:fs";
+// Finds out what calls and background work do to files, by looking before and after.
+import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { dirname, join, sep } from "node:path";
 import { messageOf } from "../../../protocol/errors.ts";
 import type { Place } from "../../../workspace/place.ts";
 import { gitRoot } from "../../../workspace/project.ts";
+import { WORKTREES } from "../../../workspace/worktree-paths.ts";
 import type { Backups } from "./backups.ts";
-import { GitIndex, readObjects } from "./git-index.ts";
-import { type Difference, Mirror, type Sighting } from "./mirror.ts";
+import { eventsOf } from "./events-of.ts";
+import type { Change } from "./events.ts";
+import { GitIndex } from "./git-index.ts";
+import { MAX_COPIED_BYTES } from "./keep-contents.ts";
+import type { Batch } from "./ledger.ts";
+import { MirrorLog } from "./mirror-log.ts";
+import { Mirror, type Named } from "./mirror.ts";
 import { PendingCopies } from "./pending-copies.ts";
-import { ABSENT, type Change, contains, isSame, type State, statsAt, unlessClosed } from "./state.ts";
+import type { Difference, Sighting } from "./sighting.ts";
+import { contains, statsAt, unlessClosed } from "./state.ts";
 
-const MAX_ENTRIES = 50_000;
-const MAX_COPIED_BYTES = 256 * 1024 * 1024;
-/** An ignored folder that a command names is copied whole, if it is no larger than this. */
-const MAX_NAMED = { entries: 2_000, bytes: 64 * 1024 * 1024 };
+const BEAT_MS = 500;
+/** How long after our last beat a call may have gone on: the watchdog gives it a second. */
+const AFTERLIFE_MS = 3000;
 
-/** What a call may change. */
-export interface Reach {
-  /** A shell call may change anything in the project, so its changes are inferred. */
+/** What a call may change. The paths have no link among their folders. */
+export interface Reach extends Named {
+  /** A `tool` changes only what it names. A `shell` call may change anything, so its changes are inferred. */
   by: "tool" | "shell";
-  /** The paths that it names, with no link among their folders. */
-  paths: string[];
-  /** Those of them that it reaches into. */
-  trees: string[];
-  /** Those of them that it removes. */
-  removed: string[];
+  /** Whether it does nothing but write to the paths that it names, and takes their content from nowhere else. */
+  isPlain?: boolean;
+  /** Whether it changes no path that it does not name. */
+  isUnderstood?: boolean;
 }
-
-/** What to look at besides a scan. The trees are listed again after the call, for what it added to them. */
-type Named = Pick<Reach, "paths" | "trees">;
 
 interface RecorderOptions {
   place: Place;
-  /** Mercury's own folders, whose files are no part of the project. The first takes temporary copies. */
-  ownFolders: [string, ...string[]];
+  /** Where the last look is kept while this recorder lives. */
+  folder: string;
+  /** Mercury's own folders, whose files are no part of the project. */
+  ownFolders: string[];
   backups: Backups;
-  record(by: Reach["by"], changes: Change[]): void;
+  /** The input that what happens now belongs to. */
+  input(): string;
+  record(batch: Batch): void;
+  /** Whether work that the agent started is running outside any call. */
+  hasJobs(): boolean;
   /** Told of what cannot be captured. */
   warn(text: string): void;
-  maxEntries?: number;
 }
 
-/** Calls may overlap: whatever changes while any shell call runs is recorded, once and in order. */
+interface Watch {
+  mirror: Mirror;
+  copies: PendingCopies;
+  log: MirrorLog;
+  isWhole: boolean;
+}
+
+/** Calls may overlap: whatever changes while any shell call or job runs is recorded, once and in order. */
 export class Recorder {
   readonly root: string;
-  #watch: { mirror: Mirror; copies: PendingCopies } | undefined;
-  #shellCalls = 0;
-  #calls = 0;
+  readonly #calls = new Set<Reach>();
+  /** What is never looked at. */
+  readonly #ours: string[];
+  #watch: Watch | undefined;
+  #hadJobs = false;
+  #lastLook = { anywhere: 0, everywhere: 0 };
+  #beat: ReturnType<typeof setInterval> | undefined;
   #queue: Promise<void> = Promise.resolve();
+  #waiting = 0;
   #isClosed = false;
 
   constructor(private readonly options: RecorderOptions) {
     this.root = gitRoot(options.place.cwd) ?? options.place.cwd;
+    const inProject = [".git", WORKTREES, join(".mercury", ".gitignore")].map((name) => join(this.root, name));
+    this.#ours = [...options.ownFolders.filter((folder) => !contains(folder, this.root)), ...inProject];
+    this.#inTurn(() => this.#recover());
   }
 
-  /** Does a chore in the background, once the project has had its first look. No call overtakes it. */
-  meanwhile(chore: () => void): void {
-    this.#inTurn(chore).catch(() => {});
+  /** Takes the slow first look at the project in the background, after a chore. No call overtakes it. */
+  warmUp(chore: () => void): void {
+    this.#inTurn(async () => {
+      chore();
+      if (!this.#watch?.isWhole) await this.#look(await this.#open(true), true);
+    });
+  }
+
+  /** Resolves once all that has happened so far is recorded. */
+  catchUp(): Promise<void> {
+    return this.#inTurn(async () => {
+      if (this.#watch && this.#isOpenEnded) await this.#look(this.#watch, true);
+    });
+  }
+
+  /** Takes what has changed since the last look for nobody's doing, although jobs are running. */
+  overlook(): void {
+    this.#inTurn(async () => {
+      if (!this.#watch || !this.#isOpenEnded) return;
+      await this.#watch.mirror.look(this.#named, true);
+      await this.#look(this.#watch, true);
+    });
   }
 
   /** Runs a call and records its changes. A failure to capture is a warning, and never the call's failure. */
-  async around<T>(reach: Reach, run: () => Promise<T>): Promise<T> {
-    let start: { mirror: Mirror; named: Named } | undefined;
-    await this.#inTurn(async (mirror) => {
-      const byOthers = this.#shellCalls > 0;
-      const differences = reach.by === "shell" || byOthers ? await mirror.scan() : [];
-      // Unless a shell call is running, what differs is the user's doing.
-      if (byOthers) await this.#record("shell", differences);
-      const named = this.#namedBy(reach, mirror);
-      await mirror.look(named.paths);
-      start = { mirror, named };
-    }, () => this.#count(reach, 1));
+  async around<T>(given: Reach, run: () => Promise<T>): Promise<T> {
+    const reach = this.#narrowed(given);
+    this.#waiting++;
+    await this.#inTurn(async () => {
+      const watch = await this.#open(reach.by === "shell");
+      if (reach.by === "shell" && !this.#isProject) this.#warnUnwatched();
+      const present = { paths: reach.paths.filter((path) => watch.mirror.has(path)), trees: [] };
+      await this.#look(watch, reach.by === "shell", present, async () => {
+        // What a call makes is looked at whole.
+        reach.trees.push(...await watch.mirror.take(reach));
+        this.#calls.add(reach);
+      });
+    });
+    this.#waiting--;
     try {
       return await run();
     } finally {
-      await this.#inTurn(async (mirror) => {
-        // A mirror that is younger than the call would take every named file for a new one.
-        if (mirror === start?.mirror) await this.#finish(reach, mirror, start.named);
-      }, () => this.#count(reach, -1));
+      await this.#inTurn(async () => {
+        const watch = this.#watch;
+        if (!watch || !this.#calls.has(reach)) return;
+        await this.#look(watch, false, undefined, () => {
+          this.#calls.delete(reach);
+          // Others write in such folders too.
+          const outside = this.#calls.size > 0 ? [] : reach.trees.filter((tree) => !contains(this.root, tree));
+          for (const tree of outside) if (statsAt(tree)?.isDirectory()) watch.mirror.forget(tree);
+        });
+      });
     }
   }
 
   async close(): Promise<void> {
-    this.#isClosed = true;
     // Cuts short a first look that no call is waiting for.
-    if (this.#watch && this.#calls === 0) this.#watch.mirror.isScanning = false;
+    if (this.#waiting === 0 && this.#calls.size === 0 && !this.#hadJobs) this.#watch?.mirror.stop();
+    if (this.#isOpenEnded) await this.catchUp();
+    this.#isClosed = true;
     await this.#queue;
-    this.#reset();
+    if (this.#watch) this.#reset();
   }
 
-  #count({ by }: Reach, step: number): void {
-    this.#calls += step;
-    if (by === "shell") this.#shellCalls += step;
+  /** Whether anything in the project may be changing on the agent's account. */
+  get #isOpenEnded(): boolean {
+    return this.#hadJobs || [...this.#calls].some(({ by }) => by === "shell");
   }
 
-  #inTurn(work: (mirror: Mirror) => void | Promise<void>, then?: () => void): Promise<void> {
+  get #isProject(): boolean {
+    return !contains(this.root, this.options.place.userHome) && dirname(this.root) !== this.root;
+  }
+
+  get #named(): Named {
+    const calls = [...this.#calls];
+    return { paths: calls.flatMap(({ paths }) => paths), trees: calls.flatMap(({ trees }) => trees) };
+  }
+
+  #warnUnwatched(): void {
+    this.options.warn(
+      `"${this.root}" is too large to watch, so rewind restores only the files that a tool or a command names; `
+        + "start Mercury in a project's folder",
+    );
+  }
+
+  #inTurn(work: () => Promise<void>): Promise<void> {
     const attempt = async () => {
       try {
-        if (!this.#isClosed) await work(await this.#mirror());
+        if (!this.#isClosed) await work();
       } catch (error) {
-        this.#reset();
         this.options.warn(`Cannot save a checkpoint, so rewind may miss changes: ${messageOf(error)}`);
-      } finally {
-        then?.();
+        this.#reset();
       }
     };
-    return this.#queue = this.#queue.then(attempt, attempt);
+    return this.#queue = this.#queue.then(attempt).catch(() => {});
   }
 
-  async #mirror(): Promise<Mirror> {
-    // Superseded copies pile up, so a long session starts afresh now and then.
-    if (this.#watch && this.#calls === 0 && this.#watch.copies.bytes > 2 * MAX_COPIED_BYTES) this.#reset();
-    if (this.#watch) return this.#watch.mirror;
+  /** Records what the running calls and jobs have changed. Whatever else differs is the user's doing. */
+  async #look(watch: Watch, isEverywhere: boolean, more?: Named, then?: () => void | Promise<void>): Promise<void> {
+    const { input, hasJobs } = this.options;
+    const [calls, named, now] = [[...this.#calls], this.#named, Date.now()];
+    const isOpenEnded = this.#isOpenEnded;
+    const paths = [...named.paths, ...more?.paths ?? []];
+    const differences = await watch.mirror.look({ ...named, paths }, isEverywhere || isOpenEnded);
 
-    const { root, options: { place, ownFolders, maxEntries = MAX_ENTRIES } } = this;
-    const isProject = !contains(root, place.userHome) && dirname(root) !== root;
-    const index = isProject && gitRoot(root) ? await GitIndex.read({ ...place, cwd: root }) : undefined;
-    const copies = new PendingCopies(ownFolders[0]);
-    const excludes = (path: string) => this.#excludes(path);
-    const mirror = new Mirror({ root, index, copies, excludes, maxEntries, maxBytes: MAX_COPIED_BYTES });
-    this.#watch = { mirror, copies };
-    if (isProject && !this.#isClosed && (index?.tracked.size ?? 0) < maxEntries) await mirror.start();
-    return mirror;
+    const toolPaths = new Set(calls.flatMap(({ by, paths }) => by === "tool" ? paths : []));
+    const byTool = ({ path }: Difference) => toolPaths.has(path);
+    const shells = calls.filter(({ by }) => by === "shell");
+    const only = shells.length === 1 && !this.#hadJobs ? shells[0] : undefined;
+    const originOf = (path: string) =>
+      shells.length === 0 ? "anyone" : only?.isPlain && only.paths.includes(path) ? "agent" : undefined;
+    await this.#record(
+      watch,
+      "tool",
+      input(),
+      differences.filter(byTool),
+      this.#lastLook.anywhere,
+      () => "agent",
+      true,
+    );
+    if (isOpenEnded) {
+      const others = differences.filter((each) => !byTool(each));
+      await this.#record(watch, "shell", input(), others, this.#lastLook.everywhere, originOf, !!only?.isUnderstood);
+    }
+    this.#lastLook = { anywhere: now, everywhere: isEverywhere || isOpenEnded ? now : this.#lastLook.everywhere };
+
+    await then?.();
+    this.#hadJobs = isOpenEnded && hasJobs();
+    const isUnderway = this.#hadJobs || this.#calls.size > 0;
+    const underway = { input: input(), named: this.#named, isEverywhere: this.#isOpenEnded, since: now };
+    watch.log.commit(isUnderway ? underway : undefined);
+    clearInterval(this.#beat);
+    if (isUnderway) (this.#beat = setInterval(() => this.#onBeat(watch), BEAT_MS)).unref();
+  }
+
+  #onBeat({ log }: Watch): void {
+    log.beat();
+    // From the end of the last job on, changes are the user's again.
+    if (this.#hadJobs && this.#calls.size === 0 && !this.options.hasJobs()) this.catchUp();
+  }
+
+  async #record(
+    { copies }: Pick<Watch, "copies">,
+    by: Reach["by"],
+    input: string,
+    differences: Difference[],
+    since: number,
+    originOf: (path: string) => Change["origin"],
+    isComplete: boolean,
+  ): Promise<void> {
+    if (differences.length === 0) return;
+    const { backups, record } = this.options;
+    const place = { ...this.options.place, cwd: this.root };
+    const changes = await eventsOf(differences, { place, copies, backups }, { since, originOf, isComplete });
+    if (changes.length > 0) record({ input, by, changes, during: [since, Date.now()] });
+    backups.trim();
+  }
+
+  /** Records what happened during a call that an earlier process did not live to see the end of. */
+  async #recover(): Promise<void> {
+    const last = MirrorLog.read(join(this.options.folder, "mirror.jsonl"));
+    if (last) {
+      const { seen, underway: { input, named, isEverywhere, since }, livedUntil } = last;
+      const watch = this.#watch = this.#newWatch(seen);
+      const isLater = ({ state, birthtimeMs, ctimeMs }: Sighting) =>
+        (state.kind === "folder" ? birthtimeMs : ctimeMs) > livedUntil + AFTERLIFE_MS;
+      const differences = (await watch.mirror.look(named, isEverywhere)).filter(({ after }) =>
+        !(after && isLater(after))
+      );
+      await this.#record(watch, isEverywhere ? "shell" : "tool", input, differences, since, () => "anyone", false);
+    }
+    if (existsSync(this.options.folder)) this.#reset();
+  }
+
+  async #open(needsWhole: boolean): Promise<Watch> {
+    // Superseded copies pile up, so a long session starts afresh now and then.
+    const isIdle = this.#calls.size === 0 && !this.#hadJobs;
+    if (isIdle && this.#watch && this.#watch.copies.bytes > 2 * MAX_COPIED_BYTES) this.#reset();
+    const watch = this.#watch ??= this.#newWatch();
+    if (needsWhole && !watch.isWhole) {
+      // The first look at the whole would take a running tool's change for old.
+      if (!isIdle) await this.#look(watch, false);
+      watch.isWhole = true;
+      const { root, options: { place } } = this;
+      if (this.#isProject) {
+        await watch.mirror.start(gitRoot(root) ? await GitIndex.read({ ...place, cwd: root }) : undefined);
+      }
+    }
+    return watch;
+  }
+
+  #newWatch(seen?: Map<string, Sighting>): Watch {
+    const { root, options: { folder } } = this;
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    const [copies, log] = [new PendingCopies(join(folder, "copies")), new MirrorLog(join(folder, "mirror.jsonl"))];
+    // A mirror from an earlier process serves for one look, which must not overwrite the record of its last.
+    const onChange = seen ? () => {} : log.note.bind(log);
+    const mirror = new Mirror({ root, copies, excludes: (path) => this.#excludes(path), onChange }, seen);
+    return { mirror, copies, log, isWhole: false };
   }
 
   #reset(): void {
+    clearInterval(this.#beat);
+    this.#calls.clear();
+    this.#hadJobs = false;
+    this.#watch?.mirror.close();
     this.#watch?.copies.close();
     this.#watch = undefined;
+    rmSync(this.options.folder, { recursive: true, force: true });
   }
 
   #excludes(path: string): boolean {
-    const isOurs = (folder: string) => contains(folder, path) && !contains(folder, this.root);
-    return (path + sep).includes(`${sep}.git${sep}`) || this.options.ownFolders.some(isOurs);
+    return path.includes(`${sep}.git${sep}`) || this.#ours.some((folder) => contains(folder, path));
   }
 
-  #namedBy({ by, paths, trees, removed }: Reach, mirror: Mirror): Named {
-    // A file that is moved in from outside must go back there, or rewind would delete its only copy.
-    const isInReach = (path: string) => by === "tool" || contains(this.root, path) || removed.includes(path);
-    const isWanted = (path: string) => isInReach(path) && !this.#excludes(path);
-    const named: Named = { paths: paths.filter(isWanted).flatMap(withMissingFolders), trees: [] };
-    for (const tree of trees.filter((tree) => isWanted(tree) && !mirror.covers(tree))) {
-      const contents = this.#contentsOf(tree);
-      if (!contents) continue;
-      named.trees.push(tree);
-      named.paths.push(...contents);
-    }
-    return named;
-  }
-
-  /** All that lies beneath a path, folders ahead of their contents, or undefined when that is too much. */
-  #contentsOf(tree: string): string[] | undefined {
-    const paths = [tree];
-    let bytes = 0;
-    for (const path of paths) {
-      const stats = unlessClosed(() => statsAt(path));
-      const names = stats?.isDirectory() ? unlessClosed(() => readdirSync(path)) : undefined;
-      bytes += stats?.size ?? 0;
-      if (paths.length + (names?.length ?? 0) > MAX_NAMED.entries || bytes > MAX_NAMED.bytes) {
-        this.options.warn(`"${tree}" is too large for a checkpoint, so rewind will leave it as it is`);
-        return undefined;
-      }
-      paths.push(...(names ?? []).map((name) => join(path, name)).filter((each) => !this.#excludes(each)));
-    }
-    return paths;
-  }
-
-  async #finish({ by }: Reach, mirror: Mirror, { paths, trees }: Named): Promise<void> {
-    const scanned = by === "shell" ? await mirror.scan() : [];
-    const named = await mirror.look([...paths, ...trees.flatMap((tree) => this.#contentsOf(tree) ?? [])]);
-    await this.#record(by, [...scanned, ...named]);
-    if (by === "tool" || mirror.isScanning) return;
-    this.options.warn(
-      `"${this.root}" is too large to watch, so rewind restores only the files that a tool or a command names; `
-        + "start Mercury in a smaller folder, or list bulky folders in .gitignore",
-    );
-  }
-
-  /** Backs up what the differences replaced, and records them. */
-  async #record(by: Reach["by"], differences: Difference[]): Promise<void> {
-    const { place, backups, record } = this.options;
-    const objects = [...new Set(differences.flatMap(({ before }) => before?.object ?? []))];
-    const fetched = new Map<string | undefined, string>();
-    await readObjects(
-      { ...place, cwd: this.root },
-      objects,
-      (object, bytes) => fetched.set(object, backups.save(bytes)),
-    );
-
-    const backedUp = ({ state, slot, object }: Sighting): State => {
-      if (state.kind !== "file") return state;
-      if (slot) backups.save(this.#watch!.copies.get(slot), state.content);
-      return { ...state, content: fetched.get(object) ?? state.content };
-    };
-    const changes = differences.map(({ path, before, after }): Change => ({
-      path,
-      before: before ? backedUp(before) : ABSENT,
-      after: after?.state ?? ABSENT,
-      ...after?.state.kind === "file" && after.nlink > 1 && after.ino !== before?.ino && { isHardLinked: true },
-    })).filter(({ before, after }) => !isSame(before, after));
-    if (changes.length > 0) record(by, changes);
-    backups.trim();
+  #narrowed(reach: Reach): Reach {
+    const isWanted = (path: string) => !this.#excludes(path) && !/^\/(proc|sys|dev(?!\/shm))\//.test(path);
+    // Whoever else uses a folder such as /tmp or the home would have their files taken for the agent's.
+    const isShared = (tree: string) =>
+      contains(tree, this.root) || contains(tree, this.options.place.userHome)
+      || !!((unlessClosed(() => statsAt(tree))?.mode ?? 0) & 0o1000);
+    const paths = [...new Set(reach.paths.filter(isWanted).flatMap(withMissingFolders))];
+    return { ...reach, paths, trees: reach.trees.filter((tree) => isWanted(tree) && !isShared(tree)) };
   }
 }
 

@@ -1,44 +1,70 @@
 // What is at a path, in the form that checkpoints store and compare.
 import { sha256 } from "#sha256";
-import { lstatSync, readFileSync, readlinkSync, type Stats } from "node:fs";
+import { lstatSync, readFileSync, type Stats } from "node:fs";
 import { dirname, sep } from "node:path";
 import { codeOf } from "../../../protocol/errors.ts";
 import { isAbsent } from "../../../workspace/is-absent.ts";
+import { raw, targetOf } from "./raw-path.ts";
 
-/** No copy is taken of a larger file ahead of a call. */
-export const MAX_FILE_BYTES = 32 * 1024 * 1024;
+/** A larger file is never read into memory, and is known by its size and time. */
+export const MAX_READ_BYTES = 32 * 1024 * 1024;
+
+/** Files take their times from a clock that lags ours by up to a tick. */
+export const CLOCK_LAG_MS = 10;
 
 export type State =
   | { kind: "absent" }
-  | { kind: "file"; content: string; mode: number }
+  /** `stamp` lets a file that was read be compared with one that was not. */
+  | { kind: "file"; content: string; mode: number; stamp?: string }
   | { kind: "link"; target: string }
   | { kind: "folder"; mode: number };
 
-export interface Change {
-  /** Absolute, with no link among its folders. */
-  path: string;
-  before: State;
-  after: State;
-  /** Whether the path became another name for some other file, which must not be written through. */
-  isHardLinked?: boolean;
-}
+export type FileState = Extract<State, { kind: "file" }>;
 
 export const ABSENT: State = { kind: "absent" };
 
-export const isSame = (a: State, b: State) => JSON.stringify(a) === JSON.stringify(b);
+/** Stands in for the hash of a file that we have not read. */
+export const unreadContent = ({ size, mtimeMs }: Pick<Stats, "size" | "mtimeMs">) => `unread-${size}-${mtimeMs}`;
 
-/** Whether a change concerns a file or a link, and not a folder alone. */
-export const isOfFile = ({ before, after }: Change) => [before, after].some(({ kind }) => /file|link/.test(kind));
+/** The size and time of a content that was not read. */
+export function unreadFacts(content: string): { size: number; mtimeMs: number } | undefined {
+  const [, size, time] = /^unread-(\d+)-(.+)/.exec(content) ?? [];
+  return size === undefined ? undefined : { size: Number(size), mtimeMs: Number(time) };
+}
+
+/** A time that we set comes back rounded. */
+export const isSameTime = (a: number, b: number) => Math.abs(a - b) <= 1;
+
+function isSameContent(a: FileState, b: FileState): boolean {
+  if (a.content === b.content) return true;
+  if (!unreadFacts(a.content) && !unreadFacts(b.content)) return false;
+  const [one, other] = [a, b].map(({ stamp, content }) => unreadFacts(stamp ?? content));
+  return !!one && one.size === other?.size && isSameTime(one.mtimeMs, other.mtimeMs);
+}
+
+export function isSame(a: State, b: State): boolean {
+  if (a.kind === "file" && b.kind === "file") return a.mode === b.mode && isSameContent(a, b);
+  if (a.kind === "link" && b.kind === "link") return a.target === b.target;
+  if (a.kind === "folder" && b.kind === "folder") return a.mode === b.mode;
+  return a.kind === b.kind;
+}
+
+/** Tells one file or folder from every other, and from a later one that is given its inode. */
+export function identityOf(stats: Pick<Stats, "ino" | "birthtimeMs">): string {
+  return `${stats.ino}-${Math.floor(stats.birthtimeMs)}`;
+}
 
 export const contains = (folder: string, path: string) =>
   path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
 
-/** Stands in for the hash of a file that is too large to read, or closed to us. */
-export const unreadContent = ({ size, mtimeMs }: Stats) => `unread-${size}-${mtimeMs}`;
+/** A path's folders, the nearest first. */
+export function* foldersAbove(path: string): Generator<string> {
+  for (let inner = path, outer; (outer = dirname(inner)) !== inner; inner = outer) yield outer;
+}
 
 export function statsAt(path: string): Stats | undefined {
   try {
-    return lstatSync(path, { throwIfNoEntry: false });
+    return lstatSync(raw(path), { throwIfNoEntry: false });
   } catch (error) {
     if (isAbsent(error)) return undefined;
     throw error;
@@ -57,30 +83,27 @@ export function unlessClosed<T>(look: () => T): T | undefined {
   }
 }
 
-/** The link or file that stands where one of a path's folders should be. */
-export function obstacleTo(path: string): string | undefined {
-  const folder = dirname(path);
-  if (folder === path) return undefined;
-  return obstacleTo(folder) ?? (statsAt(folder)?.isDirectory() === false ? folder : undefined);
+/** Whether a link or file stands where one of a path's folders should be. */
+export const isObstructed = (path: string): boolean =>
+  [...foldersAbove(path)].reverse().some((folder) => statsAt(folder)?.isDirectory() === false);
+
+export function bytesOf(path: string, { size }: Pick<Stats, "size">): Uint8Array | undefined {
+  return size > MAX_READ_BYTES ? undefined : unlessClosed(() => readFileSync(raw(path)));
 }
 
-export function bytesOf(path: string, { size }: Stats): Uint8Array | undefined {
-  return size > MAX_FILE_BYTES ? undefined : unlessClosed(() => readFileSync(path));
-}
-
-export function stateOf(path: string, stats: Stats | undefined, content: (stats: Stats) => string): State {
+/** A file is not read for this. */
+export function stateOf(path: string, stats: Stats | undefined): State {
   if (!stats) return ABSENT;
-  if (stats.isSymbolicLink()) return { kind: "link", target: readlinkSync(path) };
+  if (stats.isSymbolicLink()) return { kind: "link", target: targetOf(path) };
   const mode = stats.mode & 0o7777;
   if (stats.isDirectory()) return { kind: "folder", mode };
-  return stats.isFile() ? { kind: "file", content: content(stats), mode } : ABSENT;
+  return stats.isFile() ? { kind: "file", content: unreadContent(stats), mode } : ABSENT;
 }
 
-/** What is at a path now. Nothing is looked for behind a link. */
+/** What is at a path now. */
 export function stateAt(path: string): State {
-  const content = (stats: Stats) => {
-    const bytes = bytesOf(path, stats);
-    return bytes ? sha256(bytes) : unreadContent(stats);
-  };
-  return obstacleTo(path) ? ABSENT : stateOf(path, statsAt(path), content);
+  const stats = statsAt(path);
+  const state = stateOf(path, stats);
+  const bytes = state.kind === "file" && bytesOf(path, stats!);
+  return bytes ? { ...state, content: sha256(bytes), stamp: state.content } : state;
 }

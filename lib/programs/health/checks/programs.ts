@@ -61,7 +61,7 @@ function unpackAfresh({ place }: HealthContext): Fix | undefined {
 async function checkSearch(health: HealthContext): Promise<Finding> {
   const context = { toolEnv: { place: health.housed, childEnv: () => health.childEnv }, signal: health.signal };
   const lines: string[] = [];
-  const fault = await ripgrep(["--version"], "\n", context, (line) => void lines.push(line))
+  const fault = await ripgrep(["--version"], "\n", { ...context, keepsBroken: true }, (line) => void lines.push(line))
     .then(() => "it did not give its version", messageOf);
   if (lines[0]?.startsWith("ripgrep ")) return ok(lines[0]);
   const fix = unpackAfresh(health);

@@ -1,27 +1,31 @@
 import assert from "node:assert/strict";
-import { readdirSync, truncateSync } from "node:fs";
+import { readdirSync, utimesSync } from "node:fs";
 import { join, relative } from "node:path";
 import { test } from "node:test";
 import { Backups } from "../../../../lib/features/rewind/checkpoints/backups.ts";
 import { GitIndex } from "../../../../lib/features/rewind/checkpoints/git-index.ts";
 import { Recorder } from "../../../../lib/features/rewind/checkpoints/recorder.ts";
-import { MAX_FILE_BYTES, statsAt } from "../../../../lib/features/rewind/checkpoints/state.ts";
+import { statsAt } from "../../../../lib/features/rewind/checkpoints/state.ts";
 import { commitAll } from "../../../support/rewinding.ts";
 import { tempWorld } from "../../../support/world.ts";
 
-const SHELL = { by: "shell", paths: [], trees: [], removed: [] };
+const SHELL = { by: "shell", paths: [], trees: [] };
 
 /** `log` has a row for each change: who made it, the file, and the text that was backed up. */
-function recording(world, { maxEntries, folder = join(world.root, "backups") } = {}) {
+function recording(world, { folder = join(world.root, "backups") } = {}) {
   const backups = new Backups(folder, 1e6);
   const [log, warnings] = [[], []];
-  const textOf = ({ kind, content }) => kind === "file" ? backups.read(content)?.toString() : kind;
+  const textOf = ({ kind, content }) =>
+    kind === "file" ? backups.has(content) && backups.read(content).toString() : kind;
   const recorder = new Recorder({
     place: world.place(),
     ownFolders: [world.env.TMPDIR],
     backups,
-    maxEntries,
-    record: (by, changes) => log.push(...changes.map((c) => [by, relative(world.project, c.path), textOf(c.before)])),
+    folder: join(world.root, "last-look"),
+    input: () => "1",
+    hasJobs: () => false,
+    record: ({ by, changes }) =>
+      log.push(...changes.map((c) => [by, relative(world.project, c.path), textOf(c.before)])),
     warn: (text) => warnings.push(text),
   });
   const call = (reach, work) => recorder.around(reach, async () => await work());
@@ -62,27 +66,27 @@ test("writes of one size within one tick of the clock are told apart", async () 
   assert.deepEqual(recorder.log, digits.map((digit) => ["shell", "a", digit]));
 });
 
-test("a call that throws is still recorded, and a file that is too large has no backup", async () => {
-  await using world = tempWorld({ large: "" });
-  truncateSync(world.path("large"), MAX_FILE_BYTES + 1);
+test("a call that throws is still recorded", async () => {
+  await using world = tempWorld({ a: "0" });
   await using recorder = recording(world);
   await assert.rejects(
     recorder.shell(() => {
-      world.write("large", "small");
+      world.write("a", "1");
       throw new Error("cut short");
     }),
     /cut short/,
   );
-  assert.deepEqual(recorder.log, [["shell", "large", undefined]]);
+  assert.deepEqual(recorder.log, [["shell", "a", "0"]]);
 });
 
-test("past its limit the scan stops, says so, and takes no old file for a new one", async () => {
-  await using world = tempWorld({ a: "0", b: "0", c: "0", d: "0" });
-  await using recorder = recording(world, { maxEntries: 3 });
-  await recorder.shell(() => world.write("e", "new"));
-  for (const file of "abcd") await recorder.tool(file, "1");
-  assert.deepEqual(recorder.log, [..."abcd"].map((file) => ["tool", file, "0"]));
-  assert.match(recorder.warnings.join(), /too large to watch/);
+test("more changes than the system's queue of events holds are all recorded", async () => {
+  await using world = tempWorld({ a: "0", b: "0", last: "0" });
+  await using recorder = recording(world);
+  await recorder.shell(() => {
+    for (let count = 0; count < 9000; count++) for (const file of "ab") utimesSync(world.path(file), 1, 1);
+    world.write("last", "1");
+  });
+  assert.deepEqual(recorder.log, [["shell", "last", "0"]]);
 });
 
 test("a backup that cannot be saved is a warning, and the call stands", async () => {

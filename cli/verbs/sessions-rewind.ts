@@ -1,0 +1,36 @@
+import { rewindSaved, type SavedRewind } from "../../lib/features/rewind/rewind-saved.ts";
+import { findSession, savedSessions } from "../../lib/journal/store.ts";
+import { MercuryError } from "../../lib/protocol/errors.ts";
+import { plain } from "../../lib/protocol/plain.ts";
+import { counted } from "../../lib/protocol/words.ts";
+import { shownPath } from "../../lib/tools/paths.ts";
+import type { Place } from "../../lib/workspace/place.ts";
+import { projectStore } from "../../lib/workspace/project.ts";
+import { print, printJson } from "../output.ts";
+
+/** `mercury sessions rewind`. */
+export async function rewindSession(place: Place, given: string | undefined, flags: SavedRewind & { json?: true }) {
+  const session = given === undefined ? savedSessions(projectStore(place))[0] : findSession(place, given, "rewind");
+  if (!session) throw new MercuryError(`Cannot rewind: no session is saved for "${place.cwd}"`, "load");
+  const { result, left } = await rewindSaved(place, session, flags);
+  const name = (path: string) => plain(shownPath(path, place));
+  const listOf = (title: string, lines: string[]) => [title, ...lines.map((line) => `  ${line}`)].join("\n");
+
+  if (flags.json) printJson({ ...result, ...left.length > 0 && { files_left: left } });
+  const { outcome, code, detail = "", files_refused } = result;
+  if (files_refused) {
+    const why = result.refusal === "drift" ? "have changed since" : "have no saved copy";
+    const title = `Cannot rewind: these files ${why}; add --partial to leave them, and rewind the rest`;
+    throw new MercuryError(listOf(title, files_refused.map(name)));
+  }
+  if (!code) throw new MercuryError(`Cannot rewind ${session.id}: ${detail}`);
+  if (flags.json) return;
+
+  const { files_changed, files_set_aside = [], insertions, deletions } = code;
+  const [did, set] = flags.dryRun ? ["Would restore", "Would set"] : ["Restored", "Set"];
+  const title = `${did} ${counted(files_changed.length, "file")} (+${insertions} -${deletions})`;
+  print(outcome === "noop" ? "Nothing to restore" : listOf(title, files_changed.map(name)));
+  const asides = files_set_aside.map(({ path, kept_at }) => `${name(path)} -> ${name(kept_at)}`);
+  if (asides.length > 0) print(listOf(`${set} aside what may be an only copy`, asides));
+  if (left.length > 0) print(listOf("Not restored", left.map(name)));
+}

@@ -1,0 +1,37 @@
+import type { Place } from "../../../workspace/place.ts";
+import type { Backups } from "./backups.ts";
+import type { FileEvent } from "./events.ts";
+import { readObjects } from "./git-index.ts";
+import { matchMoves } from "./match-moves.ts";
+import type { PendingCopies } from "./pending-copies.ts";
+import type { Difference, Sighting } from "./sighting.ts";
+import type { State } from "./state.ts";
+import { isUntouched, stateIn, tellEvents, type Telling } from "./tell-events.ts";
+
+interface Stores {
+  /** Its folder is the top of the checkout. */
+  place: Place;
+  copies: PendingCopies;
+  backups: Backups;
+}
+
+/** The events that some differences amount to. Whatever they replaced or removed is backed up. */
+export async function eventsOf(
+  differences: Difference[],
+  { place, copies, backups }: Stores,
+  telling: Omit<Telling, "backUp">,
+): Promise<FileEvent[]> {
+  const matching = matchMoves(differences);
+  const replaced = matching.arrivals.flatMap((arrival) => isUntouched(arrival) ? [] : arrival.source ?? []);
+  const objects = new Set([...replaced, ...matching.removed].flatMap(({ seen }) => seen.object ?? []));
+  const fetched = new Map<string | undefined, string>();
+  await readObjects(place, [...objects], (object, bytes) => fetched.set(object, backups.save(bytes)));
+
+  function backUp(seen: Sighting): State {
+    const [state, { slot, object }] = [stateIn(seen), seen];
+    if (state.kind !== "file") return state;
+    if (slot) backups.saveParts(state.content, slot.length, () => copies.get(slot));
+    return { ...state, content: fetched.get(object) ?? state.content };
+  }
+  return tellEvents(matching, { ...telling, backUp });
+}

@@ -1,0 +1,52 @@
+import { basename, dirname, join } from "node:path";
+import { namesIn } from "./raw-path.ts";
+import { ABSENT, foldersAbove, type State, stateAt, unlessClosed } from "./state.ts";
+
+export interface PreviewEntry {
+  /** Where it is on disk now, if it is. */
+  onDisk?: string;
+  state: State;
+  children?: Map<string, PreviewEntry>;
+}
+
+/** The disk as it will be after some steps, none of which has been taken. Nothing is looked for behind a link. */
+export class Preview {
+  readonly #tops = new Map<string, PreviewEntry>();
+
+  at(path: string): PreviewEntry {
+    const isTop = dirname(path) === path;
+    const [folder, name] = isTop ? [undefined, path] : [this.at(dirname(path)), basename(path)];
+    const siblings = folder ? folder.children ??= new Map() : this.#tops;
+    if (!siblings.has(name)) {
+      const onDisk = folder ? folder.state.kind === "folder" && folder.onDisk && join(folder.onDisk, name) : path;
+      siblings.set(name, onDisk ? entryAt(onDisk) : { state: ABSENT });
+    }
+    return siblings.get(name)!;
+  }
+
+  /** Folders that are missing on the way are made. */
+  put(path: string, entry: PreviewEntry): void {
+    const folder = dirname(path);
+    if (entry.state.kind !== "absent" && this.at(folder).state.kind === "absent") {
+      this.put(folder, { state: { kind: "folder", mode: 0o755 } });
+    }
+    (this.at(folder).children ??= new Map()).set(basename(path), entry);
+  }
+
+  /** Whether a link or file stands where one of a path's folders should be. */
+  isObstructed(path: string): boolean {
+    return [...foldersAbove(path)].some((folder) => ["file", "link"].includes(this.at(folder).state.kind));
+  }
+
+  isEmpty(path: string): boolean {
+    const { onDisk, children = new Map() } = this.at(path);
+    const names = onDisk ? unlessClosed(() => namesIn(onDisk)) : [];
+    return !!names?.every((name) => children.has(name))
+      && [...children.values()].every(({ state }) => state.kind === "absent");
+  }
+}
+
+export const entryAt = (onDisk: string): PreviewEntry => ({
+  onDisk,
+  state: unlessClosed(() => stateAt(onDisk)) ?? ABSENT,
+});

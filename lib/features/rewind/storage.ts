@@ -1,0 +1,73 @@
+// Where checkpoints are kept, what they weigh, and when they go.
+import * as fs from "node:fs";
+import { dirname, join } from "node:path";
+import { lockOf } from "../../journal/journal.ts";
+import { allStores, isSessionId, namesIn, sidecarOf } from "../../journal/store.ts";
+import { attempt } from "../../protocol/errors.ts";
+import { lockHolder } from "../../workspace/lock.ts";
+import type { Place } from "../../workspace/place.ts";
+
+const FOLDER = "checkpoints";
+export const LEDGER = "ledger.jsonl";
+export const BACKUPS = "backups";
+
+export const MAX_SESSION_BYTES = 512 * 1024 * 1024;
+export const MAX_TOTAL_BYTES = 768 * 1024 * 1024;
+
+export const checkpointsOf = (journal: string) => join(sidecarOf(journal), FOLDER);
+
+/** What a rewind would not delete. No cap, expiry or deletion of a session reaches it. */
+export const setAsideFolder = ({ configHome }: Place) => join(configHome, "set-aside");
+
+export function bytesUnder(path: string): number {
+  const stats = attempt(() => fs.lstatSync(path, { throwIfNoEntry: false }));
+  if (!stats?.isDirectory()) return stats?.size ?? 0;
+  return (attempt(() => fs.readdirSync(path)) ?? []).reduce((sum, name) => sum + bytesUnder(join(path, name)), 0);
+}
+
+/** Gives a fork its source's checkpoints. Backups never change, so the two share them where the disk allows. */
+export function inheritCheckpoints(source: string, fork: string): void {
+  const [from, to] = [checkpointsOf(source), checkpointsOf(fork)];
+  if (!fs.existsSync(join(from, LEDGER))) return;
+  fs.mkdirSync(join(to, BACKUPS), { recursive: true, mode: 0o700 });
+  fs.copyFileSync(join(from, LEDGER), join(to, LEDGER));
+  for (const name of namesIn(join(from, BACKUPS))) {
+    const ends = [join(from, BACKUPS, name), join(to, BACKUPS, name)] as const;
+    if (!attempt(() => (fs.linkSync(...ends), true))) attempt(() => fs.copyFileSync(...ends));
+  }
+}
+
+const sidecarsIn = (stores: string[]) =>
+  stores.flatMap((store) => namesIn(store).filter(isSessionId).map((name) => join(store, name)));
+
+/** The checkpoints of the sessions in these stores that no process holds, those unused the longest first. */
+function idleCheckpoints(stores: string[]): { folder: string; usedAt: number }[] {
+  return sidecarsIn(stores).flatMap((sidecar) => {
+    const folder = join(sidecar, FOLDER);
+    const stats = attempt(() => fs.statSync(join(folder, LEDGER))) ?? attempt(() => fs.statSync(folder));
+    return stats && lockHolder(lockOf(`${sidecar}.jsonl`)) === undefined ? [{ folder, usedAt: stats.mtimeMs }] : [];
+  }).sort((a, b) => a.usedAt - b.usedAt);
+}
+
+/** Deletes the checkpoints of a project's sessions that have lain unused for too long. */
+export function expireCheckpoints(store: string, keepMs: number): void {
+  for (const { folder, usedAt } of idleCheckpoints([store])) {
+    if (usedAt < Date.now() - keepMs) fs.rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+/** The size of every session's checkpoints together. */
+export function totalCheckpointBytes(place: Place): number {
+  return sidecarsIn(allStores(place)).reduce((sum, sidecar) => sum + bytesUnder(join(sidecar, FOLDER)), 0);
+}
+
+/** Deletes idle sessions' checkpoints, in every project, until all fit under the cap. */
+export function capCheckpoints(place: Place, maxBytes = MAX_TOTAL_BYTES): void {
+  let total = totalCheckpointBytes(place);
+  for (const { folder } of total > maxBytes ? idleCheckpoints(allStores(place)) : []) {
+    if (total <= maxBytes) return;
+    total -= bytesUnder(folder);
+    fs.rmSync(folder, { recursive: true, force: true });
+    attempt(() => fs.rmdirSync(dirname(folder)));
+  }
+}

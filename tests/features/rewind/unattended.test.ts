@@ -1,0 +1,134 @@
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { existsSync, readdirSync, renameSync, utimesSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { capCheckpoints, checkpointsOf } from "../../../lib/features/rewind/storage.ts";
+import { latestSession } from "../../../lib/journal/store.ts";
+import { calls, says, scriptedModel, stalls } from "../../../lib/testing/scripted-model.ts";
+import { projectStore } from "../../../lib/workspace/project.ts";
+import { openHost } from "../../support/host.ts";
+import { bash, opaque, treeOf, write } from "../../support/rewinding.ts";
+import { runRows } from "../../support/run.ts";
+import { eventually } from "../../support/workbench.ts";
+import { ROOT, tempWorld } from "../../support/world.ts";
+
+async function run(world, steps, flags = []) {
+  await using model = await scriptedModel([...steps, says("Done.")]);
+  const { code, stderr } = await runRows(world, model, ["Go", "--sovereign", ...flags]);
+  assert.equal(code, 0, stderr);
+  return flags.includes("--ephemeral") ? undefined : latestSession(world.place());
+}
+const rewind = (world, ...flags) => world.mercury(["sessions", "rewind", ...flags]);
+
+test("a run's last turn is rewound from the shell, a fork inherits it, and a read-only run saves nothing", async () => {
+  await using world = tempWorld({ a: "0\n" });
+  const { file } = await run(world, [bash("echo hi; cat a")]);
+  assert.equal(existsSync(checkpointsOf(file)), false);
+  await run(world, [bash("echo 1 > a")], ["-c"]);
+  await run(world, [bash("echo 2 > a")], ["-c"]);
+  assert.deepEqual(
+    [(await rewind(world, "--dry-run")).stdout, world.read("a")],
+    ["Would restore 1 file (+1 -1)\n  a\n", "2\n"],
+  );
+  await rewind(world);
+  assert.deepEqual([world.read("a"), (await rewind(world)).stdout], ["1\n", "Nothing to restore\n"]);
+
+  const fork = await run(world, [], ["-c", "--fork"]);
+  await rewind(world, fork.id, "--undo");
+  assert.equal(world.read("a"), "2\n");
+});
+
+test("what cannot go back is named, and what is set aside outlasts the session", async () => {
+  await using world = tempWorld({ a: "0", "../Downloads/photo": "only copy" });
+  const { id } = await run(world, [opaque(world, "echo 1 > a; mv ../Downloads/photo .")]);
+  world.write("a", "mine");
+  const refused = await rewind(world);
+  assert.match(`${refused.code} ${refused.stderr}`, /^1 .*have changed since; add --partial.*\n +a\n/);
+  const { code, files_left } = JSON.parse((await rewind(world, "--partial", "--json")).stdout);
+  await world.mercury(["sessions", "delete", id, "--yes"]);
+  assert.deepEqual(
+    [files_left, readdirSync(world.project), world.read(code.files_set_aside[0].kept_at)],
+    [[world.path("a")], ["a"], "only copy"],
+  );
+});
+
+test("a rewind that is killed is finished by the next, and both parts are undone together", async () => {
+  await using world = tempWorld(Object.fromEntries([..."abcdefgh"].map((name) => [name, name])));
+  const before = treeOf(world.project);
+  await run(world, [opaque(world, "for each in *; do echo more >> $each; done")]);
+  const after = treeOf(world.project);
+  const env = { NODE_OPTIONS: `--require ${join(ROOT, "tests", "support", "kill-at-step.cjs")}`, KILL_AT_STEP: "11" };
+  assert.equal((await world.mercury(["sessions", "rewind"], { build: "node", env })).signal, "SIGKILL");
+  assert.deepEqual([world.read("a"), world.read("h")], ["a", "hmore\n"]);
+  await rewind(world);
+  assert.deepEqual(treeOf(world.project), before);
+  await rewind(world, "--undo");
+  assert.deepEqual(treeOf(world.project), after);
+});
+
+test("names that are not UTF-8 are restored", async () => {
+  await using world = tempWorld();
+  const shell = (script) => execFileSync("bash", ["-c", script], { cwd: world.project, encoding: "latin1" });
+  shell("mkdir $'d\\xff'; echo 1 > $'d\\xff/a\\xfe'; echo 2 > $'b\\xe9'; echo 3 > $'c\\xe9'");
+  const listing = () => shell("LC_ALL=C grep -r . | LC_ALL=C sort");
+  const before = listing();
+  await run(world, [opaque(world, "rm -r d*; mv b* moved; echo more | tee -a c*")]);
+  assert.notEqual(listing(), before);
+  assert.deepEqual([(await rewind(world)).stderr, listing()], ["", before]);
+});
+
+test("a background crewmate is stopped first, its writes go back, and its end starts no turn", async () => {
+  await using world = tempWorld();
+  const lead = [calls("Crewmate", { description: "Write", prompt: "CREW", run_in_background: true })];
+  const crew = [write("made", "x"), stalls(says("Still at it"))];
+  await using model = await scriptedModel(({ messages }) =>
+    (messages.some(({ role, text }) => role === "user" && text.includes("CREW")) ? crew : lead).shift() ?? says("Done.")
+  );
+  const host = await openHost(world, model, { flags: ["--sovereign"], hello: { file_checkpoints: true } });
+  await host.prompt("Go", { id: "1" });
+  await host.outcome();
+  await eventually(() => crew.length === 0);
+  const { outcome } = await host.ask("session/rewind", { user_message_id: "1", mode: "code" });
+  assert.deepEqual([outcome, readdirSync(world.project), host.rows("task").at(-1).status], ["applied", [], "stopped"]);
+  await host.close();
+  assert.equal(host.rows("outcome").length, 1);
+});
+
+test("checkpoints count in a session's size, and the least used go when all are over the cap", async () => {
+  await using world = tempWorld({ a: "a".repeat(2e6), b: "b".repeat(2e6) });
+  const sessions = [await run(world, [bash("rm a")]), await run(world, [bash("rm b")])];
+  assert.match((await world.mercury(["sessions", "list"])).stdout, /2\.0 MB[^]*2\.0 MB/);
+  utimesSync(join(checkpointsOf(sessions[0].file), "ledger.jsonl"), 1, 1);
+  capCheckpoints(world.place(), 3e6);
+  assert.deepEqual(sessions.map(({ file }) => [existsSync(file), existsSync(checkpointsOf(file))]), [
+    [true, false],
+    [true, true],
+  ]);
+});
+
+test("an ephemeral run leaves no output or scratch folder, and a deleted session no prompt", async () => {
+  await using world = tempWorld();
+  await run(world, [bash("seq 100000")], ["--ephemeral"]);
+  assert.deepEqual(readdirSync(world.env.TMPDIR, { recursive: true }).filter((name) => /project/.test(name)), []);
+  const { id } = await run(world, []);
+  const history = join(projectStore(world.place()), "editor", "history.jsonl");
+  world.write(history, "\"Other\"\n\"Go \"\n");
+  await world.mercury(["sessions", "delete", id, "--yes"]);
+  assert.equal(world.read(history), "\"Other\"\n");
+});
+
+test("a renamed project adopts its sessions, checkpoints and pinned rules", async () => {
+  await using world = tempWorld({ a: "0" });
+  await run(world, [bash("rm a")]);
+  const cwd = world.path("../renamed");
+  const rules = (folder) => join(projectStore({ ...world.place(), cwd: folder }), "memory", "library", "pinned.md");
+  world.write(rules(world.project), "- Old rule\n");
+  world.write(rules(cwd), "- New rule\n");
+  renameSync(world.project, cwd);
+  const sessions = async (...words) => (await world.mercury(["sessions", ...words], { cwd })).stdout;
+  assert.equal(await sessions("adopt"), `${world.project}\n`);
+  assert.match(await sessions("adopt", world.project), /^Adopted 1 session/);
+  await sessions("rewind");
+  assert.deepEqual([world.read(join(cwd, "a")), world.read(rules(cwd))], ["0", "- New rule\n- Old rule\n"]);
+});
