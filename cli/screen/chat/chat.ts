@@ -108,10 +108,12 @@ export class Chat implements View {
   /** Does what Enter does with this text. A prompt waits for the connection. */
   submit(text: string, priority: Priority = this.#follower.activity.isRunning ? "now" : "next"): void {
     if (text === "") return;
-    this.#dial.rest();
+    const inMode = this.#dial.rest();
     const work = this.#commands.workFor(text);
     if (work) return void this.#attempt(() => work().then(() => this.#followSettings()));
-    this.#follower.send({ id: crypto.randomUUID(), text, priority, images: this.#composer.imagesIn(text) });
+    const input = { id: crypto.randomUUID(), text, priority, images: this.#composer.imagesIn(text) };
+    // A prompt runs in the mode that was showing when it was sent.
+    this.#follower.send(input, inMode.then(() => this.#follower.connected));
   }
 
   /** Takes out all that was typed and never reached the session. The history keeps it too. */

@@ -10,6 +10,7 @@ const SOVEREIGN_REST_MS = 1500;
 export class ModeDial {
   #shown: Mode | undefined;
   #timer: ReturnType<typeof setTimeout> | undefined;
+  #applied: Promise<void> | undefined;
 
   constructor(private readonly apply: (mode: Mode) => Promise<void>) {}
 
@@ -24,12 +25,12 @@ export class ModeDial {
     this.#timer = setTimeout(() => this.rest(), this.#shown === "sovereign" ? SOVEREIGN_REST_MS : REST_MS);
   }
 
-  /** Applies the mode now, for a user who has gone on to something else. */
+  /** Applies the mode now, for a user who has gone on to something else. Resolves once it is in force. */
   async rest(): Promise<void> {
     const mode = this.#timer && this.#shown;
     this.stop();
-    if (!mode) return;
-    await this.apply(mode);
+    if (!mode) return await this.#applied;
+    await (this.#applied = this.apply(mode));
     if (!this.#timer) this.#shown = undefined;
   }
 
