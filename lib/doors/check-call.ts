@@ -52,6 +52,10 @@ let powerShell: Shell | undefined;
 
 /** The tools that need a session to run, but only a tool environment to be judged. */
 const JUDGES: Record<string, (input: JsonObject, toolEnv: ToolEnv) => Effect[] | Promise<Effect[]>> = {
+  async Browser(input, toolEnv) {
+    const { destinationOf, openEffect } = await import("../features/browser/destination.ts");
+    return [await openEffect(destinationOf(parsed(v.string(), input.url, "Browser"), toolEnv), toolEnv)];
+  },
   Crewmate: (input, toolEnv) => crewmateEffects(parsed(assignment, input, "Crewmate"), toolEnv),
   Debug: (input, toolEnv) => debugEffects(parsed(debugInput, input, "Debug"), toolEnv),
   LspRead: (input, toolEnv) => lspReadEffects(parsed(readInput, input, "LspRead"), toolEnv),

@@ -5,6 +5,7 @@ import { advisor } from "../features/advisor/advisor.ts";
 import { apollo } from "../features/apollo/apollo.ts";
 import { background, startInBackground } from "../features/background/background.ts";
 import { basics } from "../features/basics/basics.ts";
+import { browser } from "../features/browser/browser.ts";
 import { codeCells } from "../features/cells/code-cells.ts";
 import { coreCommands } from "../features/commands/commands.ts";
 import { crew, runChecker } from "../features/crew/crew.ts";
@@ -53,6 +54,7 @@ const FULL: Plug[] = [
   codeCells,
   powershell,
   web,
+  browser,
   memory,
   advisor,
   crew,

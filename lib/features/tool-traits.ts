@@ -5,6 +5,7 @@ import { type ToolTraits, TRAITS as builtIn } from "../tools/traits.ts";
 import type { Place } from "../workspace/place.ts";
 import { TRAITS as apollo } from "./apollo/traits.ts";
 import { TRAITS as background } from "./background/traits.ts";
+import { TRAITS as browser } from "./browser/traits.ts";
 import { TRAITS as cells } from "./cells/traits.ts";
 import { TRAITS as crew } from "./crew/traits.ts";
 import { TRAITS as debug } from "./debug/traits.ts";
@@ -17,9 +18,10 @@ import { TRAITS as terminal } from "./terminal/traits.ts";
 import { TRAITS as web } from "./web/traits.ts";
 
 const ALL = new Map<string, ToolTraits>(
-  [builtIn, apollo, background, cells, crew, debug, lsp, mcp, memory, powershell, skills, terminal, web].flatMap(
-    Object.entries,
-  ),
+  [builtIn, apollo, background, browser, cells, crew, debug, lsp, mcp, memory, powershell, skills, terminal, web]
+    .flatMap(
+      Object.entries,
+    ),
 );
 
 /** An MCP server's tool has only its name. */

@@ -56,6 +56,14 @@ const SERVICE = step("Service", {
 }, "ready");
 const FETCHES = numbered(5, (page) => step("WebFetch", { url: `http://127.0.0.1:8421/${page}` }, "# A page"));
 
+const REPL = [
+  step("Terminal", { command: "PS1='$ ' bash --norc" }, "$"),
+  ...numbered(20, (n) => step("Terminal", { keys: `echo $((${n} + 1000))<Enter>` }, String(n + 1000))),
+  step("TaskStop", { task_id: "main" }, "Stopped"),
+];
+const SNAPSHOTS = [step("Browser", { url: "page.html" }, "Buy 99"), ...numbered(20, () => step("Browser", {}, "Buy 99"))];
+const SHOP = numbered(100, (n) => `<li><a href="#${n}">Item ${n}</a> costs <b>${n}</b> <button>Buy ${n}</button>`).join("");
+
 const TOOLS: Record<string, Deed> = {
   "bash": turn(echoes(mercury, 50)),
   "write": turn(numbered(50, (file) => step("Write", { file_path: `../tmp/${file}`, content: "" }, `tmp/${file}`))),
@@ -63,6 +71,12 @@ const TOOLS: Record<string, Deed> = {
   "cell-js": cells("js"),
   "cell-py": cells("py"),
   "monitor": tool("Monitor", { command: "sleep 60", description: "Nothing" }),
+  "wait": turn([
+    step("Bash", { command: "echo up; sleep 60", description: "job", run_in_background: true }, "Started"),
+    step("Wait", { id: "job", until: "up" }, "Matched"),
+  ]),
+  "terminal": within({ eachMs: 30 }, turn(REPL)),
+  "browser": { setUp: (world) => world.write("page.html", SHOP), ...within({ eachMs: 200 }, turn(SNAPSHOTS)) },
   "service": turn([SERVICE]),
   "web-fetch": turn([SERVICE, ...FETCHES], "--allowed-tools", "WebFetch(domain:127.0.0.1)"),
   "lsp": {
