@@ -61,8 +61,13 @@ const REPL = [
   ...numbered(20, (n) => step("Terminal", { keys: `echo $((${n} + 1000))<Enter>` }, String(n + 1000))),
   step("TaskStop", { task_id: "main" }, "Stopped"),
 ];
-const SNAPSHOTS = [step("Browser", { url: "page.html" }, "Buy 99"), ...numbered(20, () => step("Browser", {}, "Buy 99"))];
-const SHOP = numbered(100, (n) => `<li><a href="#${n}">Item ${n}</a> costs <b>${n}</b> <button>Buy ${n}</button>`).join("");
+const SNAPSHOTS = [
+  step("Browser", { url: "page.html" }, "Buy 99"),
+  ...numbered(20, () => step("Browser", {}, "Buy 99")),
+];
+const SHOP = numbered(100, (n) => `<li><a href="#${n}">Item ${n}</a> costs <b>${n}</b> <button>Buy ${n}</button>`).join(
+  "",
+);
 
 const TOOLS: Record<string, Deed> = {
   "bash": turn(echoes(mercury, 50)),

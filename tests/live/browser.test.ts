@@ -82,7 +82,7 @@ test("a bug in a Vite app is seen, mended and checked", async () => {
   assert.match(results[7], /list \[e\d+\]\n {2}listitem "Eggs"/);
   assert.doesNotMatch(results[7], /Errors|Failed/);
   assert.match(JSON.stringify(model.requests[8].body), /"image\/png","data":"iVBOR/);
-  assert.match(results[9], /Uncaught SyntaxError: .*main\.js.*:7\)/);
+  assert.match(results[9], /Uncaught SyntaxError: .*main\.js.*:6\)/);
   assert.match(results[11], /Failed to resolve import/);
 });
 

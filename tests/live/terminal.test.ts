@@ -27,7 +27,7 @@ for (const flags of [[], ["--sandbox"]]) {
       keys("ab<Enter>twice(word)<Enter>", "abab"),
       keys("print('asleep'); time.sleep(600)<Enter>", "asleep"),
       keys("<C-c>", "KeyboardInterrupt"),
-      keys("<C-d>", "the end"),
+      keys("exit()<Enter>", "the end"),
     ], flags);
     assert.match(results[2], /Password:\n>>> twice\(word\)\n'abab'/);
     assert.match(results[5], /KeyboardInterrupt[^]*Ended: Exit code 0/);

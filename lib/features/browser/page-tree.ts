@@ -21,6 +21,8 @@ export class PageTree {
   #references = new Map<string, string>();
   #nodes = new Map<string, TreeNode>();
   #count = 0;
+  /** Links that start with this are shown without it. */
+  #base = "";
 
   /** `mask` comes ahead of cutting and quoting, after which a secret could not be recognised. */
   constructor(private readonly mask: (text: string) => string) {}
@@ -28,6 +30,7 @@ export class PageTree {
   async read(page: Page): Promise<string> {
     const root = await page.accessibility.snapshot({ interestingOnly: false, includeIframes: true });
     const earlier = this.#references;
+    this.#base = page.url().replace(/[?#].*/, "").replace(/[^/]*$/, "");
     [this.#references, this.#nodes] = [new Map(), new Map()];
     return (root ? childrenOf(root) : []).flatMap((node) => this.#lines(node, "", earlier)).join("\n");
   }
@@ -58,9 +61,13 @@ export class PageTree {
       ...FLAGS.filter((flag) => node[flag]),
       ...STATES.map((state) => node[state] !== undefined && `${state}=${node[state]}`),
       node.invalid && "invalid",
-      node.role === "link" && node.url && cutLine(this.mask(node.url), 200),
+      node.role === "link" && node.url && cutLine(this.mask(this.#relative(node.url)), 200),
     ].filter(Boolean).join(" ");
     return [indent + line, ...isSaid ? [] : children.flatMap((child) => this.#lines(child, `${indent}  `, earlier))];
+  }
+
+  #relative(url: string): string {
+    return this.#base && url.startsWith(this.#base) ? `./${url.slice(this.#base.length)}` : url;
   }
 
   #quoted(text: string): string {

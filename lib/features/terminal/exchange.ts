@@ -8,7 +8,7 @@ import type { Reader } from "./reader.ts";
 import type { RunningTerminal } from "./running-terminal.ts";
 
 /** How long a program must print nothing before it counts as waiting. */
-const QUIET_MS = { atPrompt: 10, afterKey: 10, afterEscape: 60, betweenLines: 200, atEnd: 400, atStart: 5000 };
+const QUIET_MS = { atPrompt: 5, afterKey: 10, afterEscape: 60, betweenLines: 200, atEnd: 400, atStart: 5000 };
 /** A spinner is never quiet. */
 const RESTLESS_MS = 5000;
 const PROMPT = /[$#%>:?)\]›❯] $/;
@@ -121,7 +121,7 @@ export class Exchange {
     const { screen, task } = this.terminal;
     const text = foldRuns(`${screen.text(true)}\n`).trimEnd();
     task.output?.markRead();
-    const standing = this.#isRunning ? ["Still running", ...screen.marks()] : [`Ended: ${task.ending ?? "stopped"}`];
+    const standing = this.#isRunning ? ["Still running", ...screen.marks()] : [(task.ending ?? "Stopped").replace(/^Exit/, "Ended: Exit")];
     const footer = [note, ...standing].filter(Boolean).join(". ");
     return (task.status === "failed" ? fail : ok)(`${text || "[The screen is blank]"}\n[${footer}]`);
   }

@@ -15,6 +15,7 @@ const UNKNOWN_LINE = unknown(
     + "<C-c> and the whole line, typed out, can be judged.",
 );
 const OPENS_TEXT = /['"`]|<<|\\$/;
+const MAY_GO_ON = /['"`({[|&<]|\b(if|for|while|until|case|select|function|coproc)\b/;
 const HIDDEN_SHELL = unknown("What this runs cannot be known, since the shell that reads it is out of sight.");
 
 /** What starting a command in a terminal does. It is opaque, since keys can make any program do more than its line says. */
@@ -100,6 +101,7 @@ export class Keyboard {
   /** Bash itself says, since a parser that disagreed with it would judge another command than the one that runs. */
   async #isUnfinished(script: string): Promise<boolean> {
     if (/(?<!\\)(\\\\)*\\$/.test(script)) return true;
+    if (!MAY_GO_ON.test(script)) return false;
     const { place } = this.toolEnv;
     const options = { cwd: place.userHome, env: { LC_ALL: "C" }, input: `${script}\n` };
     const checked = await runProgram([findBash(place.env, place.platform), "--norc", "-n"], options).catch(() => {});

@@ -17,6 +17,9 @@ const PROMPTING = ["EDITOR", "VISUAL", "GIT_EDITOR", "GIT_SEQUENCE_EDITOR", "GIT
 /** The model's lines stay out of the user's histories. */
 const OWN_VARIABLES = { TERM: "xterm-256color", HISTFILE: "", NODE_REPL_HISTORY: "", PYTHON_HISTORY: "/dev/null" };
 
+/** A job has the keyboard to itself. Otherwise C-c would reach the sandbox around it too, and end them both. */
+const AS_A_JOB = ["set -m; eval \"shift; $1\"; exit", "bash"];
+
 function envOf(toolEnv: ToolEnv) {
   const { COLUMNS: _columns, LINES: _lines, ...env } = shellEnv(toolEnv.childEnv(), toolEnv.shellFolder);
   const turnedOff = PROMPTING.filter((name) => env[name] === "true" || env[name] === "0");
@@ -50,7 +53,7 @@ export class RunningTerminal {
     const [cwd, env] = [toolEnv.shellFolder, envOf(toolEnv)];
     const started = new RunningTerminal(command, toolEnv);
     const { screen } = started;
-    const argv = [findBash(env, toolEnv.place.platform), "--norc", "-c", command];
+    const argv = [findBash(env, toolEnv.place.platform), "--norc", "-c", ...confinement ? AS_A_JOB : [], command];
     const decoder = new TextDecoder();
     const child = started.#child = await startProcess(confinement?.confine(argv, cwd, { lasting: true }) ?? argv, {
       cwd,

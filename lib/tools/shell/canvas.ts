@@ -2,6 +2,7 @@
 // A terminal emulator would wrap long lines, and is a hundred times too slow for a command that prints a gigabyte.
 import { plain } from "../../protocol/plain.ts";
 
+const CONTROL = /[\x00-\x08\x0b-\x1f\x7f-\x9f]/;
 const MOVE = /\r(?!\n)|\x08|\x1b\[(\d*)([A-GJK])/g;
 /** An ending that the next piece may complete. */
 const UNFINISHED = /(?:\r|\x1b(?:\[[0-?]*|\][^\x07\x1b\n]*\x1b?|[ -/]*))$/;
@@ -34,6 +35,7 @@ export class Canvas {
     const whole = this.#unfinished + piece;
     this.#unfinished = UNFINISHED.exec(whole.slice(-LONGEST_SEQUENCE))?.[0] ?? "";
     const text = whole.slice(0, whole.length - this.#unfinished.length);
+    if (!CONTROL.test(text)) return this.#print(text);
     let drawn = 0;
     for (const move of text.matchAll(MOVE)) {
       this.#print(plain(text.slice(drawn, move.index)));
