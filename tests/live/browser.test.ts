@@ -63,20 +63,29 @@ test("a bug in a Vite app is seen, mended and checked", async () => {
   });
   symlinkSync(join(vite, "node_modules"), world.path("node_modules"));
   const url = `http://127.0.0.1:${port}/`;
-  const { results, model } = await turn(world, [
-    calls("Bash", { command: `npx vite --host 127.0.0.1 --port ${port}`, run_in_background: true }),
-    calls("Wait", { until: url }),
-    browse({ url }),
-    on("textbox \"Item\"", "type", { text: "Milk", press: "Enter" }),
-    calls("Bash", { command: "sed -i s/pushh/push/ main.js" }),
-    browse({ url }),
-    on("textbox \"Item\"", "type", { text: "Eggs" }),
-    on("button \"Add\"", "click", { screenshot: true }),
-    calls("Bash", { command: "echo 'let = = 1' >> main.js" }),
-    browse({ url }),
-    calls("Bash", { command: "echo 'import \"./absent.js\"' > main.js" }),
-    browse({ wait_for: "Failed to resolve" }),
-  ]);
+  const { results, model } = await turn(
+    world,
+    [
+      calls("Bash", {
+        command: `npx vite --host 127.0.0.1 --port ${port}`,
+        description: "vite",
+        run_in_background: true,
+      }),
+      calls("Wait", { until: url }),
+      browse({ url }),
+      on("textbox \"Item\"", "type", { text: "Milk", press: "Enter" }),
+      calls("Bash", { command: "sed -i s/pushh/push/ main.js" }),
+      browse({ url }),
+      on("textbox \"Item\"", "type", { text: "Eggs" }),
+      on("button \"Add\"", "click", { screenshot: true }),
+      calls("Bash", { command: "echo 'let = = 1' >> main.js" }),
+      browse({ url }),
+      calls("Bash", { command: "echo 'import \"./absent.js\"' > main.js" }),
+      browse({ wait_for: "Failed to resolve" }),
+      calls("TaskStop", { task_id: "vite" }),
+    ],
+    ["--mode", "flow"],
+  );
   assert.match(results[2], /"Shopping"\..*\nheading "Shopping" \[e1\] level=1\n[^]*button "Add"/);
   assert.match(results[3], /^Errors:\n- Uncaught TypeError: items.pushh is not a function\n.*main\.js:4/);
   assert.match(results[7], /list \[e\d+\]\n {2}listitem "Eggs"/);

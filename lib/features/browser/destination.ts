@@ -24,8 +24,8 @@ export function destinationOf(text: string, { place }: Pick<ToolEnv, "place">): 
 
 export const readEffect = (url: URL): Effect => ({ kind: "read", path: fileURLToPath(url), reach: "file" });
 
-export const openEffect = async (url: URL, _toolEnv: ToolEnv): Promise<Effect> =>
-  url.protocol === "file:" ? readEffect(url) : await fetchEffect(url);
+export const openEffect = async (url: URL, toolEnv: ToolEnv): Promise<Effect> =>
+  url.protocol === "file:" ? readEffect(url) : await fetchEffect(url, toolEnv);
 
 /** Using a page that is being built needs no approval of its own. Using somebody else's site may. */
 export function useEffect(url: URL): Effect {

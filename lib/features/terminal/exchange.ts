@@ -121,7 +121,9 @@ export class Exchange {
     const { screen, task } = this.terminal;
     const text = foldRuns(`${screen.text(true)}\n`).trimEnd();
     task.output?.markRead();
-    const standing = this.#isRunning ? ["Still running", ...screen.marks()] : [(task.ending ?? "Stopped").replace(/^Exit/, "Ended: Exit")];
+    const standing = this.#isRunning
+      ? ["Still running", ...screen.marks()]
+      : [(task.ending ?? "Stopped").replace(/^Exit/, "Ended: Exit")];
     const footer = [note, ...standing].filter(Boolean).join(". ");
     return (task.status === "failed" ? fail : ok)(`${text || "[The screen is blank]"}\n[${footer}]`);
   }

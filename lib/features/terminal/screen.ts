@@ -119,7 +119,7 @@ export class Screen {
       if (line.getCell(column, cell)?.isInverse()) text += cell.getChars();
     }
     text = text.trim();
-    // Part of a secret could not be masked by itself, but is not in the masked line.
-    return text && this.#linesFrom(row)[0]?.includes(text) ? text : "";
+    // One letter is a drawn cursor. Part of a secret could not be masked by itself, but is not in the masked line.
+    return text.length > 1 && this.#linesFrom(row)[0]?.includes(text) ? text : "";
   }
 }

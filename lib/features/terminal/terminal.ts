@@ -10,13 +10,19 @@ import { TRAITS } from "./traits.ts";
 const WANTS_TERMINAL =
   /not (from |to |on |in )?(an? )?(interactive|tty|terminal)|no tty|\/dev\/tty|(terminal|tty) is required|(requires|needs|must be run (from|in)) an? (interactive|tty|terminal)|inappropriate ioctl|EOF when reading|raw mode is not supported|error opening terminal|could not read (username|password)|non-?interactive (mode|shell|terminal|environment)/i;
 /** A program that finds nobody there often stops at its question, and some then report success. */
-const ENDS_IN_QUESTION = /(\[y[,/]n[^\]\n]*\]|\(y(es)?\/no?\))[?:]? *\n?(\[.*\])?$|[?:)] \n\[Exit code \d+\]$/i;
+const QUESTIONS = [
+  /(\[y[,/]n[^\]\n]*\]|\(y(es)?\/no?\))[?:]? *\n?(\[.*\])?$/i,
+  /[?:)] \n\[Exit code \d+\]$/,
+  // As the prompt libraries of most JavaScript wizards draw one.
+  /(^|\n)◆ [^◇]*\n└\s*(\[.*\])?$/,
+  /(^|\n)\? .*(›|\(Use arrow keys\)|\) $)/,
+];
 const HINT = "[It seems to need a terminal, or answers. Run it there: "
   + "ToolCall {\"name\":\"Terminal\",\"input\":{\"id\":\"main\",\"command\":\"…\"}}]";
 
 function wantsTerminal({ status, content }: ToolResult): boolean {
   const ending = textOf(content).slice(-2000);
-  return ENDS_IN_QUESTION.test(ending) || (status === "error" && WANTS_TERMINAL.test(ending));
+  return QUESTIONS.some((question) => question.test(ending)) || (status === "error" && WANTS_TERMINAL.test(ending));
 }
 
 export function terminal(agent: Agent): Feature | undefined {

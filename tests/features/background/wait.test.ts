@@ -33,7 +33,7 @@ async function turn(world, steps) {
 
 test("a command that passes its timeout goes on, and each line reaches the model once", async () => {
   await using world = tempWorld();
-  const command = `echo one; ${gate("a")}; echo two; ${gate("b")}; printf '1%%\\r99%%\\rthree\\n'; exit 3`;
+  const command = `cd .; echo one; ${gate("a")}; echo two; ${gate("b")}; printf '1%%\\r99%%\\rthree\\n'; exit 3`;
   const { results, statuses, heard } = await turn(world, [
     calls("Bash", { command, description: "build", timeout: 1000 }),
     open("a"),

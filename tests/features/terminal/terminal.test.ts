@@ -176,3 +176,11 @@ test("a build with no pseudo-terminal has no Terminal", { skip: !process.env.MER
   await using world = tempWorld();
   assert.deepEqual((await turn(world, [start("true")])).statuses, ["error"]);
 });
+
+test("a wizard that stops at its question points to Terminal, and an ordinary failure does not", HAS_TERMINALS, async () => {
+  await using world = tempWorld();
+  const outputs = ["│\n◆  Project name:\n│  shop\n└\n", "? Pick one › \n", "◆  Step\n└  Done\n", "?? new.txt\n"];
+  const commands = [...outputs.map((output) => `printf '${output}'`), "echo 'error: no such file'; false"];
+  const { results } = await turn(world, commands.map((command) => calls("Bash", { command })));
+  assert.deepEqual(results.map((text) => text.includes("Terminal")), [true, true, false, false, false]);
+});
