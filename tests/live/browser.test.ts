@@ -1,15 +1,17 @@
 // Browser, in Debian's Chromium.
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { readdirSync, symlinkSync } from "node:fs";
+import { readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { test } from "node:test";
+import { attempt } from "../../lib/protocol/errors.ts";
 import { calls, says, scriptedModel } from "../../lib/testing/scripted-model.ts";
 import { processTable } from "../../lib/workspace/process-table.ts";
 import { freePort } from "../features/background/free-port.ts";
 import { openHost } from "../support/host.ts";
 import { runRows } from "../support/run.ts";
+import { eventually } from "../support/workbench.ts";
 import { tempWorld } from "../support/world.ts";
 import { cached, run } from "./support/cache.ts";
 import { debianPackages } from "./support/debian.ts";
@@ -30,8 +32,9 @@ async function turn(world, steps, flags = LOOPBACK) {
   await using model = await scriptedModel([...steps, says("Done.")]);
   const ran = await runRows(world, model, ["Go", ...flags], { env: { MY_TOKEN: SECRET } });
   assert.equal(ran.stderr, "");
-  const commandOf = ({ pid }) => Deno.readTextFile(`/proc/${pid}/cmdline`).catch(() => "");
-  assert.deepEqual((await Promise.all(processTable().map(commandOf))).filter((line) => line.includes(world.root)), []);
+  // The browser's crash handlers detach from it, and end by themselves just after it.
+  const commandOf = ({ pid }) => attempt(() => readFileSync(`/proc/${pid}/cmdline`, "utf8"));
+  await eventually(() => !processTable().some((row) => commandOf(row)?.includes(world.root)));
   assert.deepEqual(readdirSync(world.root, { recursive: true }).filter((path) => /scratchpad.browser-/.test(path)), []);
   return { model, results: model.toolResults(), statuses: ran.ofType("tool_result").map(({ status }) => status) };
 }

@@ -44,6 +44,7 @@ test("a command that passes its timeout goes on, and each line reaches the model
     wait({}),
     wait({ id: "other" }),
   ]);
+  assert.match(results[0], /\n\[Its cd does not carry over: the shell is still in /);
   assert.match(results[0], /^one\n\[It passed its timeout, and is still running in the background as shell\..*"Wait"/);
   assert.deepEqual(
     [results[2], results[3], ...results.slice(5)],

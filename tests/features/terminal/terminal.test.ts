@@ -79,7 +79,7 @@ test("git add -p stages one hunk of two", HAS_TERMINALS, async () => {
     start("git add -p", "never", { keys: "n<Enter>y<Enter>" }),
   ]);
   assert.match(results[0], /need a terminal/);
-  assert.equal(world.git("show", ":a.txt").trim(), text("a", "B").trim());
+  assert.equal(world.git("show", ":a.txt").trim(), text("a", "B").trim(), results[1]);
 });
 
 test("a line for a shell is judged at Enter, however it was typed", HAS_TERMINALS, async () => {
