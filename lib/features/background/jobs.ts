@@ -109,7 +109,8 @@ export async function startShell(
   const details = { output_file: file.path };
   if (!("child" in command)) return ok(`Started ${task.id}. ${next}`, details);
   const note = `[${MOVED[command.cause]} is still running in the background as ${task.id}. ${next}]`;
-  const folder = command.command.reportFolder && `[Its cd does not carry over: the shell is still in ${command.command.folder}]`;
+  const folder = command.command.reportFolder
+    && `[Its cd does not carry over: the shell is still in ${command.command.folder}]`;
   return ok([command.text.trimEnd(), note, folder].filter(Boolean).join("\n"), details);
 }
 

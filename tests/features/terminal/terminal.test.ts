@@ -57,7 +57,10 @@ test(
     const { results } = await turn(world, [
       start("node", "> $"),
       keys("let n = 6<Enter>void setTimeout(() => console.log('late', n * 7), 200)<Enter>", "late"),
-      keys("for (const c of 'x'.repeat(110) + process.env.MY_TOKEN + '\\n') fs.writeSync(1, c)<Enter>", "KEN]"),
+      keys(
+        "for (const c of 'x'.repeat(110) + process.env.MY_TOKEN + '\\n') fs.writeSync(1, c)<Enter>",
+        "KEN]\\s+1\\s+> ",
+      ),
       keys("for (let i = 0; i < 60; i++) console.log('row', i)<Enter>", "row 59"),
       keys("<C-d>", "never"),
     ]);
@@ -177,10 +180,14 @@ test("a build with no pseudo-terminal has no Terminal", { skip: !process.env.MER
   assert.deepEqual((await turn(world, [start("true")])).statuses, ["error"]);
 });
 
-test("a wizard that stops at its question points to Terminal, and an ordinary failure does not", HAS_TERMINALS, async () => {
-  await using world = tempWorld();
-  const outputs = ["│\n◆  Project name:\n│  shop\n└\n", "? Pick one › \n", "◆  Step\n└  Done\n", "?? new.txt\n"];
-  const commands = [...outputs.map((output) => `printf '${output}'`), "echo 'error: no such file'; false"];
-  const { results } = await turn(world, commands.map((command) => calls("Bash", { command })));
-  assert.deepEqual(results.map((text) => text.includes("Terminal")), [true, true, false, false, false]);
-});
+test(
+  "a wizard that stops at its question points to Terminal, and an ordinary failure does not",
+  HAS_TERMINALS,
+  async () => {
+    await using world = tempWorld();
+    const outputs = ["│\n◆  Project name:\n│  shop\n└\n", "? Pick one › \n", "◆  Step\n└  Done\n", "?? new.txt\n"];
+    const commands = [...outputs.map((output) => `printf '${output}'`), "echo 'error: no such file'; false"];
+    const { results } = await turn(world, commands.map((command) => calls("Bash", { command })));
+    assert.deepEqual(results.map((text) => text.includes("Terminal")), [true, true, false, false, false]);
+  },
+);
