@@ -8,6 +8,8 @@ import { lastSegment, shown, SOME_NAME, UNKNOWN } from "./values.ts";
 export interface Input {
   from: "nothing" | "pipe" | "text" | "file";
   text: string;
+  /** The file's path, when it is one. */
+  file?: string;
 }
 
 export const NO_INPUT: Input = { from: "nothing", text: "" };

@@ -13,7 +13,7 @@ const OUTSIDE = "gh glab hub tea ssh scp sftp rsync rclone gpg docker podman ner
 const PROGRAMMABLE = "ed ex vi vim nvim nano emacs rename pandoc convert magick mogrify ffmpeg patch";
 
 /** They add nothing to the program that they start, or to git. */
-const PLAIN = "env time gtime timeout gtimeout nice ionice stdbuf builtin command exec nohup setsid xargs gxargs "
+const PLAIN = "env time gtime timeout gtimeout nice ionice stdbuf arch builtin command exec nohup setsid xargs gxargs "
   + "flock taskset watch jobs kill pkill killall curl wget git";
 
 export function usualSide(name: string, worksOnFiles: boolean): Side {

@@ -54,7 +54,8 @@ function judgeFile(redirection: Redirect, expansion: Expansion, streams: Streams
     const isDuplicate = operator.endsWith("&") && /^(\d+-?|-)$/.test(path);
     if (descriptor === 0) {
       const isStream = isDuplicate || (STREAM.test(path) && path !== "/dev/null");
-      streams.input = { from: isStream ? "pipe" : "file", text: path === PIPE_PATH ? expansion.piped : UNKNOWN };
+      const file = frame.walker.findings.resolve(path, expansion.scope.folder);
+      streams.input = { file, from: isStream ? "pipe" : "file", text: path === PIPE_PATH ? expansion.piped : UNKNOWN };
     }
     if (isDuplicate || path === "/dev/null" || path === PIPE_PATH) continue;
     if (STREAM.test(path) && (!isInput || /^\/dev\/(tcp|udp)/.test(path))) streams.opensDevice = true;

@@ -36,6 +36,8 @@ function runsShellFile(call: Call, operands: readonly string[]): void {
   }
   call.ruleLength = 0;
   if (input.from === "pipe" || path.includes("/fd/")) pipedScript(call);
+  if (input.from === "file" && call.site.remote) call.runsUnknown();
+  else if (input.from === "file") readShellScript(call, [input.file ?? "", ...operands.slice(1)]);
   const isReadable = input.from === "text" || (input.from === "pipe" && !isUnknown(input.text));
   if (isReadable) {
     call.runsScript(input.text, [call.name, ...operands.slice(1)], { input: { from: "nothing", text: "" } });
