@@ -22,9 +22,9 @@ export async function prepareCall(
   }
   const ready = await withInput(written.id, tool, input, caller.toolEnv);
   const ignored = unknown.length > 0
-    && `${name} has no ${
-      unknown.slice(0, 10).map((key) => JSON.stringify(key.slice(0, 50))).join(", ")
-    }, so that had no effect.`;
+    && `${name} has no ${unknown.slice(0, 10).map((key) => JSON.stringify(key.slice(0, 50))).join(", ")}, so that ${
+      tool.schema ? "may have had" : "had"
+    } no effect.`;
   if ("status" in ready) return withNotes(ready, [ignored]);
   return { ...ready, notes: [ignored, folderNote(ready, caller.toolEnv)].filter((note) => typeof note === "string") };
 }
@@ -36,7 +36,7 @@ function faultOf({ malformed = "", cut }: ToolCall, name: string): string {
   }
   try {
     JSON.parse(malformed);
-    return `the arguments of ${name} must be a JSON object.`;
+    return `the arguments of ${name} are not a JSON object, or are nested too deep.`;
   } catch (error) {
     return `the arguments of ${name} were cut short or are not a JSON object (${messageOf(error).slice(0, 200)}). `
       + "Send them whole, with each quote and backslash inside a string escaped.";

@@ -52,7 +52,7 @@ export async function runCall(call: ReadyCall, caller: Caller, running: Running)
     const result = await execute(outcome, caller, running, within).catch((error) => failure(error, caller, running));
     const wallMs = Math.round(performance.now() - start);
     const after = await caller.hooks?.after(outcome.call, result, wallMs, signal) ?? {};
-    const noted = withNotes(reviewed(result, after), [...call.notes ?? [], imitation(result)]);
+    const noted = withNotes(reviewed(result, after), [...call.notes ?? [], !caller.isUser && imitation(result)]);
     return withContext({ ...noted, ...within, hookStop: within.hookStop ?? after.stop }, said, after);
   } catch (error) {
     return failure(error, caller, running);

@@ -10,6 +10,7 @@ import { connect } from "../../mod.ts";
 import { after, crewModel, watched } from "../support/crew.ts";
 import { fixture, survivors } from "../support/mcp.ts";
 import { runRows } from "../support/run.ts";
+import { insisting } from "../support/script.ts";
 import { BUILDS, jsonLines, tempWorld } from "../support/world.ts";
 
 const hands = (prompt, more) => calls("Crewmate", { description: "A job", name: prompt, prompt, ...more });
@@ -20,7 +21,7 @@ const hooked = (world, hooks) => world.settings({ events: { hooks } });
 const answering = (answer) => `echo '${JSON.stringify(answer)}'`;
 
 async function turn(world, steps, words) {
-  await using model = await scriptedModel([...steps, says("Done")]);
+  await using model = await scriptedModel(insisting([...steps, says("Done")]));
   const run = await runRows(world, model, words);
   return { ...run, results: model.toolResults() };
 }
@@ -198,7 +199,7 @@ test("a resumed session extends its last request, and hears which work was stopp
   await runRows(world, model, ["remember: tabs", "--mode", "flow"]);
   await runRows(world, model, ["Again", "-c"]);
   const requests = model.requestsOf("remember: tabs");
-  assert.equal(requests.length, 5);
+  assert.equal(requests.length, 6);
   for (const [index, { system, tools, messages }] of requests.slice(0, -1).entries()) {
     const next = requests[index + 1];
     assert.deepEqual([next.system, next.tools, next.messages.slice(0, messages.length)], [system, tools, messages]);

@@ -47,7 +47,7 @@ test("it answers each line of any tool, and a bad line costs that line only", as
     [line("Edit", { file_path: "src/a.ts" }), "allow"],
     [line("Write", { file_path: "b.ts", content: "a\u2028b" }), "ask"],
     ["{ not json", "deny"],
-    [line("Bash", { command: 7 }), "deny"],
+    [line("Bash", { command: {} }), "deny"],
     [line("Bash", { command: "echo 'unclosed" }), "ask"],
     [line("Grep", { pattern: "x", path: "/etc" }), "ask"],
     [line("Glob", { pattern: "src/**" }), "allow"],

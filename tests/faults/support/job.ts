@@ -42,5 +42,7 @@ export function job({ messages }) {
   if (!stamp) return says("Carried on.");
   const since = messages.slice(start);
   const stampRead = /first (\w+)/.exec(since.at(-1).text)?.[1] ?? "A";
-  return stepsOf(stamp, stampRead)[since.filter(({ role }) => role === "assistant").length];
+  const steps = stepsOf(stamp, stampRead);
+  // The answer is asked for again when an edit has failed.
+  return steps[since.filter(({ role }) => role === "assistant").length] ?? steps.at(-1);
 }

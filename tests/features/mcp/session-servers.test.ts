@@ -37,7 +37,7 @@ test("a noisy server's tools, progress, resources and instructions reach the tur
   const results = resultsOf(run);
   assert.deepEqual(results.slice(0, 5).map(([, output]) => output), [
     "hi",
-    "hello-there unset [masked:MY_TOKEN]",
+    "hello-there unset [masked:MY_TOKEN]\n[mcp__fix__env_read has no \"names\", so that may have had no effect.]",
     "the note",
     "grew",
     "new",

@@ -1,0 +1,107 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { isSmall } from "../../../lib/providers/is-small.ts";
+import { calls, says, scriptedModel } from "../../../lib/testing/scripted-model.ts";
+import { runRows } from "../../support/run.ts";
+import { caller, resultsFor, shown, user } from "../../support/wires.ts";
+import { tempWorld } from "../../support/world.ts";
+
+const sent = (request) => request.messages.map(({ text }) => text).join("\n");
+const asSmall = (world, { env }, more) => world.settings({ models: { [env.MERCURY_MODEL]: { small: true } }, ...more });
+
+test("size and window make a model small", () => {
+  const ids = [
+    "qwen3:4b",
+    "SmolLM2-135M-Instruct",
+    "llama-3.1-8b-instant",
+    "qwen3-30b-a3b",
+    "gpt-oss:20b",
+    "MiniMax-M4",
+  ];
+  assert.deepEqual(ids.map((id) => isSmall(id, {})), [true, true, true, false, false, false]);
+  assert.deepEqual([{ parameters: 3e9 }, { contextWindow: 8192 }].map((traits) => isSmall("mine", traits)), [
+    true,
+    true,
+  ]);
+});
+
+test("a small model gets few flat tools, and the files that the prompt names, under the Read rules", async () => {
+  await using world = tempWorld({
+    "a.js": "require('./b');",
+    "b.js": "the body of b",
+    "key.txt": "hidden",
+    "c.js": "unnamed",
+  });
+  await using model = await scriptedModel([says("Done")]);
+  asSmall(world, model, { guardrails: { deny: ["Read(key.txt)"] } });
+  await runRows(world, model, ["Look at `node a.js` and key.txt."]);
+  const [request] = model.requests;
+  const tools = request.body.tools.map(({ name, input_schema }) => `${name} ${input_schema.required}`);
+  assert.deepEqual(tools, [
+    "Read path",
+    "Grep query",
+    "Bash command",
+    "Edit path,old,new",
+    "Write path,content",
+    "Append path,content",
+  ]);
+  assert.deepEqual(sent(request).match(/^require.*|the body of b|hidden|unnamed|ToolSearch/gm), [
+    "require('./b');",
+    "the body of b",
+  ]);
+});
+
+test("its calls are met halfway, and rules for Edit hold for Append", async () => {
+  await using world = tempWorld({ "src/a.py": "x\r\nx", "locked.txt": "a\n" });
+  await using model = await scriptedModel([
+    calls("Append", { path: "locked.txt", content: "b" }),
+    calls("Append", { path: "/mercury-has-no-such/../src/a.py", content: "def f(a):" }),
+    calls("Grep", { query: "/f(a)/" }),
+    says("Done"),
+  ]);
+  asSmall(world, model, { guardrails: { deny: ["Edit(locked.txt)"] } });
+  const { ofType } = await runRows(world, model, ["Add f", "--mode", "flow"]);
+  assert.deepEqual([ofType("tool_result")[0].status, world.read("src/a.py")], ["refused", "x\r\nx\r\ndef f(a):\r\n"]);
+  assert.match(model.toolResults()[1], /The file now holds:\nx\r?\nx\r?\ndef f/);
+  assert.match(model.toolResults()[2], /src\/a\.py[^]*def f\(a\)/);
+  assert.match(model.requests[1].messages.at(-1).text, /The task: Add f/);
+});
+
+test("where the server can, each reply is held to a schema and read as a call or the answer", async () => {
+  const call = "{\"thought\":\"Look\",\"tool\":\"Read\",\"path\":\"a\"}";
+  const answer = "{\"thought\":\"Seen\",\"tool\":\"Answer\",\"text\":\"It is \\\"1\\\"\"}";
+  await using model = await scriptedModel([
+    says([...call]),
+    says(answer),
+    says(call.slice(0, -3), { stop: "max_tokens" }),
+  ]);
+  const { ask } = caller(model.url, "ollama", { isSmall: true, quirks: { constrain: (format) => ({ format }) } });
+  const first = await ask();
+  assert.deepEqual(shown(first), [
+    { type: "reasoning", text: "Look" },
+    { type: "tool_call", name: "Read", input: { path: "a" } },
+  ]);
+  const second = await ask([user("Hello"), first.message, ...resultsFor(first.message, "1")]);
+  assert.deepEqual(shown(second).at(-1), { type: "text", text: "It is \"1\"" });
+  const { format, tools, messages } = model.requests[1].body;
+  assert.deepEqual(
+    [format.anyOf.map(({ properties }) => properties.tool.const), tools, messages[2].content],
+    [["Read", "Answer"], undefined, call],
+  );
+  assert.equal(shown(await ask()).at(-1).cut, true);
+});
+
+test("a session opens with the project's files, and with its changes where git may be run", async () => {
+  await using world = tempWorld({ "a.txt": "a", "src/b.txt": "b", "odd\nname": "", "key.pem": "" });
+  world.git("init", "-q");
+  world.git("add", "a.txt", "src", "odd\nname");
+  world.git("commit", "-qm", "Start");
+  world.write("a.txt", "changed");
+  world.settings({ guardrails: { deny: ["Read(*.pem)"] } });
+  await using model = await scriptedModel([says("One"), says("Two"), says("Three")]);
+  for (const flags of [[], ["--trust"], ["--trust", "-c"]]) await runRows(world, model, ["Go", ...flags]);
+  const files = "Files at the start: a.txt, \"odd\\nname\", src/";
+  const pictures = model.requests.map((request) => sent(request).match(/^(Files at the start|Uncommitted).*/gm));
+  const whole = [files, "Uncommitted changes: M a.txt, 1 more"];
+  assert.deepEqual(pictures, [[files], whole, whole]);
+});
