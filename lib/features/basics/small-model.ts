@@ -3,7 +3,7 @@
 import { existsSync } from "node:fs";
 import * as v from "valibot";
 import type { Agent } from "../../agent/agent.ts";
-import { attempt } from "../../protocol/errors.ts";
+import { attempt, messageOf } from "../../protocol/errors.ts";
 import { type JsonObject, textOf, textPart } from "../../protocol/messages.ts";
 import { WHOLE_FILE } from "../../tools/files/seen-files.ts";
 import { headOf } from "../../tools/text.ts";
@@ -15,29 +15,40 @@ import { readText } from "../../workspace/read-text.ts";
 const MOST_SHOWN_CHARS = 1500;
 const MOST_TASK_CHARS = 500;
 
-const form = (description: string, ...fields: string[]) => ({
+/** `fields` says of each what it holds. */
+const form = (description: string, fields: Record<string, string>, optional: JsonObject = {}) => ({
   description,
   schema: {
     type: "object",
-    properties: Object.fromEntries(fields.map((field) => [field, { type: "string" }])),
-    required: fields,
-  } as JsonObject,
+    properties: {
+      ...Object.fromEntries(
+        Object.entries(fields).map(([name, description]) => [name, { type: "string", description }]),
+      ),
+      ...optional,
+    },
+    required: Object.keys(fields),
+  },
 });
 
-const READ = form("Show a file.", "path");
+const PATH = { path: "file name" };
+
 const FORMS: Record<string, Tool["shortForm"]> = {
-  Read: { ...READ, schema: { ...READ.schema, properties: { path: { type: "string" }, offset: { type: "integer" } } } },
-  Grep: form("Search all files for a word.", "query"),
-  Bash: form("Run a shell command, and see its output.", "command"),
-  Edit: form("Change a piece of text in a file. old is copied exactly from the file.", "path", "old", "new"),
-  Write: form("Create a new file.", "path", "content"),
+  Read: form("Show a file.", PATH, { offset: { type: "integer" } }),
+  Grep: form("Search all files for a word.", { query: "word" }),
+  Bash: form("Run a shell command, and see its output.", { command: "command" }),
+  Edit: form("Change text that is in a file.", {
+    ...PATH,
+    old: "text copied from the file",
+    new: "text to put in its place",
+  }),
+  Write: form("Create a new file.", { ...PATH, content: "all of its text" }),
 };
 
 /** Never runs: the intake reads each call of it as an Edit, so that rules and hooks for Edit hold. */
 const APPEND = defineTool({
   name: "Append",
   description: "Add new lines or code to the end of a file.",
-  shortForm: form("Add new lines or code to the end of a file.", "path", "content"),
+  shortForm: form("Add a new function or new lines to the end of a file.", { ...PATH, content: "only the new text" }),
   input: v.object({ file_path: v.string(), content: v.string() }),
   effects: () => [],
   run: () => fail("Cannot append to that file. Read it, and use Edit."),
@@ -67,10 +78,12 @@ export class SmallModelHelp {
   /** Follows each round of results. */
   remind(): void {
     const { transcript } = this.agent;
-    if (!this.#task || transcript.history.context.messages.at(-1)?.role !== "tool") return;
-    transcript.tellModel(
-      `The task: ${this.#task}\nIf it is done, or you know the answer, answer now. If not, do the next step.`,
-    );
+    const last = transcript.history.context.messages.at(-1);
+    if (!this.#task || last?.role !== "tool") return;
+    const next = last.isError
+      ? "That call failed, so the task is not done. Try again, in another way."
+      : "If all of it is done, or you know the answer, answer now. If not, do the next step.";
+    transcript.tellModel(`The task: ${this.#task}\n${next}`);
   }
 
   #simplify(tool: Tool): Tool {
@@ -81,7 +94,10 @@ export class SmallModelHelp {
       ...tool,
       shortForm,
       adapt: (input) => tool.name === "Grep" ? plainSearch(input) : this.#insideProject(input),
-      run: async (input, context) => this.#shown(tool, input, await tool.run(input, context)),
+      run: async (input, context) => {
+        const run = async () => await tool.run(input, context);
+        return this.#shown(tool, input, await run().catch((error) => fail(messageOf(error))));
+      },
     };
   }
 
@@ -120,7 +136,10 @@ export class SmallModelHelp {
     const isShort = path && isFile(path) && statsOf(path)!.size <= MOST_SHOWN_CHARS && this.#mayShow(path);
     if (!isShort) return { ...result, content };
     toolEnv.seen.record(path, [WHOLE_FILE]);
-    const [summary] = textOf(content).split(" In the nearest match");
+    const summary = textOf(content).split(" In the nearest match")[0]!.replace(
+      /To insert, .*/,
+      "To add text, use Append.",
+    );
     return {
       ...result,
       content: [textPart(`${summary}\nThe file ${result.status === "ok" ? "now" : "still"} holds:\n${readText(path)}`)],

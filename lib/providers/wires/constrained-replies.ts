@@ -30,13 +30,22 @@ function formOf(tool: ToolSpec): JsonObject {
   };
 }
 
+/** JSON with a space after each colon and comma, as models have mostly seen it. */
+const spaced = (object: JsonObject) =>
+  `{${Object.entries(object).map(([key, value]) => `${JSON.stringify(key)}: ${JSON.stringify(value)}`).join(", ")}}`;
+
+/** A sample of a call says more to a small model than a schema does. */
 function lineOf(tool: ToolSpec): string {
-  const fields = [tool.schema.required ?? []].flat().map(String);
-  const isText = (field: unknown) => isJsonObject(field) && field.type === "string" && !field.enum;
-  if (!isFlat(tool) || !fields.every((name) => isText(propertiesOf(tool)[name]))) {
-    return `- tool ${tool.name}: ${tool.description} Its arguments fit ${JSON.stringify(tool.schema)}`;
+  const fields = [tool.schema.required ?? []].flat().map((name) =>
+    [name, propertiesOf(tool)[String(name)]] as [string, JsonObject | undefined]
+  );
+  if (!isFlat(tool) || !fields.every(([, field]) => field?.type === "string" && !field.enum)) {
+    return `${tool.description}\n${spaced({ thought: "...", tool: tool.name })}, with arguments that fit ${
+      JSON.stringify(tool.schema)
+    }`;
   }
-  return `- tool ${tool.name}, with ${fields.join(", ") || "nothing more"}: ${tool.description}`;
+  const samples = Object.fromEntries(fields.map(([name, field]) => [name, field?.description ?? "..."]));
+  return `${tool.description}\n${spaced({ thought: "...", tool: tool.name, ...samples })}`;
 }
 
 function asJson(blocks: Block[]): Block[] {
@@ -45,7 +54,7 @@ function asJson(blocks: Block[]): Block[] {
   const said = calls.length > 0 ? calls : [{ name: ANSWER.name, input: { text: joined(blocks, "text") } }];
   return said.map(({ name, input }) => {
     const fields = "tool" in input || "thought" in input ? { arguments: input } : input;
-    return textPart(JSON.stringify({ thought, tool: name, ...fields }));
+    return textPart(spaced({ thought, tool: name, ...fields }));
   });
 }
 
@@ -62,7 +71,7 @@ export function withConstrainedReplies(codec: Codec, field: (schema: JsonObject)
       const prompt = [
         system,
         "",
-        "Each reply of yours is a JSON object. \"thought\" says in one short sentence what is still to do. The rest is one of:",
+        "Each reply of yours is one of these JSON objects. \"thought\" says in one short sentence what is still to do.",
         ...forms.map(lineOf),
       ].join("\n");
       return { ...field({ anyOf: forms.map(formOf) }), ...codec.body({ ...rest, system: prompt, tools: [] }) };

@@ -68,7 +68,7 @@ test("its calls are met halfway, and rules for Edit hold for Append", async () =
 });
 
 test("where the server can, each reply is held to a schema and read as a call or the answer", async () => {
-  const call = "{\"thought\":\"Look\",\"tool\":\"Read\",\"path\":\"a\"}";
+  const call = "{\"thought\": \"Look\", \"tool\": \"Read\", \"path\": \"a\"}";
   const answer = "{\"thought\":\"Seen\",\"tool\":\"Answer\",\"text\":\"It is \\\"1\\\"\"}";
   await using model = await scriptedModel([
     says([...call]),
