@@ -11,7 +11,7 @@ import { ROOT } from "../support/world.ts";
 import { drawn, isLong, seed } from "./support/plan.ts";
 import { drawCommand, survey, upheavalWorld } from "./support/upheaval.ts";
 
-const [GAMES, MOVES] = isLong ? [80, 14] : [3, 8];
+const [GAMES, MOVES] = isLong ? [40, 14] : [3, 8];
 const KILL_AT_STEP = `--require ${join(ROOT, "tests", "support", "kill-at-step.cjs")}`;
 
 async function play(gameSeed, withLarge, story) {

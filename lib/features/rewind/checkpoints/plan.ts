@@ -69,6 +69,8 @@ class Planner {
 
   settleAll(): void {
     this.#settle([...this.#passed.keys()]);
+    // Moves that earlier rewinds took back in another order would only be made to and fro.
+    if (this.#preview.isAsOnDisk) this.plan.steps = [];
   }
 
   #settleAround(ends: string[], isFolder: boolean, dropsContents = false): void {

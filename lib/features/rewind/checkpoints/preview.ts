@@ -1,6 +1,6 @@
 import { basename, dirname, join } from "node:path";
 import { namesIn } from "./raw-path.ts";
-import { ABSENT, foldersAbove, type State, stateAt, unlessClosed } from "./state.ts";
+import { ABSENT, foldersAbove, isSame, type State, stateAt, unlessClosed } from "./state.ts";
 
 export interface PreviewEntry {
   /** Where it is on disk now, if it is. */
@@ -38,6 +38,11 @@ export class Preview {
     return [...foldersAbove(path)].some((folder) => ["file", "link"].includes(this.at(folder).state.kind));
   }
 
+  /** Whether the steps end where they began. */
+  get isAsOnDisk(): boolean {
+    return [...this.#tops].every(([path, entry]) => matchesDisk(entry, path));
+  }
+
   isEmpty(path: string): boolean {
     const { onDisk, children = new Map() } = this.at(path);
     const names = onDisk ? unlessClosed(() => namesIn(onDisk)) : [];
@@ -50,3 +55,12 @@ export const entryAt = (onDisk: string): PreviewEntry => ({
   onDisk,
   state: unlessClosed(() => stateAt(onDisk)) ?? ABSENT,
 });
+
+function matchesDisk({ state, onDisk, children = new Map() }: PreviewEntry, path: string): boolean {
+  if (!isSame(state, entryAt(path).state)) return false;
+  if (state.kind !== "folder") return true;
+  const holdsTheSame = onDisk
+    ? onDisk === path
+    : unlessClosed(() => namesIn(path))?.every((name) => children.has(name));
+  return !!holdsTheSame && [...children].every(([name, child]) => matchesDisk(child, join(path, name)));
+}
