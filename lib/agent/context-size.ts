@@ -1,4 +1,5 @@
 import type { Context } from "../journal/context.ts";
+import type { Model } from "../providers/model.ts";
 import { CHARS_PER_TOKEN, tokensIn, tokensInText } from "../providers/token-estimate.ts";
 
 /** An estimate of the tokens in the system prompt and the tool list. */
@@ -9,6 +10,21 @@ export function contextSize(context: Context): number {
   const { measured, messages } = context;
   return (measured?.tokens ?? prefixSize(context)) + tokensIn(messages.slice(measured?.messages));
 }
+
+/** How Anthropic, OpenAI and vLLM, Gemini, and llama.cpp state the window when they refuse a request. */
+const STATED_WINDOW =
+  /(?:tokens > |maximum (?:context|prompt) length is |number of tokens allowed \(|available context size \()(\d{4,})/;
+
+const statedWindows = new WeakMap<Model, number>();
+
+/** Keeps the window that a refusal states, since a gateway or a server may give a model less than its catalogue does. */
+export function learnWindow(model: Model, refusal: string): void {
+  const [, tokens] = STATED_WINDOW.exec(refusal) ?? [];
+  if (tokens) statedWindows.set(model, Number(tokens));
+}
+
+export const windowOf = (model: Model): number =>
+  Math.min(model.facts.contextWindow, statedWindows.get(model) ?? Infinity);
 
 /** The size at which a conversation is compacted, which leaves room for a reply and for the summary. */
 export function compactionPoint(window: number): number {

@@ -5,6 +5,7 @@ import type { Agent, Ending } from "./agent.ts";
 import { commandsOf } from "./commands.ts";
 import { Denials } from "./denials.ts";
 import { ending } from "./endings.ts";
+import { tellShellFolder } from "./shell-folder.ts";
 import { Turn, type TurnOptions } from "./turn.ts";
 
 export type Outcome = BodyOf<"outcome">;
@@ -96,6 +97,7 @@ async function betweenRows(agent: Agent, plan: TurnPlan): Promise<Outcome> {
     announce(agent);
     answerOpenCalls(agent);
     endLostTasks(agent);
+    tellShellFolder(agent);
     transcript.turn = history.turn + 1;
     transcript.showUser({
       type: "turn",

@@ -7,7 +7,7 @@ import { runCall } from "../tools/run-call.ts";
 import { absolutePath } from "../workspace/absolute-path.ts";
 import { isFile, isFolder } from "../workspace/path-kind.ts";
 import type { Agent } from "./agent.ts";
-import { outputRoom } from "./context-size.ts";
+import { outputRoom, windowOf } from "./context-size.ts";
 
 const MAX_FILES = 10;
 const MENTION = /(?<=^|[\s(])@(?:"([^"\n]+)"|(\S+))/g;
@@ -50,7 +50,7 @@ async function partsOf(name: string, agent: Agent, signal: AbortSignal): Promise
  * One that the agent could not read without asking stays a name.
  */
 export async function mentionedFiles(content: Part[], agent: Agent, signal: AbortSignal, more: string[] = []) {
-  const room = outputRoom(agent.model.facts.contextWindow);
+  const room = outputRoom(windowOf(agent.model));
   const files = { names: [] as string[], parts: [] as Part[] };
   for (const name of new Set([...namesIn(textOf(content), agent), ...more])) {
     if (textOf(files.parts).length > room) break;

@@ -8,7 +8,7 @@ import { Toolbox } from "../tools/toolbox.ts";
 import type { Agent, Feature, Plug, Services } from "./agent.ts";
 import { AnswerFormat } from "./answer-format.ts";
 import { askClock, Asks } from "./asks.ts";
-import { outputRoom } from "./context-size.ts";
+import { outputRoom, windowOf } from "./context-size.ts";
 import { type Definition, offers } from "./definition.ts";
 import { Denials } from "./denials.ts";
 import type { Check, HookHost, Hooks } from "./hooks.ts";
@@ -46,7 +46,7 @@ export async function openAgent(options: AgentOptions, parent?: Agent): Promise<
     launch,
     readOnly: definition?.readOnly,
     savedMode: options.savedMode,
-    outputRoom: () => outputRoom(agent.model.facts.contextWindow),
+    outputRoom: () => outputRoom(windowOf(agent.model)),
     openFiles: frontend.openFiles,
     openHooks: (guard, toolEnv) =>
       options.hooks?.({

@@ -1,10 +1,10 @@
-import { MercuryError } from "../protocol/errors.ts";
+import { MercuryError, messageOf } from "../protocol/errors.ts";
 import type { ToolCall } from "../protocol/messages.ts";
 import type { Reply, ReplyListener } from "../providers/model.ts";
 import { withMeaning } from "../tools/intake/read-call.ts";
 import type { Agent } from "./agent.ts";
 import { type ModelChain, requestOf } from "./call-model.ts";
-import { compactionPoint, contextSize } from "./context-size.ts";
+import { compactionPoint, contextSize, learnWindow, windowOf } from "./context-size.ts";
 import { Round } from "./round.ts";
 
 const OVERFLOW_RETRIES = 3;
@@ -45,6 +45,7 @@ export async function takeStep(
       return await callModel(agent, models, signal, forbidTools);
     } catch (error) {
       const kind = error instanceof MercuryError && error.kind;
+      if (kind === "context_overflow") learnWindow(models.current, messageOf(error));
       if (kind === "context_overflow" && overflows++ < OVERFLOW_RETRIES && await makeRoom("overflow")) continue;
       const hasImages = context.messages.some(({ content }) => content.some((part) => part.type === "image"));
       if (kind !== "image" || !hasImages) throw error;
@@ -58,7 +59,7 @@ export async function takeStep(
 }
 
 function isFull(size: number, models: ModelChain): boolean {
-  const window = models.current.facts.contextWindow;
+  const window = windowOf(models.current);
   const count = size > compactionPoint(window) ? (refills.get(models) ?? 0) + 1 : 0;
   refills.set(models, count);
   if (count <= MOST_REFILLS) return count > 0;

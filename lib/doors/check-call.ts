@@ -6,7 +6,8 @@ import { serviceInput } from "../features/background/service-input.ts";
 import { monitorEffects, monitorInput } from "../features/background/tools.ts";
 import { waitEffects, waitInput } from "../features/background/wait-input.ts";
 import { cellEffects, cellInput } from "../features/cells/cell.ts";
-import { assignment, crewmateEffects } from "../features/crew/tools.ts";
+import { loadRoster } from "../features/crew/roster.ts";
+import { assignment, crewmateEffects, withOurType } from "../features/crew/tools.ts";
 import { debugEffects } from "../features/debug/debugging.ts";
 import { debugInput } from "../features/debug/input.ts";
 import { readInput, renameInput } from "../features/lsp/inputs.ts";
@@ -45,7 +46,15 @@ export async function openCheck(place: Place, launch: LaunchOptions, warn: (text
     attended: false,
     onlyJudges: true,
   });
-  return async (tool, input) => guard.judge(tool, await effectsOf(tool, input, toolEnv));
+  return async (tool, given) => {
+    const input = tool === "Crewmate"
+      ? withOurType(
+        parsed(assignment, { ...traitsOf(tool).argument?.others, ...given }, tool),
+        await loadRoster(place, settings, launch),
+      )
+      : given;
+    return guard.judge(tool, await effectsOf(tool, input, toolEnv));
+  };
 }
 
 let powerShell: Shell | undefined;

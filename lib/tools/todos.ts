@@ -9,6 +9,11 @@ export const todoWrite = defineTool({
   input: v.object({
     todos: v.array(v.object({ content: v.string(), status: v.picklist(["pending", "in_progress", "completed"]) })),
   }),
+  // Other agents keep an item that was given up in the list. Here it leaves.
+  adapt: (input) =>
+    Array.isArray(input.todos)
+      ? { ...input, todos: input.todos.filter((todo) => !/^cancell?ed$/.test(todo?.status)) }
+      : input,
   effects: () => [],
   run({ todos }) {
     const done = todos.filter((todo) => todo.status === "completed").length;

@@ -123,3 +123,24 @@ test("after a crash the model hears, once, that its background work is gone", as
     1,
   );
 });
+
+test("a window that a refusal states bounds the results that follow", async () => {
+  await using world = tempWorld({ "big.txt": "a line of a long file, with some words\n".repeat(2000) });
+  await using model = await scriptedModel([
+    calls("Read", { file_path: "big.txt" }),
+    fails(400, { message: "prompt is too long: 24000 tokens > 16000 maximum" }),
+    calls("Read", { file_path: "big.txt", offset: 100 }),
+    says("Done"),
+  ]);
+  windowOf(world, model, 200_000);
+  await runRows(world, model, ["Go"]);
+  assert.match(model.lastToolResult(), /^100\t[^]{8000,12000}continue with offset \d+\.\]$/);
+});
+
+test("a resumed session hears, once, that the shell is back where it started", async () => {
+  await using world = tempWorld({ "sub/a.txt": "a" });
+  await using model = await scriptedModel([calls("Bash", { command: "cd sub" }), says("Ok"), says("Ok"), says("Ok")]);
+  await runRows(world, model, ["Go", "--mode", "flow"]);
+  for (const _ of [1, 2]) await runRows(world, model, ["Go on", "-c"]);
+  assert.deepEqual(sent(model.requests[3]).match(/(?<=^The shell is now in ).*/gm), [world.project]);
+});

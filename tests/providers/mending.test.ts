@@ -30,6 +30,8 @@ const FORMS = [
   `<｜tool▁calls▁begin｜><｜tool▁call▁begin｜>function<｜tool▁sep｜>Read\n\`\`\`json\n${ARGS}\n\`\`\`<｜tool▁call▁end｜><｜tool▁calls▁end｜>`,
   `<|tool_calls_section_begin|><|tool_call_begin|>Read:0<|tool_call_argument_begin|>${ARGS}<|tool_call_end|><|tool_calls_section_end|>`,
   `<|channel|>commentary to=Read <|constrain|>json<|message|>${ARGS}<|call|>`,
+  "<|tool_call_start|>[Read(path=\"a\")]<|tool_call_end|>",
+  "<|python_start|>[Read(path='a',)]<|python_end|>",
 ];
 
 test("a text that ends in a call, in any known form, is that call", () => {
@@ -38,6 +40,16 @@ test("a text that ends in a call, in any known form, is that call", () => {
     assert.deepEqual(found(`${form}\n${form}`)?.calls, [READ_A, READ_A], form);
   }
   assert.deepEqual(found(JSON_CALL), { words: "", calls: [READ_A] });
+});
+
+test("a Python list of calls counts only when it is whole, and every value is plain", () => {
+  assert.deepEqual(found("[Read(path='a), b', limit=5, all=True, of=['x']), Read()]").calls, [
+    { name: "Read", input: { path: "a), b", limit: 5, all: true, of: ["x"] } },
+    { name: "Read", input: {} },
+  ]);
+  for (const text of ["[Read(path=name)]", "[Read(path='a' + 'b')]", "[Read(path='a')", "[Read('a')]", "[len(x=1)]"]) {
+    assert.equal(found(text), undefined, text);
+  }
 });
 
 test("a call that is quoted, or that words follow, is text", () => {

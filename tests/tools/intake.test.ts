@@ -13,6 +13,10 @@ import { tempWorld } from "../support/world.ts";
 const tools = builtinTools({ lean: false, sandboxed: false, editsByPatch: true });
 const toolbox = new Toolbox(() => tools, { guard: { withholds: () => undefined } });
 
+const block = (old, text) => `------- SEARCH\n${old}=======\n${text}+++++++ REPLACE`;
+const patchOf = (path) => `*** Begin Patch\n*** Add File: ${path}\n+hi\n*** End Patch`;
+const heredoc = (path) => `apply_patch <<'EOF'\n${patchOf(path)}\nEOF`;
+
 const MEANINGS = [
   ["bash", { cmd: "ls", workdir: "sub", timeout_ms: "500" }, "Bash", { command: "ls", cwd: "sub", timeout: 500 }],
   ["shell", { command: ["bash", "-lc", "ls | wc"] }, "Bash", { command: "ls | wc" }],
@@ -44,11 +48,47 @@ const MEANINGS = [
     glob: "*.ts",
     "-i": true,
     head_limit: 5,
+    output_mode: "content",
   }],
   ["update_plan", { plan: "[{\"step\":\"One\",\"status\":\"done\"}]" }, "TodoWrite", {
     todos: [{ content: "One", status: "completed" }],
   }],
   ["ToolCall", { name: "glob", arguments: "{\"pattern\":\"*\"}" }, "Glob", { pattern: "*" }],
+  ["bash", { command: "make", timeout: 30 }, "Bash", { command: "make", timeout: 30_000 }],
+  ["bash", { command: "make", timeout: 30_000 }, "Bash", { command: "make", timeout: 30_000 }],
+  ["Bash", { command: "make", timeout: 30 }, "Bash", { command: "make", timeout: 30 }],
+  ["run_command", { CommandLine: "ls", Cwd: "a" }, "Bash", { command: "ls", cwd: "a" }],
+  ["ls", {}, "Read", { file_path: "." }],
+  ["list_dir", { dir_path: "a" }, "Read", { file_path: "a" }],
+  ["list_dir", { DirectoryPath: "a" }, "Read", { file_path: "a" }],
+  ["read_file", { target_file: "a", start_line_one_indexed: 2, end_line_one_indexed_inclusive: 3 }, "Read", {
+    file_path: "a",
+    offset: 2,
+    limit: 2,
+  }],
+  ["write_to_file", { TargetFile: "a", CodeContent: "x" }, "Write", { file_path: "a", content: "x" }],
+  ["grep_files", { pattern: "x" }, "Grep", { pattern: "x" }],
+  ["grep", { pattern: "x", output_mode: "count" }, "Grep", { pattern: "x", output_mode: "count" }],
+  ["todowrite", { todos: [{ content: "A", status: "cancelled" }, { content: "B", status: "pending" }] }, "TodoWrite", {
+    todos: [{ content: "B", status: "pending" }],
+  }],
+  ["replace_in_file", { path: "a", diff: `${block("1\n", "2\n")}\n\n${block("3\n", "")}\n` }, "Edit", {
+    file_path: "a",
+    edits: [{ old_string: "1", new_string: "2" }, { old_string: "3\n", new_string: "" }],
+  }],
+  [
+    "apply_diff",
+    { path: "a", diff: "<<<<<<< SEARCH\n:start_line:4\n-------\n1\n=======\n2\n>>>>>>> REPLACE" },
+    "Edit",
+    {
+      file_path: "a",
+      edits: [{ old_string: "1", new_string: "2" }],
+    },
+  ],
+  ["shell", { command: ["apply_patch", patchOf("a")] }, "ApplyPatch", { patch: patchOf("a") }],
+  ["Bash", { command: heredoc("a") }, "ApplyPatch", { patch: patchOf("a") }],
+  ["shell", { command: ["bash", "-lc", heredoc("a")], workdir: "sub" }, "ApplyPatch", { patch: patchOf("sub/a") }],
+  ["Bash", { command: `${heredoc("a")}\nmake` }, "Bash", { command: `${heredoc("a")}\nmake` }],
 ];
 
 for (const [name, input, ...meant] of MEANINGS) {
@@ -57,6 +97,13 @@ for (const [name, input, ...meant] of MEANINGS) {
     assert.deepEqual([call.name, call.input, call.unknown], [...meant, []]);
   });
 }
+
+test("SEARCH blocks that are cut short, or that could be read two ways, are no edit", () => {
+  const whole = block("1\n", "2\n");
+  for (const diff of [`${whole}\n------- SEARCH\n3\n`, `First:\n${whole}`, block("Title\n=======\n", "2\n")]) {
+    assert.deepEqual(readCall({ name: "replace_in_file", input: { path: "a", diff } }, toolbox).unknown, ["diff"]);
+  }
+});
 
 test("any schema's keys and types are met, and none that it has is renamed", () => {
   const schema = {
@@ -117,6 +164,21 @@ test("Task with subagent_type starts the crewmate that it names", async () => {
   ]);
   await runRows(world, model, ["Go", "--mode", "flow"]);
   assert.equal(existsSync(world.path("made")), false);
+});
+
+test("another agent's built-in type starts ours, under our rules, unless the user has one of that name", async () => {
+  await using world = tempWorld();
+  world.settings({ guardrails: { deny: ["Crewmate(mercury-general)"] } });
+  async function start(subagent_type, steps, ...flags) {
+    const task = calls("Task", { description: "Look", prompt: "Look", subagent_type });
+    await using model = await scriptedModel([task, ...steps, says("Done")]);
+    const { ofType, outcome } = await runRows(world, model, ["Go", "--mode", "flow", ...flags]);
+    return [ofType("tool_call")[0].input.crewmate_type, outcome.denials.length];
+  }
+  const own = JSON.stringify({ Explore: { description: "Mine", prompt: "Explore." } });
+  assert.deepEqual(await start("Explore", [says("Seen")]), ["mercury-scout", 0]);
+  assert.deepEqual(await start("general-purpose", []), ["mercury-general", 1]);
+  assert.deepEqual(await start("Explore", [says("Seen")], "--agent-defs", own), ["Explore", 0]);
 });
 
 test("slips in JSON are mended, and arguments that were cut short never run", async () => {

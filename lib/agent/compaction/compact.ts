@@ -5,7 +5,7 @@ import type { BodyOf } from "../../protocol/rows.ts";
 import { tokensIn } from "../../providers/token-estimate.ts";
 import type { Agent } from "../agent.ts";
 import type { ModelChain } from "../call-model.ts";
-import { compactionPoint, contextSize } from "../context-size.ts";
+import { compactionPoint, contextSize, windowOf } from "../context-size.ts";
 import { sessionState, standingInstructions, userWords } from "./carry-over.ts";
 import { setAsideLargest } from "./set-aside.ts";
 import { summarise } from "./summarise.ts";
@@ -42,14 +42,14 @@ export const canCompact = ({ transcript }: Agent) =>
   transcript.history.context.messages.some((m) => m.role === "assistant");
 
 /** After an overflow, the window is at most what was just refused, whatever the catalogue says. */
-function windowOf({ transcript }: Agent, { trigger, models }: Compacting): number {
-  const { contextWindow } = models.current.facts;
+function usableWindow({ transcript }: Agent, { trigger, models }: Compacting): number {
+  const contextWindow = windowOf(models.current);
   return trigger === "overflow" ? Math.min(contextWindow, contextSize(transcript.history.context)) : contextWindow;
 }
 
 /** Makes a full context fit, by the gentlest means that do. Says whether anything could be done. */
 export async function makeRoom(agent: Agent, compacting: Compacting): Promise<boolean> {
-  const window = windowOf(agent, compacting);
+  const window = usableWindow(agent, compacting);
   const isFull = () => contextSize(agent.transcript.history.context) > compactionPoint(window);
   let hasChanged = false;
   while (setAsideLargest(agent, Math.max(window * LARGEST_SHARE, LEAST_TOKENS))) hasChanged = true;
@@ -82,7 +82,7 @@ async function shrink(agent: Agent, tokens_before: number, compacting: Compactin
   const row = { type: "compaction", trigger, tokens_before } as const;
   transcript.showUser({ ...row, state: "started", stages: ["clear", "summary"] });
   try {
-    const window = windowOf(agent, compacting);
+    const window = usableWindow(agent, compacting);
     const tellAgain = standingInstructions(agent, window);
     if (trigger !== "manual" && clearOldOutput(agent, window)) {
       tellAgain();

@@ -31,7 +31,7 @@ export const serviceInput = v.object({
   restart: v.optional(v.picklist(["never", "on-failure"])),
   readinessMode: v.optional(v.picklist(["all", "any"])),
   readiness: v.optional(v.array(check)),
-  timeoutMs: v.optional(whole(0, 600_000), 30_000),
+  timeout: v.optional(whole(0, 600_000), 30_000),
   cursor: v.optional(whole(0, Number.MAX_SAFE_INTEGER)),
   limitLines: v.optional(whole(1, 10_000), 100),
   filterRegex: v.optional(regex),

@@ -81,17 +81,17 @@ export class Services {
     const folder = new ServiceFolder(join(this.#roots[definition.lifecycle], name));
     switch (input.op) {
       case "start":
-        return await this.#start(folder, definition, input.timeoutMs, context);
+        return await this.#start(folder, definition, input.timeout, context);
       case "restart":
         await this.#stop(folder);
-        return await this.#start(folder, definition, input.timeoutMs, context);
+        return await this.#start(folder, definition, input.timeout, context);
       case "stop":
         await this.#stop(folder);
         return ok(`${name} is ${statusOf(folder.state()!)}.`);
       case "describe":
         return ok(description(folder.state()!));
       case "wait":
-        return await awaitReady(folder, input.timeoutMs, context);
+        return await awaitReady(folder, input.timeout, context);
       case "input":
         return await write(folder, inputLine(required(input, "text")));
       case "logs": {
@@ -261,7 +261,7 @@ async function awaitReady(
       }.`;
       const log = lastLines(folder);
       await giveUp?.();
-      const next = giveUp ? "So it was stopped: mend it or its checks, or raise timeoutMs." : lifecycleOf(state);
+      const next = giveUp ? "So it was stopped: mend it or its checks, or raise timeout." : lifecycleOf(state);
       return fail(`${verdict} ${next}\n${log}`.trimEnd());
     }
     if (elapsed - shownAt < PROGRESS_MS) continue;

@@ -17,7 +17,7 @@ const DEFAULT_WATCH_MS = 300_000;
 export const monitorInput = v.object({
   command: v.string(),
   description: v.string(),
-  timeout_ms: v.optional(v.pipe(v.number(), v.minValue(1000), v.maxValue(3_600_000)), DEFAULT_WATCH_MS),
+  timeout: v.optional(v.pipe(v.number(), v.minValue(1000), v.maxValue(3_600_000)), DEFAULT_WATCH_MS),
   persistent: v.optional(v.boolean()),
 });
 
@@ -29,7 +29,7 @@ export function monitorTool(tasks: TaskList): Tool {
   return defineTool({
     ...TRAITS.Monitor,
     description: "Watch a bash command in the background. Each line of its stdout reaches you in a report, so print "
-      + "only what matters (grep --line-buffered); a flood ends the watch. It ends after timeout_ms, or with the "
+      + "only what matters (grep --line-buffered); a flood ends the watch. It ends after timeout (in ms), or with the "
       + "session if persistent. TaskStop ends it sooner.",
     deferred: true,
     input: monitorInput,
@@ -40,7 +40,7 @@ export function monitorTool(tasks: TaskList): Tool {
     async run(input, { toolEnv, callId, confinement }) {
       const { startWatch } = await import("./jobs.ts");
       const folder = judgedIn.get(input) ?? toolEnv.shellFolder;
-      const timeoutMs = input.persistent ? undefined : input.timeout_ms;
+      const timeoutMs = input.persistent ? undefined : input.timeout;
       const command = { dialect: BASH, text: input.command, folder, timeoutMs, confinement, keepsStderr: true };
       return await startWatch(tasks, command, input.description, callId);
     },
@@ -51,7 +51,7 @@ export function serviceTool(services: () => Promise<Services>): Tool {
   return defineTool({
     ...TRAITS.Service,
     description: "Run and manage a named long-lived process, such as a server. start takes a program and args (no "
-      + "shell) and waits for its readiness checks; past timeoutMs it is stopped. It ends with the session, unless lifecycle is "
+      + "shell) and waits for its readiness checks; past timeout (in ms) it is stopped. It ends with the session, unless lifecycle is "
       + "\"project\": that one stays up after you finish, and later sessions can manage it. logs gives the last "
       + "lines, or those after a cursor. input writes a line of text to its stdin.",
     deferred: true,

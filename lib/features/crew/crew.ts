@@ -35,7 +35,10 @@ export async function crew(agent: Agent): Promise<Feature> {
   const messaging = (from?: string) =>
     sendMessageTool(async ({ to, message }) => (await team()).send(to, message, from));
   const send = messaging();
-  const launch = crewmateTool(async (input, { callId, signal }) => (await team()).launch(input, callId, signal));
+  const launch = crewmateTool(
+    roster,
+    async (input, { callId, signal }) => (await team()).launch(input, callId, signal),
+  );
   const resume = resumeCrewmateTool(async (input, { signal }) => {
     const { isQueued } = await (await team()).resume(input, signal);
     const state = isQueued ? "is still running, and will read this" : "is working again";

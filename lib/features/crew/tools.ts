@@ -3,10 +3,13 @@ import * as v from "valibot";
 import { GENERAL, SCOUT } from "../../agent/definition.ts";
 import type { Effect } from "../../permissions/effects.ts";
 import { JsonObjectSchema } from "../../protocol/inputs.ts";
+import type { JsonObject } from "../../protocol/messages.ts";
 import { EFFORTS } from "../../protocol/modes.ts";
+import { plainName } from "../../tools/intake/fit-input.ts";
 import type { ToolEnv } from "../../tools/tool-env.ts";
 import { defineTool, type Tool } from "../../tools/tool.ts";
 import { absolutePath } from "../../workspace/absolute-path.ts";
+import type { Roster } from "./roster.ts";
 import { TRAITS } from "./traits.ts";
 
 /** What crewmates call their lead. */
@@ -51,13 +54,30 @@ export function crewmateEffects({ crewmate_type, cwd }: Assignment, { place }: T
   return [useOf(crewmate_type || GENERAL.name), ...folder];
 }
 
-export const crewmateTool = (run: Tool<Assignment>["run"]) =>
+/** The types that Claude Code, Codex and opencode have built in. */
+const THEIR_TYPES = [
+  [SCOUT.name, "explore explorer plan"],
+  [GENERAL.name, "general-purpose general default worker"],
+] as const;
+
+/** Puts our type in place of another agent's, unless the roster has one of that name. */
+export function withOurType(input: JsonObject, { active }: Roster): JsonObject {
+  const type = input.crewmate_type;
+  if (typeof type !== "string" || active.has(type)) return input;
+  const isMeant = (name: string) => plainName(name) === plainName(type);
+  const meant = [...active.keys()].find(isMeant)
+    ?? THEIR_TYPES.find(([, names]) => names.split(" ").some(isMeant))?.[0];
+  return meant ? { ...input, crewmate_type: meant } : input;
+}
+
+export const crewmateTool = (roster: Roster, run: Tool<Assignment>["run"]) =>
   defineTool({
     ...TRAITS.Crewmate,
     description: "Hand a large or parallel task to another agent, and get its report. It sees only your prompt. "
       + "Calls in one reply run at once; give those that edit a worktree each.",
     input: assignment,
     concurrent: true,
+    adapt: (input) => withOurType(input, roster),
     effects: crewmateEffects,
     run,
   });

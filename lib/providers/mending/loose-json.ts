@@ -8,7 +8,7 @@ const BETWEEN_STRINGS = /[\s\w{}[\]:,.+-]/;
 const ESCAPED = /["'\\/bfnrtu]/;
 
 /** Where the string that opens at `start` closes. */
-function endOfString(text: string, start: number): number | undefined {
+export function endOfString(text: string, start: number): number | undefined {
   for (let at = start + 1; at < text.length; at++) {
     if (text[at] === "\\") at++;
     else if (text[at] === text[start]) return at + 1;

@@ -1,6 +1,6 @@
 // Calls that a model wrote into its text, in the forms that open models and their servers leak.
 import { isJsonObject, type JsonObject, type ToolCall } from "../../protocol/messages.ts";
-import { endOfJson, parseLoosely } from "./loose-json.ts";
+import { endOfJson, endOfString, parseLoosely } from "./loose-json.ts";
 
 export type TextCall = Pick<ToolCall, "name" | "input" | "malformed">;
 
@@ -9,7 +9,8 @@ type Found = { calls: TextCall[]; end: number } | undefined;
 
 const TAGS = "tool_calls?|tools|tool_use|tool|function_calls?|toolcall";
 const PREFIX = String.raw`(?:\w+:|｜DSML｜)?`;
-const SPECIAL = String.raw`<[|｜](?:tool[_▁]calls?\w*(?:▁begin|▁end)?|python_tag|call|eom_id|im_end)[|｜]>`;
+const SPECIAL = String
+  .raw`<[|｜](?:tool[_▁]calls?\w*(?:▁begin|▁end)?|python_(?:tag|start|end)|call|eom_id|im_end)[|｜]>`;
 const HARMONY = String.raw`(?:<\|start\|>assistant)?<\|channel\|>\w+ to=`;
 
 /** Marks that stand around and between calls, and say nothing of them. */
@@ -105,6 +106,31 @@ function taggedArguments(text: string, at: number): Found {
   }
 }
 
+function endOfValue(text: string, at: number): number | undefined {
+  if (text[at] === "\"" || text[at] === "'") return endOfString(text, at);
+  return jsonAt(text, at)?.end ?? matchAt(/-?\d[\d.]*|true|false|none|null/iy, text, at)?.end;
+}
+
+/** A list of calls as Python writes them, from Llama and LFM: `[Read(file_path="a", limit=5)]`. */
+function pythonList(text: string, at: number): Found {
+  const calls: TextCall[] = [];
+  let end = matchAt(/\[/y, text, at)?.end;
+  for (let head; end !== undefined && (head = matchAt(/[\s,]*([\w.-]+)\(/y, text, end));) {
+    const fields = [];
+    end = head.end;
+    for (let key; end !== undefined && (key = matchAt(/[\s,]*(\w+)\s*=\s*/y, text, end));) {
+      end = endOfValue(text, key.end);
+      fields.push(`"${key.groups[0]}": ${text.slice(key.end, end)}`);
+    }
+    end &&= matchAt(/[\s,]*\)/y, text, end)?.end;
+    const input = end && parseLoosely(`{${fields.join()}}`);
+    if (!isJsonObject(input)) return undefined;
+    calls.push({ name: head.groups[0]!, input });
+  }
+  end &&= matchAt(/\s*\]/y, text, end)?.end;
+  return end && calls.length > 0 ? { calls, end } : undefined;
+}
+
 /** A call that names its tool and then breaks off, or whose JSON cannot be read. It is answered, and never run. */
 function brokenCall(rest: string): TextCall | undefined {
   const [, json, tagged] = /^\[?\s*\{\s*"name"\s*:\s*"([\w.-]+)"|^<(?:function=|\S*invoke name=")([\w.-]+)/.exec(rest)
@@ -119,7 +145,7 @@ function brokenCall(rest: string): TextCall | undefined {
 function callsFrom(text: string, start: number): TextCall[] | undefined {
   const calls: TextCall[] = [];
   for (let at = start; (at = matchAt(WRAPPING, text, at)!.end) < text.length;) {
-    const found = wholeJson(text, at) ?? headAndJson(text, at) ?? taggedArguments(text, at);
+    const found = wholeJson(text, at) ?? headAndJson(text, at) ?? taggedArguments(text, at) ?? pythonList(text, at);
     if (!found) {
       const broken = brokenCall(text.slice(at));
       return broken && [...calls, broken];
@@ -144,12 +170,12 @@ function isQuoting(before: string): boolean {
 /** Each try reads to the end of the text. */
 const MOST_TRIES = 50;
 
-/** The calls that a text ends in, and the words ahead of them. Bare JSON counts only as the whole text, of a known tool. */
+/** The calls that a text ends in, and the words ahead of them. One with no mark counts only as the whole text, of a known tool. */
 export function callsIn(
   text: string,
   isTool: (name: string) => boolean,
 ): { words: string; calls: TextCall[] } | undefined {
-  if (/^\s*[{[]\s*[{"]/.test(text)) {
+  if (/^\s*(?:[{[]\s*[{"]|\[\w+\()/.test(text)) {
     const calls = callsFrom(text, 0);
     if (calls?.every(({ name, malformed }) => isTool(name) && !malformed)) return { words: "", calls };
   }

@@ -7,7 +7,7 @@ import { commandLine, CONVERSIONS, SYNONYMS, VALUES } from "./spellings.ts";
 /** A name without what models vary in it. */
 export const plainName = (name: string): string => name.toLowerCase().replace(/(?<=.)[_-]/g, "");
 
-const wordsOf = (row = "") => row.split(" ").map(plainName);
+export const wordsOf = (row = "") => row.split(" ").map(plainName);
 
 export interface Fitted {
   /** The same object, when it fitted already. */

@@ -2,10 +2,13 @@
 import type { JsonObject, ToolCall } from "../../protocol/messages.ts";
 import type { Tool } from "../tool.ts";
 import { specOf, type Toolbox, unwrap } from "../toolbox.ts";
-import { fitInput, type Fitted, plainName } from "./fit-input.ts";
-import { NAMES, splitEditor } from "./spellings.ts";
+import { fitInput, type Fitted, plainName, wordsOf } from "./fit-input.ts";
+import { DEFAULTS, NAMES, splitEditor, withTheirTimeout } from "./spellings.ts";
+import { patchIn } from "./their-edits.ts";
 
-export interface ReadCall extends Pick<ToolCall, "name" | "input"> {
+type Call = Pick<ToolCall, "name" | "input">;
+
+export interface ReadCall extends Call {
   /** Absent when the agent has none of that name. */
   tool?: Tool;
   /** The keys that the tool does not have. */
@@ -31,17 +34,25 @@ export function fitFor(tool: Tool | undefined, input: JsonObject): Fitted {
   return tool.adapt ? { ...fitted, input: tool.adapt(fitted.input) } : fitted;
 }
 
-export function readCall(written: Pick<ToolCall, "name" | "input">, toolbox: Toolbox, isInner = false): ReadCall {
-  let { name, input } = written;
-  let tool = toolbox.find(name);
-  if (!tool) {
-    ({ name, input } = splitEditor(name, input)
-      ?? { name: nameFor(name, toolbox.all.map((each) => each.name)), input });
-    tool = toolbox.find(name);
-  }
-  const call = { name, ...fitFor(tool, input) };
-  const inner = isInner ? call : tool?.standsFor?.(call.input) ?? unwrap(call);
-  return inner === call ? { ...call, tool } : readCall(inner, toolbox, true);
+/** A call by a name that the agent does not have, read as the agent that has that name would read it. */
+function borrowedCall(written: Call, toolbox: Toolbox): ReadCall {
+  const { name, input } = splitEditor(written.name, written.input)
+    ?? { name: nameFor(written.name, toolbox.all.map((each) => each.name)), input: written.input };
+  const tool = toolbox.find(name);
+  const fitted = fitFor(tool, (name === "Bash" ? withTheirTimeout(input) : undefined) ?? input);
+  // A server's tool of that name has defaults of its own.
+  const [, defaults] = DEFAULTS.find(([names]) => name in NAMES && wordsOf(names).includes(plainName(written.name)))
+    ?? [];
+  return { name, tool, ...fitted, input: { ...defaults, ...fitted.input } };
+}
+
+export function readCall(written: Call, toolbox: Toolbox, isInner = false): ReadCall {
+  const tool = toolbox.find(written.name);
+  const call = tool ? { name: written.name, tool, ...fitFor(tool, written.input) } : borrowedCall(written, toolbox);
+  const patch = call.name === "Bash" ? patchIn(written.input.command, call.input) : undefined;
+  if (patch && toolbox.find("ApplyPatch")) return readCall({ name: "ApplyPatch", input: { patch } }, toolbox, true);
+  const inner = isInner ? call : call.tool?.standsFor?.(call.input) ?? unwrap(call);
+  return inner === call ? call : readCall(inner, toolbox, true);
 }
 
 /** A call as it will be run. */

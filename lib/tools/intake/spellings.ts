@@ -1,38 +1,58 @@
-// How other agents spell the same tools and keys: Claude Code, Codex, Gemini CLI, opencode, pi, Cline, Cursor and
-// OpenHands. Case, `_` and `-` never matter, so `filePath` and `bash` need no row.
+// How other agents spell the same tools and keys: Claude Code, Codex, Gemini CLI, opencode, pi, Cline, Cursor,
+// Windsurf and OpenHands. Case, `_` and `-` never matter, so `filePath` and `bash` need no row.
 import type { JsonObject } from "../../protocol/messages.ts";
 import { shellQuote } from "../../workspace/shell-quote.ts";
+import { editsIn } from "./their-edits.ts";
+
+const LISTERS = "ls list list_dir list_directory list_files";
+const LINE_SEARCHES = "grep_search rg ripgrep search_file_content search_files";
 
 export const NAMES: Record<string, string> = {
   Bash: "shell sh exec exec_command execute_bash execute_command local_shell container.exec run_command "
     + "run_in_terminal run_shell_command run_terminal_cmd shell_command",
-  Read: "read_file read_text_file view view_file view_image open_file ls list list_dir list_directory list_files",
+  Read: `read_file read_text_file view view_file view_image open_file ${LISTERS}`,
   Write: "write_file write_to_file create_file",
-  Edit: "edit_file multi_edit replace replace_string_in_file search_replace str_replace",
+  Edit: "apply_diff edit_file multi_edit replace replace_file_content replace_in_file replace_string_in_file "
+    + "search_replace str_replace",
   ApplyPatch: "patch",
-  Grep: "grep_files grep_search rg ripgrep search_file_content search_files",
-  Glob: "find find_files file_search glob_file_search",
-  TodoWrite: "update_plan write_todos",
+  Grep: `grep_files ${LINE_SEARCHES}`,
+  Glob: "find find_by_name find_files file_search glob_file_search",
+  TodoWrite: "manage_todo_list update_plan write_todos",
   AskUserQuestion: "ask_user question request_user_input",
   Crewmate: "agent task spawn_agent subagent",
   TaskStop: "kill_bash kill_shell",
+  Wait: "bash_output task_output",
   Skill: "activate_skill",
-  WebFetch: "fetch fetch_url",
+  WebFetch: "fetch fetch_url fetch_webpage read_url_content",
   WebSearch: "google_web_search search_web",
 };
+
+/** What a call by one of these names means when it leaves a key out. */
+export const DEFAULTS: [names: string, input: JsonObject][] = [
+  [LISTERS, { file_path: "." }],
+  [`grep ${LINE_SEARCHES}`, { output_mode: "content" }],
+  ["bash_output", { timeout: 1000 }],
+];
+
+/** pi's and OpenHands' shells count `timeout` in seconds, and no agent that counts milliseconds gives so few. */
+export function withTheirTimeout({ timeout, ...input }: JsonObject): JsonObject | undefined {
+  return Number(timeout) > 0 && Number(timeout) < 1000 ? { ...input, timeout: Number(timeout) * 1000 } : undefined;
+}
 
 /** Keys that mean the same. One that a tool lacks stands for the first of its row that the tool has. */
 export const SYNONYMS = [
   "file_path path file filename absolute_path target_file relative_path notebook_path",
   "cwd workdir working_directory directory dir dir_path",
-  "path file_path directory dir dir_path target_directory relative_workspace_path",
-  "command cmd",
-  "old_string old_str old_text old",
-  "new_string new_str new_text new",
-  "content contents file_text text",
+  "path file_path directory dir dir_path target_directory relative_workspace_path directory_path "
+  + "search_path search_directory",
+  "command cmd command_line",
+  "old_string old_str old_text old target_content",
+  "new_string new_str new_text new replacement_content",
+  "content contents file_text text code_content",
   "content step description",
+  "edits replacement_chunks",
   "replace_all allow_multiple",
-  "offset start_line line_start",
+  "offset start_line line_start start_line_one_indexed",
   "limit head_limit max_results",
   "pattern query regex glob_pattern",
   "glob include include_pattern file_pattern",
@@ -43,7 +63,7 @@ export const SYNONYMS = [
   "patch patch_text input",
   "crewmate_type subagent_type agent_type",
   "prompt message task",
-  "todos plan",
+  "todos plan todo_list",
   "task_id shell_id bash_id id",
   "skill name",
   "input arguments args parameters",
@@ -57,11 +77,13 @@ export const CONVERSIONS: {
   to(value: unknown, input: JsonObject): JsonObject | undefined;
 }[] = [
   { lacks: "timeout_seconds", has: "timeout", to: (seconds) => numeric(seconds, (n) => ({ timeout: n * 1000 })) },
-  {
-    lacks: "end_line",
+  ...["end_line", "line_end", "end_line_one_indexed_inclusive"].map((lacks) => ({
+    lacks,
     has: "limit",
-    to: (last, { offset = 1 }) => numeric(last, (n) => n < 0 ? {} : { limit: n - Math.max(1, Number(offset)) + 1 }),
-  },
+    to: (last: unknown, { offset = 1 }: JsonObject) =>
+      numeric(last, (n) => n < 0 ? {} : { limit: n - Math.max(1, Number(offset)) + 1 }),
+  })),
+  { lacks: "diff", has: "edits", to: editsIn },
   {
     lacks: "view_range",
     has: "limit",
@@ -84,13 +106,14 @@ export const VALUES: Record<string, string> = {
   py: "python",
   js: "javascript node",
   completed: "complete done",
-  pending: "todo",
+  pending: "todo not_started",
 };
 
 const numeric = (value: unknown, to: (value: number) => JsonObject) =>
   Number.isFinite(Number(value)) ? to(Number(value)) : undefined;
 
-const EDITOR_COMMANDS: Record<string, string> = { view: "Read", create: "Write", str_replace: "Edit" };
+/** Edit refuses an `insert`, and its error tells the model what to send. */
+const EDITOR_COMMANDS: Record<string, string> = { view: "Read", create: "Write", str_replace: "Edit", insert: "Edit" };
 
 /** Claude's editor tool is several of ours, by its `command`. */
 export function splitEditor(

@@ -116,3 +116,9 @@ test("language servers and the debugger are judged by what they read, change and
     assert.match((await check(world, [call, ...rules])).stdout, /^deny: Your deny rule/);
   }
 });
+
+test("another agent's built-in type is judged as the crewmate that would start", async () => {
+  await using world = tempWorld();
+  const { stdout } = await check(world, ["--block-tools", "Crewmate(mercury-scout)", "--json", "Crewmate(Explore)"]);
+  assert.equal(JSON.parse(stdout).decision, "deny");
+});

@@ -145,7 +145,7 @@ test("a service restarts on failure, and says why it is not ready or did not sta
     "web is running (pid N, restarts: 1) and ready. It ends with this session.",
     `slow was not ready after 50 ms. Unmet: [${
       JSON.stringify(never)
-    }]. So it was stopped: mend it or its checks, or raise timeoutMs.`,
+    }]. So it was stopped: mend it or its checks, or raise timeout.`,
     "broken is failed (Exit code 2).\nbad port",
     "There is no service named \"other\". Those that exist: absent, broken, slow, web.",
   ]);

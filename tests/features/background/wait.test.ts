@@ -157,7 +157,7 @@ test("a start that times out leaves no process, even of a project service", asyn
   await using world = tempWorld();
   const readiness = [{ kind: "log", regex: "never" }];
   const { results } = await turn(world, [
-    start("sleep 600 & echo $! > pid; wait", { lifecycle: "project", timeoutMs: 1500, readiness }),
+    start("sleep 600 & echo $! > pid; wait", { lifecycle: "project", timeout: 1500, readiness }),
   ]);
   assert.match(results[0], /So it was stopped/);
   assert.equal(isRunning(world.read("pid")), false);
