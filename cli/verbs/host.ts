@@ -4,7 +4,7 @@ import { hostLogs, restartHost, stopHost, uninstallHost } from "../../lib/progra
 import type { HostContext } from "../../lib/programs/host/guide.ts";
 import { Machine } from "../../lib/programs/host/machine.ts";
 import { gigabytes } from "../../lib/programs/host/recipe-table.ts";
-import { allRecipes, fits, fittingRecipes } from "../../lib/programs/host/recipes.ts";
+import { allRecipes, bestRecipe, fits } from "../../lib/programs/host/recipes.ts";
 import { startHost } from "../../lib/programs/host/start.ts";
 import { describeStatus, hostStatus } from "../../lib/programs/host/status.ts";
 import { MercuryError } from "../../lib/protocol/errors.ts";
@@ -100,7 +100,7 @@ function requireConsent(modelId: string | undefined): void {
 async function printRecipes(name: string, place: Place): Promise<void> {
   const machine = new Machine(boxNamed(name, place), place);
   const [recipes, survey] = await Promise.all([allRecipes(place, warn), machine.survey()]);
-  const [best] = fittingRecipes(recipes, survey, machine.os);
+  const best = bestRecipe(recipes, survey);
   const rows = [
     ["RECIPE", "ENGINE", "MODEL", "MEMORY", "DOWNLOAD", "FITS"],
     ...recipes.map((recipe) => [

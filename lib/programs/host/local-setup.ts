@@ -9,7 +9,7 @@ import { ENGINES } from "./engines/engines.ts";
 import type { Choice, HostContext } from "./guide.ts";
 import { Machine } from "./machine.ts";
 import type { Recipe } from "./recipe-table.ts";
-import { allRecipes, fittingRecipes } from "./recipes.ts";
+import { allRecipes, bestRecipe, fittingRecipes, isKeyless } from "./recipes.ts";
 import { DEFAULT_WINDOW, startHost } from "./start.ts";
 import { hostStatus } from "./status.ts";
 
@@ -37,9 +37,11 @@ async function servedModels(context: HostContext): Promise<Choice<Candidate>[]> 
 async function startableModels({ place, guide, signal }: HostContext): Promise<Choice<Candidate>[]> {
   const machine = Machine.here(place, signal);
   const [recipes, survey] = await Promise.all([allRecipes(place, (text) => guide.say(text)), machine.survey()]);
-  return fittingRecipes(recipes, survey, machine.os).map((recipe) => {
+  // The first choice is the one that `--yes` takes, so a keyless recipe never leads.
+  if (!bestRecipe(recipes, survey)) return [];
+  return fittingRecipes(recipes, survey).map((recipe) => {
     const source = recipe.folder ? "in your Bank" : recipe.downloadGb && `${recipe.downloadGb} GB`;
-    const facts = [ENGINES[recipe.engine].label, source].filter(Boolean).join(", ");
+    const facts = [ENGINES[recipe.engine].label, isKeyless(recipe) && "no key", source].filter(Boolean).join(", ");
     return { label: `${recipe.name} (${facts})`, value: { recipe } };
   });
 }

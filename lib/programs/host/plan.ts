@@ -11,7 +11,7 @@ import { ENGINES, remedyFor } from "./engines/engines.ts";
 import type { HostContext } from "./guide.ts";
 import { Machine, type Survey } from "./machine.ts";
 import { GB, gigabytes, type Recipe } from "./recipe-table.ts";
-import { allRecipes, fits, fittingRecipes } from "./recipes.ts";
+import { allRecipes, bestRecipe, fits, fittingRecipes, isKeyless } from "./recipes.ts";
 import { requireRoom } from "./require-room.ts";
 
 export interface Wish {
@@ -30,8 +30,6 @@ export interface Plan {
   /** Set when the engine is missing. */
   install?: Remedy;
   download: boolean;
-  /** Mercury picked an engine that has no key, and the user has not had it on this box before. */
-  isUnguarded: boolean;
 }
 
 async function bankOn(machine: Machine, { home }: Survey, typed: string | undefined, place: Place): Promise<string> {
@@ -44,14 +42,16 @@ async function bankOn(machine: Machine, { home }: Survey, typed: string | undefi
   return usual[0]!;
 }
 
-function chooseRecipe(recipes: Recipe[], name: string | undefined, { box, os }: Machine, survey: Survey): Recipe {
+function chooseRecipe(recipes: Recipe[], name: string | undefined, { box }: Machine, survey: Survey): Recipe {
   const named = (name?: string) => recipes.find((recipe) => recipe.name === name);
-  const [best] = fittingRecipes(recipes, survey, os);
+  const best = bestRecipe(recipes, survey);
   const last = box.serving?.state === "failed" || box.serving?.state === "uninstalled" ? undefined : box.serving;
   const recipe = name === undefined ? named(last?.recipe) ?? best : named(name);
   const has = `${box.name} has ${gigabytes(survey.memory)}`;
   if (!recipe && name !== undefined) throw new UsageError(`Cannot find the recipe "${name}": see mercury host recipes`);
-  if (!recipe) throw new MercuryError(`Cannot pick a recipe: ${has} of memory, too little for any; add your own`);
+  if (!recipe) {
+    throw new MercuryError(`Cannot pick a recipe: ${has} of memory, too little for any; add or name your own`);
+  }
   if (fits(recipe, survey)) return recipe;
   const remedy = best ? `try ${best.name}` : "use another box";
   throw new MercuryError(
@@ -59,13 +59,15 @@ function chooseRecipe(recipes: Recipe[], name: string | undefined, { box, os }: 
   );
 }
 
-function installStep({ recipe, machine }: WeightsFolder, survey: Survey): Remedy | undefined {
+function installStep({ recipe, machine }: WeightsFolder, recipes: Recipe[], survey: Survey): Remedy | undefined {
   const engine = ENGINES[recipe.engine];
   if (survey.programs[engine.program]) return undefined;
   const remedy = remedyFor(engine, survey, machine.os);
   if (remedy) return remedy;
+  const keyless = !isKeyless(recipe) && fittingRecipes(recipes, survey).find(isKeyless);
+  const other = keyless ? `, or name ${keyless.name}, which Ollama serves to every user of that computer` : "";
   throw new MercuryError(
-    `Cannot start ${recipe.name}: ${machine.box.name} has no ${engine.program}; install it from ${engine.homepage}`,
+    `Cannot start ${recipe.name}: ${machine.box.name} has no ${engine.program}; install it from ${engine.homepage}${other}`,
   );
 }
 
@@ -112,14 +114,13 @@ export async function planStart(box: Box, wish: Wish, context: HostContext): Pro
     disk: box.ssh ? machine : localDisk,
     folder: folderOf(recipe, machine, bank),
   };
-  const install = installStep(weights, survey);
+  const install = installStep(weights, recipes, survey);
   const download = !await isStocked(weights, wish.source, context);
   // The hub states exact sizes, which are checked in their turn.
   if (download && ENGINES[recipe.engine].pull) {
     await requireRoom(weights, weights.folder, (recipe.downloadGb ?? 0) * GB);
   }
-  const isUnguarded = recipe.engine === "ollama" && !wish.recipe && box.serving?.recipe !== recipe.name;
-  return { weights, survey, install, download, isUnguarded };
+  return { weights, survey, install, download };
 }
 
 function folderOf({ folder, model }: Recipe, machine: Machine, bank: string): string {
@@ -127,15 +128,12 @@ function folderOf({ folder, model }: Recipe, machine: Machine, bank: string): st
   return machine.box.ssh ? machine.join(bank, basename(folder)) : folder;
 }
 
-/** The one question that covers all that a plan installs, downloads and lays open, when it does any. */
-export function questionFor(
-  { weights: { recipe, machine, bank }, install, download, isUnguarded }: Plan,
-): string | undefined {
+/** The one question that covers all that a plan installs and downloads, when it does either. */
+export function questionFor({ weights: { recipe, machine, bank }, install, download }: Plan): string | undefined {
   const size = recipe.downloadGb ? ` (${recipe.downloadGb} GB)` : "";
   const steps = [
     install && `install ${ENGINES[recipe.engine].label} with \`${install.line}\``,
     download && `download ${recipe.model}${size} into "${bank}"`,
-    isUnguarded && "let every user of that computer reach it, since Ollama has no key and llama.cpp is not to be had",
   ].filter(Boolean);
   return steps.length > 0 ? `To serve ${recipe.name} on ${machine.box.name}, ${steps.join(" and ")}?` : undefined;
 }

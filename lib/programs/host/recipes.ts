@@ -8,7 +8,6 @@ import type { Place } from "../../workspace/place.ts";
 import { readText } from "../../workspace/read-text.ts";
 import { type BankModel, listBank, MODEL_KEY, subfolderOf } from "../bank/bank.ts";
 import { staysInside } from "../bank/sums.ts";
-import { ENGINES, remedyFor } from "./engines/engines.ts";
 import type { Survey } from "./machine.ts";
 import { GB, type Recipe, RECIPES } from "./recipe-table.ts";
 
@@ -73,15 +72,15 @@ export async function allRecipes(place: Place, warn: (text: string) => void, ban
 
 export const fits = (recipe: Recipe, { memory }: Survey) => recipe.memoryGb * GB <= memory;
 
-/**
- * Those that fit, best first. Ollama cannot ask for a key, so llama.cpp leads wherever it is or could be installed.
- * Nothing is known of how well a Bank model works, so those come last.
- */
-export function fittingRecipes(recipes: readonly Recipe[], survey: Survey, os: string): Recipe[] {
-  const trouble = ({ engine, folder }: Recipe) => {
-    if (folder) return 3;
-    if (!survey.programs[ENGINES[engine].program] && !remedyFor(ENGINES[engine], survey, os)) return 2;
-    return engine === "ollama" ? 1 : 0;
-  };
-  return recipes.filter((recipe) => fits(recipe, survey)).sort((a, b) => trouble(a) - trouble(b));
+/** Ollama cannot ask for a key, so every user of its computer can reach it. */
+export const isKeyless = ({ engine }: Recipe) => engine === "ollama";
+
+/** Those that fit, best first. Nothing is known of how well a Bank model works, so those follow the others. */
+export function fittingRecipes(recipes: readonly Recipe[], survey: Survey): Recipe[] {
+  const rank = (recipe: Recipe) => (isKeyless(recipe) ? 2 : recipe.folder ? 1 : 0);
+  return recipes.filter((recipe) => fits(recipe, survey)).sort((a, b) => rank(a) - rank(b));
 }
+
+/** What is served when the user names nothing. It is never a keyless one. */
+export const bestRecipe = (recipes: readonly Recipe[], survey: Survey) =>
+  fittingRecipes(recipes, survey).find((recipe) => !isKeyless(recipe));

@@ -9,6 +9,7 @@ import { changingBox, Hosting } from "./hosting.ts";
 import { Machine, type Survey } from "./machine.ts";
 import { type Plan, planStart, questionFor, type Wish } from "./plan.ts";
 import { anyPort, freePort } from "./ports.ts";
+import { isKeyless } from "./recipes.ts";
 import { MANAGERS } from "./services/service.ts";
 import { tunnelCommand } from "./ssh.ts";
 import { untilReady } from "./until-ready.ts";
@@ -20,9 +21,10 @@ export function startHost(name: string, wish: Wish, context: HostContext): Promi
   const { place, guide, settings } = context;
   return changingBox(name, place, async (box) => {
     const plan = await planStart(box, wish, context);
+    const { recipe } = plan.weights;
+    if (isKeyless(recipe)) guide.say(`Ollama takes no key, so every user of ${name} can reach this model.`);
     const question = questionFor(plan);
     if (question && !await guide.confirm(question)) return undefined;
-    const { recipe } = plan.weights;
     const engine = ENGINES[recipe.engine];
     if (plan.install) plan.survey = await install(plan, plan.install, context);
     if (plan.download) await engine.fetch?.(plan.weights, context);

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { localSetup } from "../../../lib/programs/host/local-setup.ts";
 import { RECIPES } from "../../../lib/programs/host/recipe-table.ts";
-import { fittingRecipes } from "../../../lib/programs/host/recipes.ts";
+import { bestRecipe } from "../../../lib/programs/host/recipes.ts";
 import { openSettings } from "../../../lib/settings/settings.ts";
 import { says, scriptedModel } from "../../../lib/testing/scripted-model.ts";
 import { hostWorld } from "../../support/hosting.ts";
@@ -62,17 +62,22 @@ test("a no at any step before the start changes nothing", async () => {
   assert.deepEqual([world.bank, join(world.configHome, "settings.json")].filter(existsSync), []);
 });
 
-test("the best recipe fits, and has an engine that is installed or can be", () => {
-  const best = (gibibytes, programs, os = "linux") =>
-    fittingRecipes(RECIPES, { memory: gibibytes * 2 ** 30, programs }, os)[0]?.name;
-  assert.deepEqual(
-    [
-      best(7.6, { curl: "curl" }),
-      best(7.6, { curl: "curl", "llama-server": "llama-server" }),
-      best(16, { brew: "brew", ollama: "ollama" }, "darwin"),
-      best(32, { winget: "winget" }, "windows"),
-      best(2, {}),
-    ],
-    ["qwen35-4b", "qwen35-4b-gguf", "qwen35-9b-gguf", "qwen38-27b-gguf", undefined],
-  );
+test("the best recipe fits, and is never Ollama's", () => {
+  const best = (gibibytes) =>
+    bestRecipe(RECIPES, { memory: gibibytes * 2 ** 30, programs: { ollama: "ollama" } })?.name;
+  assert.deepEqual([7.6, 16, 32, 2].map(best), ["qwen35-4b-gguf", "qwen35-9b-gguf", "qwen38-27b-gguf", undefined]);
+});
+
+test("--yes never picks Ollama, even where nothing else can be had", async () => {
+  await using world = hostWorld({ ollama: "touch ~/ollama-ran" });
+  world.env.PATH = `${world.bin}:/usr/bin:/bin`;
+  world.recipes({ open: { engine: "ollama", model: "tiny", memoryGb: 0 } });
+  for (const verb of ["start", "setup"]) {
+    const { code, stderr } = await world.host(verb, "--yes");
+    assert.equal(code, 1);
+    assert.match(stderr, /has no llama-server; install it from .*, or name open, which Ollama serves to every user/);
+  }
+  const named = await world.host("start", "open");
+  assert.match(named.stdout + named.stderr, /Ollama takes no key, so every user of this-computer can reach this model/);
+  assert.equal(existsSync(join(world.home, "ollama-ran")), false);
 });
