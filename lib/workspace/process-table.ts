@@ -16,6 +16,14 @@ export function processTable(): ProcessRow[] {
   return psRows(spawnSync("/bin/ps", ["-axo", "stat=,pid=,ppid=,pgid="], { encoding: "utf8" }).stdout ?? "");
 }
 
+/** This process's parent, its parent, and so on up. Not for Windows. */
+export function ancestors(): Set<number> {
+  const parents = new Map(processTable().map(({ pid, parent }) => [pid, parent]));
+  const found = new Set([process.ppid]);
+  for (const pid of found) found.add(parents.get(pid) || pid);
+  return found;
+}
+
 function procRow(pid: string): ProcessRow[] {
   try {
     const stat = readFileSync(`/proc/${pid}/stat`, "latin1");

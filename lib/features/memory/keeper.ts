@@ -1,8 +1,8 @@
 import type { Agent } from "../../agent/agent.ts";
 import { MercuryError, messageOf } from "../../protocol/errors.ts";
 import { indented } from "../../protocol/markup.ts";
-import { CHILD_VARIABLE } from "../../tools/child-env.ts";
 import { ensureConfigHome } from "../../workspace/project.ts";
+import { isNested } from "./is-nested.ts";
 import { takeNotes } from "./ledger.ts";
 import { type Fact, isPinned, Library } from "./library.ts";
 import { lineOf, listOf, topicsOf } from "./listing.ts";
@@ -70,14 +70,15 @@ export class Keeper {
 
   /** The user's own spelling of a text, if they gave it as a rule in this session. */
   asUserRule(text: string): string | undefined {
-    return this.options.userRules.find((rule) => gistOf(rule) === gistOf(text));
+    const rule = this.options.userRules.find((rule) => gistOf(rule) === gistOf(text));
+    return rule !== undefined && isNested(this.agent.place) ? undefined : rule;
   }
 
   /** Throws unless these words may be written. A rule may be longer than a fact. */
   admit(text: string, { pin = false } = {}): void {
     if (this.options.ephemeral) throw new MercuryError("an ephemeral session saves nothing; leave out --ephemeral");
-    if (pin && this.agent.place.env[CHILD_VARIABLE]) {
-      throw new MercuryError(`only the user pins rules, and ${CHILD_VARIABLE} says that a session started this run`);
+    if (pin && isNested(this.agent.place)) {
+      throw new MercuryError("only the user pins rules, and a session started this run; pin it from your own terminal");
     }
     if (text.includes("[masked:") || withoutSecrets(text, this.agent.toolEnv) !== text) {
       throw new MercuryError("it seems to hold a secret; say where the secret is kept, without its value");

@@ -1,7 +1,6 @@
 // Memory's place in a session. Until there is something to recall or to store, nothing more than this is loaded.
 import { existsSync } from "node:fs";
 import type { Agent, Feature } from "../../agent/agent.ts";
-import { CHILD_VARIABLE } from "../../tools/child-env.ts";
 import { memoryFolder } from "./folder.ts";
 import type { Keeper } from "./keeper.ts";
 import { memoryTools } from "./tools.ts";
@@ -44,7 +43,7 @@ export function memory(agent: Agent): Feature {
     async beforePrompt({ typed }) {
       const takesNotes = mayTakeNotes;
       mayTakeNotes = false;
-      if (!agent.place.env[CHILD_VARIABLE]) userRules.push(...rulesIn(typed));
+      userRules.push(...rulesIn(typed));
       if (keeper || directiveIn(typed) || existsSync(folder)) await (await open()).hear(typed, takesNotes);
     },
     beforeStep: () => keeper?.then((opened) => opened.keepCurrent()),
