@@ -4,7 +4,11 @@ import { type Style, theme } from "../../theme.ts";
 import { isCancel, movedPointer } from "../../widgets/choice-list.ts";
 import { beside, box, hang, hints, oneLine, wrap, wrapExactly } from "../../widgets/layout.ts";
 import { type Card, characterOf, Scroller, type Words } from "./card.ts";
-import { LoneKey, PAUSE_MS } from "./lone-key.ts";
+import { LoneKey } from "./lone-key.ts";
+import { Pace } from "./pace.ts";
+
+/** Words that end so are about to go on, as when someone stops to look up a number. */
+const UNFINISHED = /[\s#(=/-]$/;
 
 interface Row<Reply> {
   label: string;
@@ -32,10 +36,9 @@ export interface Offer<Reply = Answer> {
 export class ChoiceCard<Reply> implements Card {
   readonly #body: Scroller;
   readonly #digit = new LoneKey();
+  readonly #pace = new Pace();
   #index = 0;
   #isSwapped = false;
-  /** The card may have opened between two keys. */
-  #lastKeyAt = performance.now();
 
   constructor(
     private readonly offer: Offer<Reply>,
@@ -54,8 +57,8 @@ export class ChoiceCard<Reply> implements Card {
   }
 
   handleInput(data: string): void {
-    const followsPause = performance.now() - this.#lastKeyAt >= PAUSE_MS;
-    this.#lastKeyAt = performance.now();
+    const { pauseMs } = this.#pace;
+    const followsPause = this.#pace.press(this.words.text !== "");
     if (matchesKey(data, "enter") && this.words.text === "") {
       return this.#digit.key ? this.#digit.confirm() : this.#pick(this.#index);
     }
@@ -72,8 +75,9 @@ export class ChoiceCard<Reply> implements Card {
     }
     const key = characterOf(data) ?? "";
     const row = /^[1-9]$/.test(key) ? Number(key) : Infinity;
-    const mayAnswer = this.words.text === "" ? row <= this.#count : followsPause && (row === 1 || row === this.#count);
-    if (mayAnswer) return this.#digit.hold(key, () => this.#pick(row - 1));
+    const approves = row === 1 && !UNFINISHED.test(this.words.text);
+    const mayAnswer = this.words.text === "" ? row <= this.#count : followsPause && (approves || row === this.#count);
+    if (mayAnswer) return this.#digit.hold(key, () => this.#pick(row - 1), pauseMs);
     this.#index = movedPointer(data, this.#index, this.#count) ?? this.#index;
     this.words.edit(data);
   }

@@ -10,8 +10,8 @@ export class LoneKey {
     return this.#held?.key;
   }
 
-  hold(key: string, answer: () => void): void {
-    this.#held = { key, answer, timer: setTimeout(() => this.confirm(), PAUSE_MS) };
+  hold(key: string, answer: () => void, pauseMs = PAUSE_MS): void {
+    this.#held = { key, answer, timer: setTimeout(() => this.confirm(), pauseMs) };
   }
 
   /** Answers without waiting any longer. */

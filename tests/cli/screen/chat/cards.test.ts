@@ -99,6 +99,28 @@ test("digits at the start, in the middle and at the end of typed words answer no
   assert.equal(world.model.lastToolResult(), "The user declined this call: 2 things: no, wait for PR 412 and 311st");
 });
 
+test("neither a slow typist's 1 nor one after a stop in mid-sentence approves", async () => {
+  const script = [calls("Bash", { command: "touch ran" })];
+  await using world = await chatWorld(script);
+  const { terminal } = world;
+  await terminal.submit("Go");
+  await terminal.waitFor("Allow it?");
+
+  terminal.type("no, step ");
+  await pressAlone(terminal, "no, step", "1");
+  let words = "no, step 1";
+  for (const key of " of 412") {
+    await terminal.waitFor(`✎ ${words}`.trim());
+    await sleep(PAUSE_MS + 150);
+    terminal.press(key);
+    words += key;
+  }
+  await terminal.waitFor("✎ no, step 1 of 412");
+  terminal.press("escape");
+  await answered(terminal, "❯ no, step 1 of 412");
+  assert.equal(existsSync(world.path("ran")), false);
+});
+
 test("Shift+Tab neither runs nor refuses a waiting call on its way past Sovereign and Apollo", async () => {
   const settings = { guardrails: { sovereignConsentSeen: true } };
   const script = [calls("Bash", { command: "echo ran > note.txt; git push" }), says("Finished")];
