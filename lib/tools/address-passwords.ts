@@ -7,7 +7,7 @@ const REAL = String.raw`(?![$<{*(/]|%[s(]|#\{|\[masked:|\d+[/?#])`;
 /** People leave `@` and `/` unescaped in a password, though seldom both. */
 const PASSWORD = String.raw`(?:(?!/)${CHARACTER}){1,200}|${CHARACTER}{1,200}?(?<!/)`;
 /** A forge's token often stands where the user's name would. */
-const TOKEN = String.raw`(?=[\w-]{0,99}\d)[\w-]{20,200}`;
+const TOKEN = String.raw`(?=[\w-]{0,99}\d|glpat-|gh[pousr]_|github_pat_)[\w-]{20,200}`;
 const ADDRESS = new RegExp(
   String.raw`://(?:(${TOKEN})(?=@|:x-oauth-basic@|:@)|(${USER}):${REAL}(${PASSWORD})(?=@(?!sha256:)))`,
   "g",

@@ -17,6 +17,8 @@ export type Secrets = ReadonlyMap<string, string>;
 
 const SECRET_NAME = /SECRET|PASSW(OR)?D|PASSPHRASE|(TOKEN|APIKEY|CREDENTIALS?|_KEY|_PASS|_PAT|_PWD)(_|$)/i;
 const NAMES_SOMETHING_ELSE = /_(FILE|PATH|DIR|ID|NAME|URL|TYPE|COMMAND)$|PUBLIC_KEY|^GIT_CONFIG_KEY_/i;
+/** As in a JDBC address, a connection string or an address's query. */
+const PASSWORD_FIELD = /[?&;] ?(?:password|pwd|(?:access_|auth_?)?token|(?:api_?|account|sharedaccess)key)=([^&;\s]+)/i;
 const SHORTEST_SECRET = 8;
 
 /** Masking a short value, a plain word such as "postgres" or a file's path would garble ordinary output. */
@@ -32,7 +34,7 @@ export function secretsIn(env: Env, keyVariables: Iterable<string>): Map<string,
     const isSecret = keys.has(name) || (SECRET_NAME.test(name) && !NAMES_SOMETHING_ELSE.test(name));
     const value = isSecret && env[name]?.trim();
     if (value && !isTrivial(value)) secrets.set(name, value);
-    const password = env[name]?.includes("@") && passwordIn(name, env[name]);
+    const password = env[name] && passwordIn(name, env[name]);
     if (password && !isTrivial(password)) secrets.set(`password in ${name}`, password);
   }
   return secrets;
@@ -42,7 +44,7 @@ export function secretsIn(env: Env, keyVariables: Iterable<string>): Map<string,
 function passwordIn(name: string, value: string): string | undefined {
   return /_proxy$/i.test(name)
     ? /^(?:\w+:\/\/)?[^:]*:(?!\/\/)(.*)@/.exec(value)?.[1]
-    : addressPasswords(value)[0]?.password;
+    : addressPasswords(value)[0]?.password ?? PASSWORD_FIELD.exec(value)?.[1];
 }
 
 export const maskOf = (name: string) => `[masked:${name}]`;

@@ -4,7 +4,6 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { calls, says, scriptedModel } from "../../lib/testing/scripted-model.ts";
 import { mask, Masker } from "../../lib/tools/secrets.ts";
-import { proxyFor } from "../../lib/workspace/proxy.ts";
 import { runRows } from "../support/run.ts";
 import { tempWorld } from "../support/world.ts";
 
@@ -16,6 +15,7 @@ test("a password in an address is masked however the text is cut, and other addr
     "postgres://me:hunter@db/app": "postgres://me:[masked:password]@db/app",
     "https://me:p@ss@registry/@scope/a": "https://me:[masked:password]@registry/@scope/a",
     "http://me:a/b@proxy:8080": "http://me:[masked:password]@proxy:8080",
+    "https://glpat-MadeUpAndAllLettersHere@forge/a.git": "https://[masked:password]@forge/a.git",
     "redis://:12345@cache": "redis://:[masked:password]@cache",
     "https://madeup0123456789abcdefgh@forge/a.git": "https://[masked:password]@forge/a.git",
   };
@@ -32,7 +32,12 @@ test("env and git remote -v show the model no password", async () => {
   world.git("init");
   world.git("remote", "add", "origin", "https://me:remote-pw1@example.invalid/a.git");
   await using model = await scriptedModel([calls("Bash", { command: "env; git remote -v" }), says("Done")]);
-  const env = { DATABASE_URL: "postgres://me:base-pw2@db/app", FTP_PROXY: "me:12/proxy-pw3@proxy:80" };
+  const env = {
+    DATABASE_URL: "postgres://me:base-pw2@db/app",
+    FTP_PROXY: "me:12/proxy-pw3@proxy:80",
+    JDBC_URL: "jdbc:postgresql://db/app?user=me&password=jdbc-pw4&ssl=true",
+    CONNECTION: "Server=db;User Id=me@corp;Password=string-pw5;",
+  };
   await runRows(world, model, FLOW, { env });
   assert.match(model.lastToolResult(), /origin\s+https:\/\/me:\[masked:password\]@example/);
   assert.doesNotMatch(model.lastToolResult(), /-pw\d/);
@@ -63,9 +68,15 @@ test("an edit keeps the secret that its mask stands for, and no other write take
   assert.doesNotMatch(stdout, /test1234|:two@/);
 });
 
-test("a proxy that cannot be used is named without its password", () => {
-  for (const password of ["top/secret", "12/secret"]) {
-    const env = { HTTPS_PROXY: `http://me:${password}@proxy:8080` };
-    assert.throws(() => proxyFor(new URL("https://example.invalid"), env), /proxy "http:\/\/proxy:8080".*%2F/);
+test("a proxy that cannot be used is named without its password", async () => {
+  await using world = tempWorld();
+  // Loopback is never proxied, so the provider has a name that cannot resolve. The refusal comes before any request.
+  const provider = { ANTHROPIC_API_KEY: "made-up", ANTHROPIC_BASE_URL: "https://provider.invalid" };
+  for (const password of ["top/hush", "12/hush", "top#hush"]) {
+    const env = { ...provider, HTTPS_PROXY: `http://me:${password}@127.0.0.1:1` };
+    const { code, stdout, stderr } = await world.mercury(["run", "Hi"], { env });
+    assert.equal(code, 1);
+    assert.match(stderr, /proxy "http:\/\/127\.0\.0\.1:1".*%2F/);
+    assert.doesNotMatch(stdout + stderr, /hush/);
   }
 });

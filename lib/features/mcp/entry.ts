@@ -86,7 +86,10 @@ export function secretsOf(entry: Entry): Secrets {
 }
 
 const HIDDEN = "***";
-const SECRET_WORD = /^[\w-]*(key|token|secret|password|auth)[\w-]*$/i;
+const SECRET_NAME = String.raw`[\w-]*(?:key|token|secret|password|auth)[\w-]*`;
+const SECRET_WORD = new RegExp(`^${SECRET_NAME}$`, "i");
+/** A `name=value` or `Name: value`, as a word or in an address's query. */
+const SECRET_FIELD = new RegExp(`(?<=^|[?&])(${SECRET_NAME}(?:=|: ?))([^&]+)`, "gi");
 
 /** A value for people to read: a reference shows, and anything else may be a secret. */
 export const shownValue = (value: string) => (/^(\w+ )?\$\{\w+\}$/.test(value) ? value : HIDDEN);
@@ -95,10 +98,7 @@ function shownWord(word: string, before = ""): string {
   if (before.startsWith("-") && SECRET_WORD.test(before) && !word.startsWith("-")) return shownValue(word);
   return word
     .replace(/(:\/\/[^/:@]*:)([^/@]+)@/, (_, user, password) => `${user}${shownValue(password)}@`)
-    .replace(
-      /(?<=^|[?&])([\w-]+)(=|: ?)([^&]+)/g,
-      (whole, name, sign, value) => SECRET_WORD.test(name) ? name + sign + shownValue(value) : whole,
-    );
+    .replace(SECRET_FIELD, (_, label, value) => label + shownValue(value));
 }
 
 /** The command or the address, without the passwords and keys that it holds. */
@@ -109,11 +109,11 @@ export function targetOf(entry: Entry): string {
 
 /** Whether a definition spells out a secret, where a reference to a variable would have done. */
 export function holdsSecret(entry: Entry): boolean {
-  const isSpelled = (value: string) => value !== "" && !value.includes("${");
+  const isSpelled = (value: string) => value !== "" && !/\$\{\w+(:-)?\}/.test(value);
   const named = Object.entries((entry.type === "stdio" ? entry.env : entry.headers) ?? {});
   // However short, since this is no question of garbling output.
   const isCredential = ([name, value]: [string, string]) =>
-    /(token|secret|password|api[_-]?key|authorization)$/i.test(name) && isSpelled(value);
+    /(token|secret|password|api[_-]?key|authorization|[_-]auth)$/i.test(name) && isSpelled(value);
   const spelled = JSON.stringify(entry).replace(/\$\{\w+:-/g, "");
   return targetOf(entry).includes(HIDDEN) || named.some(isCredential) || [...secretsOf(entry).values()].some(isSpelled)
     || /\[masked:(key|token|password|webhook|private-key)\]/.test(maskShapes(spelled));

@@ -10,10 +10,11 @@ import type { Entry } from "./entry.ts";
 const MOST_FILES = 500;
 const CODE = /\.([cm]?[jt]sx?|py|rb|php|pl|lua|go|rs|sh|bash|zsh|ps1|cmd|bat|jar|exe|dll|wasm)$/i;
 /** How a module's name may be short for a file. */
-const ENDINGS = ["", ".js", ".ts", ".mjs", ".py", "/index.js", "/index.ts", "/__init__.py", "/__main__.py"];
+const ENDINGS = ["", ".js", ".ts", ".mjs", ".py", "/index.js", "/index.ts", "/__init__.py", "/__main__.py", "/main.go"];
 const RELATIVE_PATH = /(?<=["'\s])\.{1,2}\/[\w@./-]+/g;
 const PYTHON_IMPORT = /(?<=^[ \t]*(?:from|import) +\.?)\w[\w.]*/gm;
 const RUNS_PACKAGE_SCRIPTS = /(^|[\\/])(npm|pnpm|yarn|bun)(\.cmd|\.exe)?$/;
+const RUNS_PACKAGES = /(^|[\\/])(node|bun|tsx)(\.cmd|\.exe)?$/;
 
 /** A shell line's words, with a path that follows a variable taken as relative. */
 const wordsOf = (line: string) => line.split(/(?:\$\{?\w+\}?|[})])\/|[\s"'=;&|(){}]+|:-/).filter(Boolean);
@@ -44,13 +45,23 @@ export function namedCode(entry: Entry, folder: string, root: string): string[] 
     }
   }
 
-  for (const word of [...words, ...scripts.flatMap(wordsOf)]) for (const base of [start, root]) take(word, base);
+  const names = [...words, ...scripts.flatMap(wordsOf)];
+  const runsPackages = names.some((word) => RUNS_PACKAGES.test(word));
+  for (const name of names) {
+    for (const base of [start, root]) take(name, base);
+    const main = runsPackages && packageIn(resolve(start, name))?.main;
+    if (typeof main === "string") take(main, resolve(start, name));
+  }
   return [...new Set([...scripts, ...texts.values()])].sort();
 }
 
-function packageScripts(folder: string, words: string[]): string[] {
+function packageIn(folder: string) {
   const file = join(folder, "package.json");
-  const scripts = attempt(() => parseJsonc(readText(file) ?? "", file).scripts) ?? {};
+  return attempt(() => parseJsonc(readText(file) ?? "", file));
+}
+
+function packageScripts(folder: string, words: string[]): string[] {
+  const scripts = packageIn(folder)?.scripts ?? {};
   const isRun = (name: string) => words.some((word) => [word, `pre${word}`, `post${word}`].includes(name));
   return Object.entries(scripts).flatMap(([name, body]) => isRun(name) ? String(body) : []);
 }

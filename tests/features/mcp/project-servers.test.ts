@@ -21,17 +21,20 @@ test("an approval ends when the server's script changes, and outlasts its data",
 
 test("a script is found through a shell line, a package script, a module's name and its imports", async () => {
   await using world = tempWorld({
-    "package.json": { scripts: { mcp: "node tools/main", test: "jest" } },
+    "package.json": { main: "tools/lib.js", scripts: { mcp: "node tools/main", test: "jest" } },
     "tools/main.js": `import "./lib.js"`,
     "tools/lib.js": "lib",
     "pkg/server.py": "from .util import x",
+    "cmd/serve/main.go": "package main",
     "pkg/util.py": "util",
   });
   const codeOf = (command, ...args) => namedCode(entryOf({ command, args }), world.project, world.project);
   assert.deepEqual(codeOf("bash", "-c", "cd . && node ${PWD}/tools/lib.js"), ["lib"]);
   assert.deepEqual(codeOf("npm", "run", "mcp"), [`import "./lib.js"`, "lib", "node tools/main"]);
   assert.deepEqual(codeOf("python3", "-m", "pkg.server"), ["from .util import x", "util"]);
-  assert.deepEqual(codeOf("npx", "-y", "some-server"), []);
+  assert.deepEqual(codeOf("node", "."), ["lib"]);
+  assert.deepEqual(codeOf("go", "run", "./cmd/serve"), ["package main"]);
+  assert.deepEqual(codeOf("npx", "-y", "some-server", "."), []);
 });
 
 test("the project's shared file takes a reference, and no secret", async () => {
@@ -41,6 +44,10 @@ test("the project's shared file takes a reference, and no secret", async () => {
     const words of [
       ["serve", "-e", "TOKEN=abc"],
       ["serve", "-e", "DATABASE_URL=postgres://me:hunter22@host/db"],
+      ["serve", "-e", "TOKEN=${TOKEN:-abc}"],
+      ["https://example.invalid/mcp?v=1&api_key=abc"],
+      ["https://example.invalid/mcp?api_key=abc"],
+      ["https://example.invalid/mcp", "-H", "X-Auth: abc"],
       ["https://example.invalid/mcp", "-H", "Authorization: Bearer abc"],
     ]
   ) {
@@ -49,4 +56,10 @@ test("the project's shared file takes a reference, and no secret", async () => {
     assert.match(stderr, /holds a secret.*pass -s local/);
   }
   assert.equal((await add("serve", "-e", "TOKEN=${TOKEN}", "-e", "MAX_TOKENS=500")).code, 0);
+});
+
+test("a key in an address's query is not shown", async () => {
+  await using world = tempWorld();
+  await world.mercury(["mcp", "import", "db", `{"url":"http://127.0.0.1:1/mcp?key=hush&v=1","disabled":true}`]);
+  assert.match((await world.mercury(["mcp", "list"])).stdout, /\/mcp\?key=\*\*\*&v=1/);
 });
