@@ -1,5 +1,5 @@
 import { askUser } from "./ask-user.ts";
-import { edit } from "./files/edit.ts";
+import { edit, leanEdit } from "./files/edit.ts";
 import { notebookEdit } from "./files/notebook/notebook-edit.ts";
 import { applyPatch } from "./files/patch.ts";
 import { read } from "./files/read.ts";
@@ -31,7 +31,12 @@ const patchOnRequest: Tool = { ...applyPatch, deferred: true };
 export function builtinTools(
   session: { lean: boolean; sandboxed: boolean; editsByPatch: boolean; editsFreely?: boolean },
 ): Tool[] {
-  const basic = [bashFor({ sandboxed: session.sandboxed, background: !session.lean }), read, edit, write];
+  const basic = [
+    bashFor({ sandboxed: session.sandboxed, background: !session.lean }),
+    read,
+    session.lean ? leanEdit : edit,
+    write,
+  ];
   const rare = session.editsFreely ? [patchOnRequest, notebookEdit] : [];
   const editing = session.editsByPatch ? [applyPatch, ...rare.slice(1)] : rare;
   return session.lean ? basic : [...basic, ...editing, glob, grep, todoWrite, askUser];

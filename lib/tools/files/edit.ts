@@ -3,7 +3,7 @@ import { MercuryError } from "../../protocol/errors.ts";
 import { absolutePath } from "../../workspace/absolute-path.ts";
 import { shownPath } from "../paths.ts";
 import type { ToolEnv } from "../tool-env.ts";
-import { defineTool } from "../tool.ts";
+import { defineTool, type Tool } from "../tool.ts";
 import { TRAITS } from "../traits.ts";
 import { toByteText } from "./byte-text.ts";
 import { changesFilesLazily, contentOf, type Plan, type Unsaved } from "./changes.ts";
@@ -32,6 +32,25 @@ export const edit = defineTool({
     return (input, toolEnv, unsaved) => planEdit(replace, input, toolEnv, unsaved);
   }),
 });
+
+/** The same tool for a lean session, where the model is told only of one change at a time. */
+export const leanEdit: Tool = {
+  ...edit,
+  shortForm: {
+    description:
+      "Replace exact text in a file. old_string must match once, unless replace_all is set. Omit Read's line numbers.",
+    schema: {
+      type: "object",
+      properties: {
+        file_path: { type: "string" },
+        old_string: { type: "string" },
+        new_string: { type: "string" },
+        replace_all: { type: "boolean" },
+      },
+      required: ["file_path", "old_string", "new_string"],
+    },
+  },
+};
 
 /** Some models fill in every field, and leave empty those of the form that they do not mean. */
 function replacementsOf({ old_string, new_string, replace_all, edits = [] }: Input): Replacement[] {

@@ -1,12 +1,12 @@
 // Rewrites a Llama-shaped bfloat16 checkpoint as GGUF. llama.cpp's own converter would need Python and PyTorch.
 import { Buffer } from "node:buffer";
-import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, closeSync, openSync, readdirSync, readFileSync, readSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
 const ALIGNMENT = 32;
 const VALUE_TYPES = { u32: 4, i32: 5, f32: 6, text: 8, list: 9 };
 const TENSOR_TYPES = { f32: 0, bf16: 30 };
-const TOKEN_TYPES = { normal: 1, control: 3 };
+const TOKEN_TYPES = { normal: 1, control: 3, added: 4 };
 
 const TENSOR_NAMES = [
   ["model.embed_tokens", "token_embd"],
@@ -36,27 +36,32 @@ function encodeSetting([key, type, value]) {
   return Buffer.concat([encode.text(key), ...head, ...[value].flat().map(encode[type])]);
 }
 
-function settingsOf(config, tokenizer, template) {
-  const tokens = Object.entries(tokenizer.model.vocab).sort((a, b) => a[1] - b[1]).map(([token]) => token);
-  const special = new Set(tokenizer.added_tokens.map(({ id }) => id));
+/** What llama.cpp calls each kind of model's way of splitting words. */
+const SPLITTERS = { llama: "smollm", smollm3: "smaug-bpe" };
+
+function settingsOf(config, { model: { vocab, merges }, added_tokens }, template) {
+  const kind = config.model_type;
+  const tokens = [];
+  for (const [token, id] of Object.entries(vocab)) tokens[id] = [token, "normal"];
+  for (const { id, content, special } of added_tokens) tokens[id] = [content, special ? "control" : "added"];
   return [
-    ["general.architecture", "text", "llama"],
-    ["llama.context_length", "u32", config.max_position_embeddings],
-    ["llama.block_count", "u32", config.num_hidden_layers],
-    ["llama.embedding_length", "u32", config.hidden_size],
-    ["llama.feed_forward_length", "u32", config.intermediate_size],
-    ["llama.attention.head_count", "u32", config.num_attention_heads],
-    ["llama.attention.head_count_kv", "u32", config.num_key_value_heads],
-    ["llama.attention.layer_norm_rms_epsilon", "f32", config.rms_norm_eps],
-    ["llama.rope.freq_base", "f32", config.rope_theta],
+    ["general.architecture", "text", kind],
+    [`${kind}.context_length`, "u32", config.max_position_embeddings],
+    [`${kind}.block_count`, "u32", config.num_hidden_layers],
+    [`${kind}.embedding_length`, "u32", config.hidden_size],
+    [`${kind}.feed_forward_length`, "u32", config.intermediate_size],
+    [`${kind}.attention.head_count`, "u32", config.num_attention_heads],
+    [`${kind}.attention.head_count_kv`, "u32", config.num_key_value_heads],
+    [`${kind}.attention.layer_norm_rms_epsilon`, "f32", config.rms_norm_eps],
+    [`${kind}.rope.freq_base`, "f32", config.rope_theta],
     ["tokenizer.ggml.model", "text", "gpt2"],
-    ["tokenizer.ggml.pre", "text", "smollm"],
-    ["tokenizer.ggml.tokens", "text", tokens],
-    ["tokenizer.ggml.token_type", "i32", tokens.map((_, id) => TOKEN_TYPES[special.has(id) ? "control" : "normal"])],
-    ["tokenizer.ggml.merges", "text", tokenizer.model.merges],
+    ["tokenizer.ggml.pre", "text", SPLITTERS[kind]],
+    ["tokenizer.ggml.tokens", "text", tokens.map(([token]) => token)],
+    ["tokenizer.ggml.token_type", "i32", tokens.map(([, type]) => TOKEN_TYPES[type])],
+    ["tokenizer.ggml.merges", "text", merges.map((pair) => [pair].flat().join(" "))],
     ["tokenizer.ggml.bos_token_id", "u32", config.bos_token_id],
     ["tokenizer.ggml.eos_token_id", "u32", config.eos_token_id],
-    ["tokenizer.chat_template", "text", template],
+    ...template ? [["tokenizer.chat_template", "text", template]] : [],
   ];
 }
 
@@ -73,12 +78,20 @@ function interleaved(bytes, rows, headRows) {
 const widened = (bytes) =>
   bytesOf(Uint32Array.from({ length: bytes.length / 2 }, (_, at) => bytes.readUInt16LE(at * 2) << 16));
 
-function tensorsOf(checkpoint, config) {
-  const start = 8 + Number(checkpoint.readBigUInt64LE());
-  const { __metadata__, ...entries } = JSON.parse(checkpoint.toString("utf8", 8, start));
+/** A checkpoint can be larger than any one buffer. */
+function bytesAt(file, position, length) {
+  const [bytes, descriptor] = [Buffer.alloc(length), openSync(file, "r")];
+  for (let done = 0; done < length;) done += readSync(descriptor, bytes, done, length - done, position + done);
+  closeSync(descriptor);
+  return bytes;
+}
+
+function tensorsOf(file, config) {
+  const start = 8 + Number(bytesAt(file, 0, 8).readBigUInt64LE());
+  const { __metadata__, ...entries } = JSON.parse(bytesAt(file, 8, start - 8).toString());
   return Object.entries(entries).map(([source, { shape, data_offsets: [from, to] }]) => {
     const name = TENSOR_NAMES.reduce((name, [old, renamed]) => name.replace(old, renamed), source);
-    const bytes = checkpoint.subarray(start + from, start + to);
+    const bytes = bytesAt(file, start + from, to - from);
     if (shape.length === 1) return { name, shape, type: "f32", bytes: widened(bytes) };
     const headRows = config.hidden_size / config.num_attention_heads;
     return {
@@ -95,7 +108,8 @@ export function writeGguf(folder, target) {
   const json = (name) => JSON.parse(readFileSync(join(folder, name), "utf8"));
   const config = json("config.json");
   const settings = settingsOf(config, json("tokenizer.json"), json("tokenizer_config.json").chat_template);
-  const tensors = tensorsOf(readFileSync(join(folder, "model.safetensors")), config);
+  const tensors = readdirSync(folder).filter((name) => name.endsWith(".safetensors"))
+    .flatMap((name) => tensorsOf(join(folder, name), config));
 
   const head = [
     Buffer.from("GGUF"),
