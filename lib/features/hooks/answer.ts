@@ -79,9 +79,11 @@ export function refusalIn(printed: string, event: HookEvent): HookAnswer | undef
   const found = objectsIn(printed);
   const around = [0, ...found.map(({ end }) => end)].map((from, index) => printed.slice(from, found[index]?.start));
   const entries = REFUSALS.flatMap((key) => {
-    const reasons = found.map(({ object }) => object[key]).filter((value) =>
-      typeof value === "string" || value === true
-    );
+    // Beside `allow` and `ask`, people expect `deny`, and a guard must not fail open over a spelling.
+    const reasons = found.map(({ object }) =>
+      object[key] ?? ((key === "block" && object.permission === "deny") || null)
+    )
+      .filter((value) => typeof value === "string" || value === true);
     // A script that puts a reason between quotes breaks its JSON when the reason has quotes too.
     const broken = new RegExp(`\\{\\s*"${key}"\\s*:\\s*"(.*?)("\\s*\\}|$)`, "m").exec(around.join("\n"))?.[1];
     const reason = reasons[0] ?? broken;

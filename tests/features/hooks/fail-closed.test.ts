@@ -38,6 +38,7 @@ test("a refusal is found however it is printed, and an allow only when it stands
     assert.deepEqual([read(printed).block, read(printed).permission], ["no", undefined], printed);
   }
   assert.equal(read(`{"block":"do not run "rm" here"}`).block, `do not run "rm" here`);
+  assert.equal(read(`{"permission":"deny"}`).block, "it gave no reason");
   assert.deepEqual(read(`saw {"input":{"block":"data"},"tool":"Draw"}`), {});
   assert.deepEqual(read(`Checking\n{"permission":"ask"}`), { permission: "ask" });
   assert.throws(() => read(`Checking echo\n{"permission":"allow"}`), /must be all that it prints/);

@@ -48,6 +48,9 @@ const SOMETIMES: Record<string, (options: Options) => boolean> = {
   },
 };
 
+/** A pathspec such as `:!.env`, which names what is not to be printed. */
+const LEAVES_OUT = /^:(\/?[!^]|\((\w+,)*exclude[,)])/;
+
 /** Judges a git subcommand that only looks, and tells whether it is one. */
 export function judgeGitQuery(call: Call, verb: string, args: readonly string[]): boolean {
   const options = new Options(args, { valued: verb === "clean" ? "-e --exclude" : VALUED, attached: "-O" });
@@ -59,7 +62,8 @@ export function judgeGitQuery(call: Call, verb: string, args: readonly string[])
   call.writes(options.values("--output"));
   call.reads(options.values("-f --file --contents --exclude-from").filter((path) => !path.startsWith("-")));
   if (isAmong(verb, SHOW_CONTENT)) {
-    const operands = options.operands.slice(verb === "grep" && !options.has("-e -f") ? 1 : 0);
+    const operands = options.operands.slice(verb === "grep" && !options.has("-e -f") ? 1 : 0)
+      .filter((operand) => options.has("--no-index") || isAmong(verb, "blame annotate") || !LEAVES_OUT.test(operand));
     // A revision reads as a path that does not exist, which does no harm.
     const paths = operands.filter((operand) => /[./]/.test(operand) || isAmong(verb, "blame annotate")).map((operand) =>
       operand.replace(/^[^:]{2,}:|^:(\d:)?/, "")
