@@ -163,7 +163,7 @@ class Planner {
   /** A folder that was restored, or carried to another file system, is a new one that stands for the old. */
   #isTheFolder(path: string, identity: string | undefined): boolean {
     const stats = statsAt(path)!;
-    return identityOf(stats) === identity || this.planning.wasOurs(stats.birthtimeMs);
+    return identityOf(stats) === identity || this.planning.wasOurs(Math.floor(stats.birthtimeMs));
   }
 
   #moveBack(move: Deed<Move>): void {
