@@ -1,4 +1,5 @@
 // The one place where an agent is built, whether it is a session's own, a crewmate or a hook's checker.
+import { relative } from "node:path";
 import { Transcript } from "../journal/transcript.ts";
 import type { Guard } from "../permissions/guard.ts";
 import type { Effort, Mode } from "../protocol/modes.ts";
@@ -84,6 +85,7 @@ export async function openAgent(options: AgentOptions, parent?: Agent): Promise<
       guard,
       only: launch.toolset,
       lean: mayLackSearch,
+      shellPath: () => relative(place.cwd, toolEnv.shellFolder),
       isSmall: () => agent.model.facts.isSmall,
     }),
     answerFormat: new AnswerFormat(transcript),

@@ -52,6 +52,7 @@ function folderNote({ tool, input }: ReadyCall, { place, shellFolder }: ToolEnv)
   if (typeof path !== "string" || absolutePath(path, place) === absolutePath(path, place, shellFolder)) {
     return undefined;
   }
+  if ("patch" in input) return `The paths of a patch start at ${place.cwd}, so check which files that named.`;
   return `That was in ${absolutePath(path, place)}: this tool's paths start at ${place.cwd}, not where the shell is.`;
 }
 

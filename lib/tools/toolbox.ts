@@ -66,6 +66,8 @@ interface ToolboxOptions {
   lean?: boolean;
   /** While this holds, few tools are listed and there is no search. The others still answer to their names. */
   isSmall?(): boolean;
+  /** Where the shell is, from the folder that the file tools start at. */
+  shellPath?(): string;
 }
 
 /** An agent's tools. Deferred ones come and go behind two fixed tools, so the list in a request never changes. */
@@ -93,6 +95,10 @@ export class Toolbox {
     const tools = this.available().filter((tool) => this.#offers(tool));
     if (this.options.isSmall?.()) return tools;
     return this.options.lean && !tools.some((tool) => tool.deferred) ? tools : [...tools, this.#search, invoke];
+  }
+
+  get shellPath(): string {
+    return this.options.shellPath?.() ?? "";
   }
 
   get listed(): Tool[] {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { calls, fails, says, scriptedModel, stalls } from "../../lib/testing/scripted-model.ts";
+import { calls, fails, replies, says, scriptedModel, stalls } from "../../lib/testing/scripted-model.ts";
 import { runRows, startRows } from "../support/run.ts";
 import { eventually } from "../support/workbench.ts";
 import { tempWorld } from "../support/world.ts";
@@ -143,4 +143,39 @@ test("a resumed session hears, once, that the shell is back where it started", a
   await runRows(world, model, ["Go", "--mode", "flow"]);
   for (const _ of [1, 2]) await runRows(world, model, ["Go on", "-c"]);
   assert.deepEqual(sent(model.requests[3]).match(/(?<=^The shell is now in ).*/gm), [world.project]);
+});
+
+const LONG_FILE = Array.from({ length: 9000 }, (_, index) => `line ${index + 1} of a long file`).join("\n");
+
+/** A model with a window of 16,000 tokens, whose first reply is given. */
+function cramped(first) {
+  let count = 0;
+  return scriptedModel((request) =>
+    request.text.length > 64_000 ? fails(400, { message: "prompt is too long" }) : count++ ? says("Fits") : first
+  );
+}
+
+for (const count of [30, 150]) {
+  test(`${count} results that only overflow together do not end the session`, async () => {
+    await using world = tempWorld({ "big.txt": LONG_FILE });
+    const read = (_, index) => calls("Read", { file_path: "big.txt", offset: index * 60 + 1, limit: 60 });
+    await using model = await cramped(replies(...Array.from({ length: count }, read)));
+    windowOf(world, model, 16_000);
+    assert.equal((await runRows(world, model, ["Go"])).outcome.answer, "Fits");
+    if (count > 30) return;
+    const results = model.toolResults();
+    assert.match(results[0], /^1\tline 1 of[^]*\n60\tline 60 of/);
+    assert.match(readFileSync(/output in (\S+)\]/.exec(results.at(-1))[1], "utf8"), /^1741\tline 1741 of/);
+  });
+}
+
+test("a guide that would fill the window is cut, and a short one beside it is whole", async () => {
+  await using world = tempWorld({ "AGENTS.md": `@style.md\n${LONG_FILE}`, "style.md": "Use tabs." });
+  world.trust();
+  await using model = await cramped(says("Fits"));
+  windowOf(world, model, 16_000);
+  const { outcome } = await runRows(world, model, ["Go"]);
+  assert.equal(outcome.answer, "Fits");
+  assert.match(outcome.notices[0].text, /AGENTS.md" is too long for the model's window/);
+  assert.match(model.requests[0].system, /line 1 of[^]*long file\n\[The rest does not fit[^]*Use tabs\./);
 });

@@ -198,6 +198,22 @@ test("slips in JSON are mended, and arguments that were cut short never run", as
   assert.match(model.toolResults()[2], /reached the output limit.*in smaller parts/);
 });
 
+test("apply_patch as a command changes the files where the shell is", async () => {
+  await using world = tempWorld({ "sub/b": "" });
+  const steps = ["cd sub", heredoc("a")].map((command) => calls("Bash", { command }));
+  await using model = await scriptedModel([...steps, says("Done")]);
+  await runRows(world, model, ["Go", "--mode", "flow"]);
+  assert.deepEqual([world.read("sub/a"), existsSync(world.path("a"))], ["hi\n", false]);
+});
+
+test("an item that has one required field may be given as just that", () => {
+  const items = { type: "object", properties: { label: { type: "string" } }, required: ["label"] };
+  const schema = { type: "object", properties: { options: { type: "array", items } } };
+  assert.deepEqual(fitInput({ options: ["Yes", "{\"label\": \"N"] }, schema).input, {
+    options: [{ label: "Yes" }, "{\"label\": \"N"],
+  });
+});
+
 test("after a cd, a file tool says where it went", async () => {
   await using world = tempWorld({ "a.txt": "outer", "sub/a.txt": "inner" });
   const read = (file_path) => calls("Read", { file_path });

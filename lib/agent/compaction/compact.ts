@@ -7,7 +7,7 @@ import type { Agent } from "../agent.ts";
 import type { ModelChain } from "../call-model.ts";
 import { compactionPoint, contextSize, windowOf } from "../context-size.ts";
 import { sessionState, standingInstructions, userWords } from "./carry-over.ts";
-import { setAsideLargest } from "./set-aside.ts";
+import { setAsideLargest, setAsideSurplus } from "./set-aside.ts";
 import { summarise } from "./summarise.ts";
 
 /** The share of the window that the newest messages may keep, word for word. */
@@ -19,6 +19,11 @@ const CLEARED_SHARE = 0.5;
 const LARGEST_SHARE = 0.5;
 /** When all else has been done, so does one above this share. */
 const SMALL_SHARE = 0.05;
+
+/** The share that the results of one reply may fill together. */
+const UNREAD_SHARE = 0.35;
+/** Above this share, not even the last reply and its results can stay beside a summary. */
+const LAST_STEP_SHARE = 0.7;
 
 const LEAST_TOKENS = 600;
 
@@ -53,6 +58,7 @@ export async function makeRoom(agent: Agent, compacting: Compacting): Promise<bo
   const isFull = () => contextSize(agent.transcript.history.context) > compactionPoint(window);
   let hasChanged = false;
   while (setAsideLargest(agent, Math.max(window * LARGEST_SHARE, LEAST_TOKENS))) hasChanged = true;
+  if (setAsideSurplus(agent, Math.max(window * UNREAD_SHARE, LEAST_TOKENS))) hasChanged = true;
   if ((!hasChanged || isFull()) && canCompact(agent)) {
     await compact(agent, compacting);
     hasChanged = true;
@@ -122,12 +128,12 @@ async function replaceBySummary(agent: Agent, window: number, compacting: Compac
   const { context } = agent.transcript.history;
   const { messages } = context;
   const lastReply = messages.findLastIndex((message) => message.role === "assistant");
-  // What the user has just asked stays, and so do results that the model has yet to read, unless their calls are huge.
+  // What the user has just asked stays, and so do results that the model has yet to read, unless that step is huge.
   const unanswered = messages.findLastIndex((message) => message.role !== "user") + 1;
   const isMidTurn = messages[lastReply + 1]?.role === "tool";
-  const keepFrom = isMidTurn && tokensIn(messages.slice(lastReply, lastReply + 1)) < window * RECENT_SHARE
-    ? lastReply
-    : unanswered;
+  const canStay = tokensIn(messages.slice(lastReply, lastReply + 1)) < window * RECENT_SHARE
+    && tokensIn(messages.slice(lastReply, unanswered)) < Math.max(window * LAST_STEP_SHARE, 2 * LEAST_TOKENS);
+  const keepFrom = isMidTurn && canStay ? lastReply : unanswered;
 
   const notes = await summarise(agent, messages.slice(0, unanswered), window, compacting);
   const summary = [

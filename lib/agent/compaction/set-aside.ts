@@ -2,6 +2,7 @@
 import { type Message, textOf, textPart } from "../../protocol/messages.ts";
 import { tokensIn, tokensInText } from "../../providers/token-estimate.ts";
 import { Excerpt } from "../../tools/excerpt.ts";
+import { SpillFile } from "../../tools/spill-file.ts";
 import type { Agent } from "../agent.ts";
 
 /** The start and end of a text in about this many tokens, with the path of a file that holds all of it. */
@@ -11,6 +12,28 @@ export function abridged(text: string, tokens: number, { toolEnv }: Agent): stri
   const excerpt = new Excerpt({ ...toolEnv, outputRoom: undefined }, Math.max(200, Math.floor(text.length * share)));
   excerpt.push(text);
   return excerpt.finish().text;
+}
+
+/** About what the note that stands for a result takes. */
+const NOTE_TOKENS = 100;
+
+/** Keeps the first of the last reply's results that fit in `tokens` together, and says whether others had to go. */
+export function setAsideSurplus({ transcript, toolEnv }: Agent, tokens: number): boolean {
+  const { messages } = transcript.history.context;
+  const first = messages.findLastIndex(({ role }) => role === "assistant") + 1;
+  let hasChanged = false;
+  for (const [index, message] of [...messages.entries()].slice(first)) {
+    if (message.role !== "tool") continue;
+    const size = tokensIn([message]);
+    if ((tokens -= size) >= 0 || index === first || size <= NOTE_TOKENS) continue;
+    const file = new SpillFile(toolEnv.spillFolder, toolEnv.retentionDays);
+    file.append(textOf(message.content));
+    const content = [textPart(`[No room beside the other results: make fewer calls at once. ${file.note}]`)];
+    transcript.record({ type: "compaction", method: "shorten", index, content });
+    hasChanged = true;
+  }
+  if (hasChanged) toolEnv.seen.forget();
+  return hasChanged;
 }
 
 const MOST_KEPT_TOKENS = 8000;

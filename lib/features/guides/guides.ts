@@ -1,5 +1,7 @@
 import type { Agent, Feature } from "../../agent/agent.ts";
+import { windowOf } from "../../agent/context-size.ts";
 import { unreadNotice } from "../import/unread-notice.ts";
+import { fitGuides } from "./fit-guides.ts";
 import { type Instruction, type Instructions, loadInstructions } from "./instructions.ts";
 
 const quoted = ({ path, text }: Instruction) =>
@@ -15,11 +17,22 @@ export async function guides(agent: Agent): Promise<Feature> {
   return following(await loadInstructions(place, settings, mayRead), agent);
 }
 
-function following(instructions: Instructions, { transcript }: Agent): Feature {
+function following(instructions: Instructions, agent: Agent): Feature {
+  const { transcript } = agent;
   const touched = new Set<string>();
+  const reportedCut = new Set<string>();
   return {
     forCrewmate: (crewmate) => following(instructions, crewmate),
-    brief: () => instructions.standing.map(quoted).join("\n\n"),
+
+    brief() {
+      const fitted = fitGuides(instructions.standing, windowOf(agent.model));
+      for (const { path } of fitted.filter((guide) => !instructions.standing.includes(guide))) {
+        if (reportedCut.has(path)) continue;
+        reportedCut.add(path);
+        transcript.warn("guide_cut", `"${path}" is too long for the model's window, so the model has only its start; shorten it`);
+      }
+      return fitted.map(quoted).join("\n\n");
+    },
 
     async aroundCall({ effects }, run) {
       for (const effect of effects) if (effect.kind === "read" || effect.kind === "write") touched.add(effect.path);

@@ -41,7 +41,7 @@ function hasType(value: unknown, type: unknown): boolean {
 }
 
 /** A value as another type, if that says the same. */
-function converted(value: unknown, type: unknown, key: string): unknown {
+function converted(value: unknown, { type, required }: JsonObject, key: string): unknown {
   if (type === "string") {
     const isWords = key === "command" && Array.isArray(value) && value.every((word) => typeof word === "string");
     return isWords
@@ -56,8 +56,12 @@ function converted(value: unknown, type: unknown, key: string): unknown {
   // A long number in a string is most likely an id, which would lose its last digits.
   if (typeof parsed === "number" && Math.abs(parsed) > Number.MAX_SAFE_INTEGER) return undefined;
   if (parsed !== undefined && hasType(parsed, type)) return parsed;
-  const isBrokenList = typeof value === "string" && value.trimStart().startsWith("[");
-  return type === "array" && value !== null && !isBrokenList ? [value] : undefined;
+  const opensWith = (mark: string) => typeof value === "string" && value.trimStart().startsWith(mark);
+  // An item such as a question's option is often given as just its label.
+  const isOnlyField = type === "object" && key === "" && typeof value === "string" && !opensWith("{")
+    && Array.isArray(required) && required.length === 1;
+  if (isOnlyField) return { [required[0]]: value };
+  return type === "array" && value !== null && !opensWith("[") ? [value] : undefined;
 }
 
 class Fitter {
@@ -82,7 +86,7 @@ class Fitter {
     const choices = this.#choices(described);
     let value = given;
     if (given !== null && !choices.some(({ type }) => hasType(given, type))) {
-      value = choices.map(({ type }) => converted(given, type, key)).find((each) => each !== undefined) ?? given;
+      value = choices.map((choice) => converted(given, choice, key)).find((each) => each !== undefined) ?? given;
     }
     const [schema, ...rivals] = choices.filter(({ type }) => hasType(value, type));
     if (!schema || rivals.length > 0) return value;

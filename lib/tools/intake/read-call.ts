@@ -49,7 +49,7 @@ function borrowedCall(written: Call, toolbox: Toolbox): ReadCall {
 export function readCall(written: Call, toolbox: Toolbox, isInner = false): ReadCall {
   const tool = toolbox.find(written.name);
   const call = tool ? { name: written.name, tool, ...fitFor(tool, written.input) } : borrowedCall(written, toolbox);
-  const patch = call.name === "Bash" ? patchIn(written.input.command, call.input) : undefined;
+  const patch = call.name === "Bash" ? patchIn(written.input.command, call.input, toolbox.shellPath) : undefined;
   if (patch && toolbox.find("ApplyPatch")) return readCall({ name: "ApplyPatch", input: { patch } }, toolbox, true);
   const inner = isInner ? call : call.tool?.standsFor?.(call.input) ?? unwrap(call);
   return inner === call ? call : readCall(inner, toolbox, true);

@@ -21,15 +21,17 @@ export function editsIn(diff: unknown): JsonObject | undefined {
   return { edits };
 }
 
+const from = (folder: string, path: string) => isAbsolute(path) || /^~([\\/]|$)/.test(path) ? path : join(folder, path);
+
 const HEREDOC = /^\s*apply_?patch\s*<<\s*(['"]?)(\w+)\1\n(\*\*\* Begin Patch\n[^]*\n\*\*\* End Patch)\n\2\s*$/;
 const PATH_LINE = /^(\*\*\* (?:\w+ File|Move to): )(.+)/gm;
 
-/** Codex's models run `apply_patch` as a command. The patch, when the command is nothing but that. */
-export function patchIn(written: unknown, { command, cwd }: JsonObject): string | undefined {
+/** Codex's models run `apply_patch` as a command. When a command is just that: its patch, for the same files. */
+export function patchIn(written: unknown, { command, cwd }: JsonObject, shellPath: string): string | undefined {
   const isWords = Array.isArray(written) && written.length === 2 && /^apply_?patch$/.test(written[0]);
   const [, , mark, body] = HEREDOC.exec(String(command)) ?? [];
   // A shell would end the text at its first such line, and run what follows.
   const patch = isWords ? String(written[1]) : body?.split("\n").includes(mark!) ? undefined : body;
-  if (typeof cwd !== "string") return patch;
-  return patch?.replace(PATH_LINE, (line, lead, path) => isAbsolute(path) ? line : lead + join(cwd, path));
+  const folder = from(shellPath, typeof cwd === "string" ? cwd : "");
+  return patch?.replace(PATH_LINE, (_, lead, path) => lead + from(folder, path));
 }
