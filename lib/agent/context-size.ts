@@ -3,7 +3,7 @@ import type { Model } from "../providers/model.ts";
 import { CHARS_PER_TOKEN, tokensIn, tokensInText } from "../providers/token-estimate.ts";
 
 /** An estimate of the tokens in the system prompt and the tool list. */
-const prefixSize = ({ prefix }: Context) => Math.ceil(tokensInText(JSON.stringify(prefix ?? "")));
+export const prefixSize = ({ prefix }: Context) => Math.ceil(tokensInText(JSON.stringify(prefix ?? "")));
 
 /** The next request's tokens: the provider's last count, and an estimate of what has been added since. */
 export function contextSize(context: Context): number {

@@ -4,7 +4,7 @@ import type { Reply, ReplyListener } from "../providers/model.ts";
 import { withMeaning } from "../tools/intake/read-call.ts";
 import type { Agent } from "./agent.ts";
 import { type ModelChain, requestOf } from "./call-model.ts";
-import { compactionPoint, contextSize, learnWindow, windowOf } from "./context-size.ts";
+import { compactionPoint, contextSize, learnWindow, prefixSize, windowOf } from "./context-size.ts";
 import { Round } from "./round.ts";
 
 const OVERFLOW_RETRIES = 3;
@@ -45,8 +45,15 @@ export async function takeStep(
       return await callModel(agent, models, signal, forbidTools);
     } catch (error) {
       const kind = error instanceof MercuryError && error.kind;
-      if (kind === "context_overflow") learnWindow(models.current, messageOf(error));
-      if (kind === "context_overflow" && overflows++ < OVERFLOW_RETRIES && await makeRoom("overflow")) continue;
+      if (kind === "context_overflow") {
+        learnWindow(models.current, messageOf(error));
+        if (overflows++ < OVERFLOW_RETRIES && await makeRoom("overflow")) continue;
+        throw new MercuryError(
+          `${messageOf(error)}. The tools and guides alone take about ${prefixSize(context)} tokens; use --lean or a `
+            + `model with a larger window, or give this one's in models.${models.current.id}.contextWindow`,
+          kind,
+        );
+      }
       const hasImages = context.messages.some(({ content }) => content.some((part) => part.type === "image"));
       if (kind !== "image" || !hasImages) throw error;
       transcript.record({ type: "compaction", method: "images" });

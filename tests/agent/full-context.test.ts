@@ -179,3 +179,11 @@ test("a guide that would fill the window is cut, and a short one beside it is wh
   assert.match(outcome.notices[0].text, /AGENTS.md" is too long for the model's window/);
   assert.match(model.requests[0].system, /line 1 of[^]*long file\n\[The rest does not fit[^]*Use tabs\./);
 });
+
+test("a request that nothing can shorten fails with the remedies", async () => {
+  await using world = tempWorld();
+  await using model = await scriptedModel([fails(400, { message: "prompt is too long" })]);
+  const { error } = (await runRows(world, model, ["Go"])).outcome;
+  assert.equal(error.class, "context_overflow");
+  assert.match(error.message, /prompt is too long\. The tools and guides alone take about \d+ tokens; use --lean/);
+});

@@ -201,7 +201,7 @@ test("slips in JSON are mended, and arguments that were cut short never run", as
 test("apply_patch as a command changes the files where the shell is", async () => {
   await using world = tempWorld({ "sub/b": "" });
   const steps = ["cd sub", heredoc("a")].map((command) => calls("Bash", { command }));
-  await using model = await scriptedModel([...steps, says("Done")]);
+  await using model = await scriptedModel([replies(...steps), says("Done")]);
   await runRows(world, model, ["Go", "--mode", "flow"]);
   assert.deepEqual([world.read("sub/a"), existsSync(world.path("a"))], ["hi\n", false]);
 });

@@ -20,16 +20,16 @@ export async function guides(agent: Agent): Promise<Feature> {
 function following(instructions: Instructions, agent: Agent): Feature {
   const { transcript } = agent;
   const touched = new Set<string>();
-  const reportedCut = new Set<string>();
   return {
     forCrewmate: (crewmate) => following(instructions, crewmate),
 
     brief() {
       const fitted = fitGuides(instructions.standing, windowOf(agent.model));
       for (const { path } of fitted.filter((guide) => !instructions.standing.includes(guide))) {
-        if (reportedCut.has(path)) continue;
-        reportedCut.add(path);
-        transcript.warn("guide_cut", `"${path}" is too long for the model's window, so the model has only its start; shorten it`);
+        transcript.warnOnce(
+          "guide_cut",
+          `"${path}" is too long for the model's window, so the model has only its start; shorten it`,
+        );
       }
       return fitted.map(quoted).join("\n\n");
     },
