@@ -2,6 +2,7 @@ import * as fc from "fast-check";
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { parseLoosely } from "../../lib/providers/mending/loose-json.ts";
+import { mendReply } from "../../lib/providers/mending/mend-reply.ts";
 import { callsIn } from "../../lib/providers/mending/text-calls.ts";
 import { calls, replies, says, scriptedModel, thinks } from "../../lib/testing/scripted-model.ts";
 import { runRows } from "../support/run.ts";
@@ -40,6 +41,17 @@ test("a text that ends in a call, in any known form, is that call", () => {
     assert.deepEqual(found(`${form}\n${form}`)?.calls, [READ_A, READ_A], form);
   }
   assert.deepEqual(found(JSON_CALL), { words: "", calls: [READ_A] });
+});
+
+test("no form runs when it repeats a tool result", () => {
+  const callsAfter = (result, text) =>
+    mendReply(
+      { stop: "end_turn", message: { role: "assistant", content: [{ type: "text", text }] } },
+      { tools: [{ name: "Read" }], messages: [{ role: "tool", content: [{ type: "text", text: `1\t${result}` }] }] },
+    ).message.content.filter(({ type }) => type === "tool_call").length;
+  for (const form of [...FORMS, JSON_CALL, "[Read(path='a')]", "[Read()]"]) {
+    assert.deepEqual([callsAfter("Read path a", form), callsAfter(form, form)], [1, 0], form);
+  }
 });
 
 test("a Python list of calls counts only when it is whole, and every value is plain", () => {

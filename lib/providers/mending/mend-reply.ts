@@ -50,12 +50,15 @@ const gist = (text: string) => text.replace(/^\d+\t/gm, "").replace(/\\[nrt]|\\u
 const valuesIn = (value: unknown): string[] =>
   typeof value === "object" && value !== null ? Object.values(value).flatMap(valuesIn) : [String(value)];
 
+/** The forms that need no opening mark: a JSON object, and a Python list. */
+const UNMARKED_CALL = /["'](arguments|parameters|input|args)\\?["']\s*:|\[[\s,]*[\w.-]+\([\s,]*(\w+\s*=|\))/;
+
 /** Whether the model only copied a call that stood in something it was shown, such as a file or a web page. */
 function isRepeated({ name, input }: TextCall, messages: readonly Message[]): boolean {
   const pieces = [name, ...valuesIn(input)].map(gist);
   return messages.some((message) => {
     const text = message.role === "assistant" ? "" : textOf(message.content);
-    if (text.search(OPENING) < 0 && !/["'](arguments|parameters|input|args)\\?["']\s*:/.test(text)) return false;
+    if (text.search(OPENING) < 0 && !UNMARKED_CALL.test(text)) return false;
     const shown = gist(text);
     return pieces.every((piece) => shown.includes(piece));
   });
