@@ -4,7 +4,7 @@ import type { Facts } from "../protocol/facts.ts";
 import type { LaunchOptions } from "../protocol/launch-options.ts";
 import type { Part } from "../protocol/messages.ts";
 import type { Effort } from "../protocol/modes.ts";
-import type { BodyOf } from "../protocol/rows.ts";
+import type { BodyOf, Changes } from "../protocol/rows.ts";
 import type { Handlers } from "../protocol/runner.ts";
 import type { Model } from "../providers/model.ts";
 import { Settings } from "../settings/settings.ts";
@@ -100,6 +100,8 @@ export interface Feature {
   unfinished?(): string[];
   /** The model has answered, and no hook has objected. `tries` counts the answers that this has sent back in the turn. */
   checkAnswer?(tries: number, signal: AbortSignal): Promise<Objection | undefined>;
+  /** What has been done to files since an input was taken, for the outcome of the turn that it started. */
+  changesSince?(inputId: string): Promise<Changes | undefined>;
   afterTurn?(outcome: BodyOf<"outcome">): void | Promise<void>;
   /** What a crewmate gets of this feature. Without it, nothing. */
   forCrewmate?(crewmate: Agent): Feature | undefined;

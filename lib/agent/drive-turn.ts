@@ -110,6 +110,9 @@ async function betweenRows(agent: Agent, plan: TurnPlan): Promise<Outcome> {
   } catch (error) {
     outcome = outcomeOf(signal.aborted ? signal.reason : failure(error));
   }
+  const keeper = agent.features.find((feature) => feature.changesSince);
+  // A turn's work stands although it cannot be listed.
+  if (keeper && inputIds[0]) outcome.changes = await keeper.changesSince!(inputIds[0]).catch(() => undefined);
   agent.denials = new Denials();
   try {
     transcript.record({ type: "row", row: outcome }, { flush: true });

@@ -11,6 +11,7 @@ import { Settings } from "../settings/settings.ts";
 import { childEnv, TRUSTED_VARIABLE } from "../tools/child-env.ts";
 import { sessionSecrets } from "../tools/session-secrets.ts";
 import { openToolEnv, type ToolEnv, type ToolEnvOptions } from "../tools/tool-env.ts";
+import { isFolder } from "../workspace/path-kind.ts";
 import type { Place } from "../workspace/place.ts";
 import { projectStore, scratchFolder } from "../workspace/project.ts";
 import type { Hooks } from "./hooks.ts";
@@ -47,6 +48,7 @@ export async function openTools(options: ToolsOptions, parent?: Tools): Promise<
   const guard = parent?.guard.within(place.cwd, { readOnly })
     ?? openGuard({
       ...launch,
+      addDirs: [...launch.addDirs ?? [], ...shared.laterDirs ?? []],
       place,
       settings,
       scratch,
@@ -70,7 +72,7 @@ async function sessionEnv(options: ToolsOptions): Promise<Omit<ToolEnvOptions, "
   const { place, settings, transcript, launch, attended, openFiles } = options;
   const scratch = scratchFolder(place, transcript.sessionId);
   const isConfined = !options.onlyJudges && (launch.sandbox || settings.values.guardrails?.sandbox);
-  const laterDirs: string[] = [];
+  const laterDirs = (transcript.history.choices.addedDirs ?? []).filter((folder) => isFolder(folder));
   const openSandbox = async () =>
     (await import("../permissions/sandbox/sandbox.ts"))
       .openSandbox({ place, scratch, addDirs: launch.addDirs, laterDirs, memory: memoryDirectory(place, settings) });

@@ -39,8 +39,8 @@ export class History {
         this.todos = this.#todosBefore.get(record.inputId) ?? this.todos;
         return;
       case "choices": {
-        const { model, effort, mode, title, agent } = { ...this.choices, ...record };
-        this.choices = { model, effort, mode, title, ...(agent && { agent }) };
+        const { model, effort, mode, title, agent, addedDirs } = { ...this.choices, ...record };
+        this.choices = { model, effort, mode, title, ...(agent && { agent }), ...(addedDirs && { addedDirs }) };
         return;
       }
       case "input":

@@ -35,6 +35,8 @@ export interface Choices {
   title?: string;
   /** The definition that `--agent` chose. */
   agent?: string;
+  /** All the folders that /add-dir has added. */
+  addedDirs?: string[];
 }
 
 /** An input that was taken. */
@@ -153,7 +155,7 @@ const isReply = (message: unknown) => isObject(message) && message.role === "ass
 const WELL_FORMED: Record<Entry["type"], (record: Fields) => boolean> = {
   journal: ({ format }) => typeof format === "number",
   prefix: ({ system, tools }) => isText(system) && isTools(tools),
-  choices: () => true,
+  choices: ({ addedDirs = [] }) => Array.isArray(addedDirs) && addedDirs.every(isText),
   input: ({ id, content, sent = [] }) => isText(id) && isParts(content) && isParts(sent),
   news: ({ text }) => isText(text),
   reply: (record) => isReply(record.message) && isCost(record),

@@ -54,6 +54,16 @@ const details = v.object({
   todos: v.optional(v.array(todo)),
 });
 
+const changedFile = v.object({
+  path: text,
+  moved_from: maybeText,
+  deleted: maybeFlag,
+  lines_added: maybeNumber,
+  lines_removed: maybeNumber,
+});
+/** What differs at a turn's end from its start. `files` may hold only the first of them. */
+const changes = v.object({ count: int, files: v.array(changedFile) });
+
 const inBlock = { message_id: text, block: int };
 
 const row = <const Type extends string, Entries extends v.ObjectEntries>(type: Type, entries: Entries) =>
@@ -133,6 +143,8 @@ export const RowBodySchema = v.variant("type", [
     models,
     denials: v.array(v.object({ tool: text, call_id: text, input: json })),
     notices: v.optional(v.array(v.object({ level, text }))),
+    /** For a session that a person attends, and that has file checkpoints. */
+    changes: v.optional(changes),
   }),
   row("close", {
     state: v.picklist(["stored", "skipped", "none"]),
@@ -185,7 +197,13 @@ export const RowBodySchema = v.variant("type", [
     usage: v.optional(v.object({ tokens: v.number(), tool_uses: v.number(), duration_ms: v.number() })),
   }),
   row("notice", { level, text, code: maybeText, input_id: maybeText }),
-  row("command_output", { command: maybeText, text, exit_code: maybeNumber }),
+  row("command_output", {
+    command: maybeText,
+    text,
+    exit_code: maybeNumber,
+    /** Present for the command of `--until`. */
+    check: v.optional(v.picklist(["passed", "failed"])),
+  }),
   row("heartbeat", {}),
   row("block_start", {
     ...inBlock,
@@ -197,7 +215,11 @@ export const RowBodySchema = v.variant("type", [
   row("text_delta", { ...inBlock, text }),
   row("reasoning_delta", { ...inBlock, text }),
   row("tool_input_delta", { ...inBlock, json: text }),
-  row("retracted", { message_id: text }),
+  row("retracted", {
+    message_id: text,
+    /** Nothing failed: the same reply follows under a new id, with its calls in their proper form. */
+    mended: maybeFlag,
+  }),
 ]);
 
 export const EnvelopeSchema = v.object({
@@ -219,4 +241,6 @@ export type Models = v.InferOutput<typeof models>;
 export type Stop = v.InferOutput<typeof stop>;
 export type Status = v.InferOutput<typeof status>;
 export type Details = v.InferOutput<typeof details>;
+export type ChangedFile = v.InferOutput<typeof changedFile>;
+export type Changes = v.InferOutput<typeof changes>;
 export type Todo = v.InferOutput<typeof todo>;

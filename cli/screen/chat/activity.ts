@@ -51,6 +51,8 @@ export class Activity {
   #edit: string | undefined;
   /** When each running command or crewmate was called. */
   readonly #movable = new Map<string, number>();
+  /** The ids of the turn's calls. */
+  readonly #calls = new Set<string>();
 
   constructor(private readonly place: Place) {}
 
@@ -98,10 +100,12 @@ export class Activity {
       this.since = Date.parse(row.timestamp);
       this.#written = { tokens: 0, chars: 0 };
       this.#movable.clear();
+      this.#calls.clear();
     }
     if (row.type === "step") this.#written = { tokens: this.#written.tokens + row.usage.output_tokens, chars: 0 };
     if (row.type === "text_delta" || row.type === "reasoning_delta") this.#written.chars += row.text.length;
     if (row.type === "tool_input_delta") this.#written.chars += row.json.length;
+    if (row.type === "tool_call") this.#calls.add(row.call_id);
     if (row.type === "tool_result") this.#movable.delete(row.call_id);
     if (row.type === "tool_call" && ["Bash", "PowerShell", "Crewmate"].includes(meantCall(row).tool)) {
       this.#movable.set(row.call_id, Date.now());
@@ -129,8 +133,10 @@ export class Activity {
       case "tool_call":
         return `Running ${meantCall(row).tool}`;
       case "tool_update":
-        // The user's own command has no block of its own to show progress in.
-        return this.#isShellLine ? progressOf(row) : undefined;
+        // The user's own command, and that of /until, have no block to show progress in.
+        if (this.#isShellLine) return progressOf(row);
+        return this.#calls.has(row.call_id) || row.source !== "shell" ? undefined : `Checking ${progressOf(row)}`;
+      case "command_output":
       case "tool_result":
         return "Working";
       case "wait":

@@ -108,11 +108,11 @@ export class Chat implements View {
   /** Does what Enter does with this text. A prompt waits for the connection. */
   submit(text: string, priority: Priority = this.#follower.activity.isRunning ? "now" : "next"): void {
     if (text === "") return;
+    // A prompt or a command runs in the mode that was showing when it was sent.
     const inMode = this.#dial.rest();
     const work = this.#commands.workFor(text);
-    if (work) return void this.#attempt(() => work().then(() => this.#followSettings()));
+    if (work) return void this.#attempt(() => inMode.then(work).then(() => this.#followSettings()));
     const input = { id: crypto.randomUUID(), text, priority, images: this.#composer.imagesIn(text) };
-    // A prompt runs in the mode that was showing when it was sent.
     this.#follower.send(input, inMode.then(() => this.#follower.connected));
   }
 

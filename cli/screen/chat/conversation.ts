@@ -18,6 +18,7 @@ import { isHighlighterLoaded, loadHighlighter } from "./log/highlight.ts";
 import { Log } from "./log/log.ts";
 import { isPicturePath, pictureBlock } from "./log/picture.ts";
 import { Answer, Reasoning, type Speech } from "./log/speech.ts";
+import { Speeches } from "./log/speeches.ts";
 import { ToolBlock } from "./log/tool-block.ts";
 import { describeCall, meantCall } from "./log/tool-looks.ts";
 import { TurnSummary } from "./log/turn-summary.ts";
@@ -38,8 +39,6 @@ const ENDINGS: Record<Exclude<Status, "completed">, string> = {
 
 const SHELL_OUTPUT_LINES = 20;
 
-const keyOf = ({ message_id, block }: { message_id: string; block: number }) => `${message_id} ${block}`;
-
 /** A session's rows, folded into what the chat draws. */
 export class Conversation {
   readonly log = new Log();
@@ -49,7 +48,7 @@ export class Conversation {
   lastAnswer: string | undefined;
   tasks = new TaskBook();
   readonly #calls = new Map<string, ToolBlock>();
-  readonly #speeches = new Map<string, Speech>();
+  readonly #speeches = new Speeches((kind) => this.#startSpeech(kind));
   readonly #shownInputs = new Set<string>();
   #summary: TurnSummary;
   #isInTurn = false;
@@ -79,7 +78,8 @@ export class Conversation {
 
   /** Forgets everything, ahead of a replay. */
   reset(): void {
-    for (const held of [this.log, this.#calls, this.#speeches, this.#shownInputs]) held.clear();
+    this.#speeches.close();
+    for (const held of [this.log, this.#calls, this.#shownInputs]) held.clear();
     this.tasks = new TaskBook();
     this.#summary = new TurnSummary(this.place);
     [this.todos, this.prompts, this.lastAnswer] = [[], [], undefined];
@@ -103,8 +103,7 @@ export class Conversation {
 
   /** Ends whatever is still open, when its end will never come. */
   closeOpenBlocks(): void {
-    this.#finishSpeeches();
-    this.#speeches.clear();
+    this.#speeches.close();
     for (const call of this.#calls.values()) call.result = { status: "aborted", output: "It did not finish." };
     this.#calls.clear();
     this.log.last?.seal?.();
@@ -129,20 +128,20 @@ export class Conversation {
       case "input":
         return this.#takeInput(row);
       case "block_start":
-        this.#finishSpeeches();
-        if (row.of !== "tool_call") this.#speeches.set(keyOf(row), this.#startSpeech(row.of));
-        else if (traitsOf(row.tool ?? "").kind === "edit") this.#loadGrammars();
-        return;
+        if (traitsOf(row.tool ?? "").kind === "edit") this.#loadGrammars();
+        return this.#speeches.begin(row);
       case "text_delta":
       case "reasoning_delta":
-        // A block whose start was missed is shown when it is whole.
-        return this.#speeches.get(keyOf(row))?.append(row.text);
+        return this.#speeches.append(row);
       case "text":
       case "reasoning":
-        return this.#takeWholeSpeech(row);
+        if (row.type === "text") this.lastAnswer = row.text;
+        return this.#speeches.takeWhole(row);
+      case "step":
+        return this.#speeches.close();
       case "retracted":
-        this.#finishSpeeches();
-        this.#speeches.clear();
+        if (row.mended) return this.#speeches.expectMended();
+        this.#speeches.close();
         return this.log.add(asideBlock("That reply broke off and was discarded."));
       case "tool_call":
         return this.#takeCall(row);
@@ -151,7 +150,7 @@ export class Conversation {
       case "tool_result":
         return this.#takeResult(row);
       case "command_output":
-        return this.#takeOutput(row);
+        return row.check ? this.#takeCheck(row) : this.#takeOutput(row);
       case "notice":
         return this.log.add(noteBlock(row.text, row.level));
       case "compaction":
@@ -191,6 +190,13 @@ export class Conversation {
     if (!isHighlighterLoaded()) loadHighlighter().then(this.redraw);
   }
 
+  /** The command of /until reads like a call, under a name that says whose it is. */
+  #takeCheck({ command, text, exit_code, check }: RowOf<"command_output">): void {
+    const block = new ToolBlock("Bash", { command }, this.place, `Check ${check}:`);
+    block.result = { status: check === "passed" ? "ok" : "error", output: text, details: { exit_code } };
+    this.log.add(block);
+  }
+
   #takeOutput({ command, text, exit_code }: RowOf<"command_output">): void {
     if (exit_code !== undefined) {
       const { printed, notes } = splitNotes(text);
@@ -212,22 +218,6 @@ export class Conversation {
     if (kind === "reasoning" && this.#exploration) this.#exploration.addThought(speech);
     else this.log.add(speech);
     return speech;
-  }
-
-  #finishSpeeches(): void {
-    for (const speech of this.#speeches.values()) speech.finish();
-  }
-
-  #takeWholeSpeech(row: RowOf<"text" | "reasoning">): void {
-    if (row.type === "text") this.lastAnswer = row.text;
-    this.#finishSpeeches();
-    const streamed = this.#speeches.get(keyOf(row))?.text ?? "";
-    this.#speeches.delete(keyOf(row));
-    const unseen = row.text.startsWith(streamed) ? row.text.slice(streamed.length) : row.text;
-    if (!unseen || streamed.trim() === row.text.trim()) return;
-    const speech = this.#startSpeech(row.type);
-    speech.finish();
-    speech.append(unseen);
   }
 
   #takeResult({ call_id, status, output, details }: RowOf<"tool_result">): void {

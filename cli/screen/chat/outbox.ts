@@ -1,3 +1,4 @@
+import { SessionParted } from "../../../lib/client/daemon.ts";
 import type { MercurySession } from "../../../lib/client/session.ts";
 import type { Facts } from "../../../lib/protocol/facts.ts";
 import type { Priority } from "../../../lib/protocol/inputs.ts";
@@ -20,8 +21,8 @@ export const shellLineOf = (text: string): string | undefined => /^!\s*(\S.*)$/s
 /** The inputs that wait, from Enter until their turn. */
 export class Outbox {
   waiting: Outgoing[] = [];
-  /** What a runner had queued when the connection to it broke. */
-  #stranded: Outgoing[] = [];
+  /** What a runner had queued, or was being sent, when the connection to it broke. */
+  readonly #stranded = new Set<Outgoing>();
 
   /** Shows the input as waiting at once, and sends it when there is a session. */
   async send(connected: Promise<MercurySession>, input: Outgoing): Promise<void> {
@@ -35,6 +36,7 @@ export class Outbox {
       await (command ? session.sendShell(command, options) : session.sendPrompt([textPart(text), ...images], options));
       input.isQueued = true;
     } catch (error) {
+      if (error instanceof SessionParted) return void this.#stranded.add(input);
       this.take(id);
       throw error;
     }
@@ -44,13 +46,15 @@ export class Outbox {
   strand(): void {
     for (const input of this.waiting.filter(({ isQueued }) => isQueued)) {
       input.isQueued = false;
-      this.#stranded.push(input);
+      this.#stranded.add(input);
     }
   }
 
   /** What must be sent again. A session that still has one knows its id, and takes it only once. */
   takeStranded(): Outgoing[] {
-    return this.#stranded.splice(0).filter((input) => this.waiting.includes(input));
+    const inputs = this.waiting.filter((input) => this.#stranded.has(input));
+    this.#stranded.clear();
+    return inputs;
   }
 
   /** Takes out what no session has been given. */

@@ -70,7 +70,12 @@ export class Updates {
       case "notice":
         return editor.notice(row.level, row.text);
       case "retracted":
-        return editor.notice("warning", "That reply broke off, and is discarded.");
+        return editor.notice(
+          "warning",
+          row.mended
+            ? "That reply had a slip in its form, and follows mended."
+            : "That reply broke off, and is discarded.",
+        );
       case "wait":
         if (row.state === "retry") {
           editor.notice("warning", `Trying again: ${row.reason ?? "the model did not answer"}`);

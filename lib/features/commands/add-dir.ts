@@ -12,6 +12,8 @@ export function addDir({ guard, place, toolEnv, transcript }: Agent, given: stri
   }
   guard.addFolder(folder);
   toolEnv.laterDirs?.push(folder);
+  const addedDirs = [...new Set([...transcript.history.choices.addedDirs ?? [], folder])];
+  transcript.record({ type: "choices", addedDirs });
   transcript.tellModel(`The user has added a folder that you may work in: ${folder}`);
-  return { output: `Added ${folder}. It counts as the starting folder does, until the session is closed.` };
+  return { output: `Added ${folder}. It counts as the starting folder does, also when this session is resumed.` };
 }

@@ -3,6 +3,7 @@ import { rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Transcript } from "../../journal/transcript.ts";
 import { attempt } from "../../protocol/errors.ts";
+import type { Changes } from "../../protocol/rows.ts";
 import { retentionMs } from "../../settings/retention.ts";
 import type { ReadyCall } from "../../tools/call.ts";
 import type { Place } from "../../workspace/place.ts";
@@ -52,6 +53,13 @@ export class FileHistory {
 
   around<T>({ effects }: ReadyCall, run: () => Promise<T>): Promise<T> {
     return this.recorder.around(reachOf(effects, this.options.place.platform), run);
+  }
+
+  async changesSince(inputId: string): Promise<Changes | undefined> {
+    const batches = this.options.timeline.since(inputId);
+    if (batches.every(({ changes }) => changes.length === 0)) return undefined;
+    const { turnChanges } = await import("./turn-changes.ts");
+    return turnChanges(batches, this.#backups, (path, isFolder) => this.recorder.isSource(path, isFolder));
   }
 
   /** Keeps all sessions' checkpoints under their cap. */

@@ -60,6 +60,7 @@ export function checkpoints(agent: Agent, { capture, source }: Capture): Feature
       beforeStep: async () => (await files()).recorder.warmUp(() => timeline.markInputs()),
       aroundCall,
       forCrewmate: () => ({ aroundCall }),
+      ...agent.attended && { changesSince: async (inputId: string) => await (await opened)?.changesSince(inputId) },
       afterTurn: async () => (await opened)?.weigh(),
       close: async () => await (await opened)?.close(),
     },

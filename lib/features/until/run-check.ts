@@ -26,8 +26,9 @@ export async function runCheck(
   if ("status" in call || result.denied) {
     return { ending: ending("failed", "command", `Cannot run "${shown}" to check the answer. ${text}`) };
   }
-  transcript.showUser({ type: "command_output", command: shown, text, exit_code: result.details?.exit_code });
-  if (result.status === "ok") return undefined;
+  const check = result.status === "ok" ? "passed" : "failed";
+  transcript.showUser({ type: "command_output", command: shown, text, exit_code: result.details?.exit_code, check });
+  if (check === "passed") return undefined;
   if (tried >= most) {
     const after = most === 1 ? "" : ` after ${most} tries; raise --until-tries, or go on with -c`;
     return { ending: ending("failed", "command", `"${shown}" still fails${after}. It printed:\n${text}`) };

@@ -2,8 +2,9 @@
 import { type Block, isJsonObject, type Message, textOf, textPart } from "../../protocol/messages.ts";
 import type { ModelRequest, Reply } from "../model.ts";
 import { freshId } from "../wires/draft.ts";
+import { OPENING } from "./call-marks.ts";
 import { parseLoosely } from "./loose-json.ts";
-import { callsIn, OPENING, type TextCall } from "./text-calls.ts";
+import { callsIn, type TextCall } from "./text-calls.ts";
 
 /** The same reply when there is nothing to mend, and otherwise one with a new id. */
 export function mendReply(reply: Reply, request: ModelRequest): Reply {

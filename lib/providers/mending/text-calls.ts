@@ -1,29 +1,12 @@
 // Calls that a model wrote into its text, in the forms that open models and their servers leak.
 import { isJsonObject, type JsonObject, type ToolCall } from "../../protocol/messages.ts";
+import { HARMONY, isQuoting, OPENING, PREFIX, WRAPPING } from "./call-marks.ts";
 import { endOfJson, endOfString, parseLoosely } from "./loose-json.ts";
 
 export type TextCall = Pick<ToolCall, "name" | "input" | "malformed">;
 
 /** Some calls, and where their text ends. */
 type Found = { calls: TextCall[]; end: number } | undefined;
-
-const TAGS = "tool_calls?|tools|tool_use|tool|function_calls?|toolcall";
-const PREFIX = String.raw`(?:\w+:|｜DSML｜)?`;
-const SPECIAL = String
-  .raw`<[|｜](?:tool[_▁]calls?\w*(?:▁begin|▁end)?|python_(?:tag|start|end)|call|eom_id|im_end)[|｜]>`;
-const HARMONY = String.raw`(?:<\|start\|>assistant)?<\|channel\|>\w+ to=`;
-
-/** Marks that stand around and between calls, and say nothing of them. */
-const WRAPPING = new RegExp(
-  String.raw`(?:\s|[,;]|</?${PREFIX}(?:${TAGS})>|</function>|${SPECIAL}|\[TOOL_CALLS\])*`,
-  "iy",
-);
-
-/** How a run of calls can begin. */
-export const OPENING = new RegExp(
-  String.raw`<${PREFIX}(?:${TAGS})>|<function=|<${PREFIX}invoke name=|${SPECIAL}|\[TOOL_CALLS\]|${HARMONY}`,
-  "gi",
-);
 
 /** What comes ahead of JSON arguments, with the tool's name in it: Llama, Mistral, Kimi, DeepSeek and gpt-oss. */
 const HEADS = [
@@ -154,17 +137,6 @@ function callsFrom(text: string, start: number): TextCall[] | undefined {
     at = found.end;
   }
   return calls.length > 0 ? calls : undefined;
-}
-
-/** Whether what follows this text would be in a code fence, in inline code or in a quotation. */
-function isQuoting(before: string): boolean {
-  let fence: string | undefined;
-  for (const [, mark, rest] of before.matchAll(/^[ \t]*(`{3,}|~{3,})(.*)/gm)) {
-    if (!fence) fence = mark;
-    else if (mark!.startsWith(fence) && !rest!.trim()) fence = undefined;
-  }
-  const line = before.slice(before.lastIndexOf("\n") + 1);
-  return fence !== undefined || /^\s*>/.test(line) || line.split("`").length % 2 === 0;
 }
 
 /** Each try reads to the end of the text. */

@@ -21,7 +21,7 @@ async function mended(draft: Draft, request: ModelRequest): Promise<Reply> {
       : "malformed" in block
   );
   const result = isSuspect ? (await import("../mending/mend-reply.ts")).mendReply(reply, request) : reply;
-  if (result !== reply) draft.retract();
+  if (result !== reply) draft.retract({ mended: true });
   return result;
 }
 

@@ -174,9 +174,9 @@ export class Draft {
     return this.#reply(this.#blocks.filter(({ type }) => type === "text").map(({ text }) => ({ type: "text", text })));
   }
 
-  /** Tells watchers to forget a reply that failed. */
-  retract(): void {
-    if (this.last) this.listener.partial?.({ type: "retracted", message_id: this.id });
+  /** Tells watchers to forget a reply that failed, or that has been mended. */
+  retract(why?: { mended: true }): void {
+    if (this.last) this.listener.partial?.({ type: "retracted", message_id: this.id, ...why });
   }
 
   #reply(content: Block[]): Reply {

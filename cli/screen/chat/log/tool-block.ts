@@ -34,8 +34,10 @@ export class ToolBlock implements Block {
   readonly subject: string;
   #progress: string[] = [];
 
-  constructor(readonly tool: string, readonly input: JsonObject, place: Place) {
-    ({ label: this.label, subject: this.subject } = describeCall(tool, input, place));
+  constructor(readonly tool: string, readonly input: JsonObject, place: Place, label?: string) {
+    const described = describeCall(tool, input, place);
+    this.label = label ?? described.label;
+    this.subject = described.subject;
   }
 
   /** A diff waits for the grammars, so that it is never drawn for good without colour. */

@@ -1,5 +1,5 @@
 import { visibleWidth } from "@earendil-works/pi-tui";
-import type { Details, RowOf } from "../../../../lib/protocol/rows.ts";
+import type { ChangedFile, Details, RowOf } from "../../../../lib/protocol/rows.ts";
 import { counted } from "../../../../lib/protocol/words.ts";
 import { shownPath } from "../../../../lib/tools/paths.ts";
 import type { Place } from "../../../../lib/workspace/place.ts";
@@ -13,9 +13,9 @@ import { lineCounts } from "./tool-block.ts";
 
 const MAX_FILES = 8;
 
-/** Counts what a turn's edits change, for the lines that close it. */
+/** The lines that close a turn. It counts the edit tools' changes, for an outcome that does not list its own. */
 export class TurnSummary {
-  readonly #files = new Map<string, { added: number; removed: number }>();
+  readonly #edited = new Map<string, ChangedFile>();
 
   constructor(private readonly place: Place) {}
 
@@ -31,17 +31,20 @@ export class TurnSummary {
   }
 
   /** Starts the count afresh. */
-  close({ wall_ms, usage }: RowOf<"outcome">): Block {
-    const files = [...this.#files];
-    this.#files.clear();
+  close({ wall_ms, usage, changes }: RowOf<"outcome">): Block {
+    const { count, files } = changes ?? { count: this.#edited.size, files: [...this.#edited.values()] };
+    this.#edited.clear();
     const time = wall_ms < 10_000 ? `${(wall_ms / 1000).toFixed(1)}s` : duration(wall_ms);
-    const changed = files.length > 0 ? ` · changed ${counted(files.length, "file")}` : "";
+    const changed = count > 0 ? ` · changed ${counted(count, "file")}` : "";
     return {
       isDone: true,
-      lines(width, isUnfolded) {
-        const column = Math.min(width - 20, Math.max(...files.map(([name]) => visibleWidth(name))));
-        const rows = files.map(([name, { added, removed }]) =>
-          `${pad(fit(name, column), column)}  ${lineCounts(added, removed)}`
+      lines: (width, isUnfolded) => {
+        const names = files.map(({ moved_from, path }) =>
+          moved_from ? `${this.#nameOf(moved_from)} → ${this.#nameOf(path)}` : this.#nameOf(path)
+        );
+        const column = Math.min(width - 24, Math.max(...names.map(visibleWidth)));
+        const rows = files.map((file, index) =>
+          `${pad(fit(names[index]!, column), column)}  ${verdictOn(file)}`.trimEnd()
         );
         const title = theme.muted(`  Worked for ${time} · ${tokens(usage.output_tokens)}${changed}`);
         return [fit(title, width), ...hang(branch(), firstLines(rows, MAX_FILES, isUnfolded))];
@@ -49,10 +52,19 @@ export class TurnSummary {
     };
   }
 
+  #nameOf(path: string): string {
+    return oneLine(shownPath(path, this.place));
+  }
+
   #add(path: string, added: number, removed: number): void {
     if (!path) return;
-    const name = oneLine(shownPath(path, this.place));
-    const before = this.#files.get(name) ?? { added: 0, removed: 0 };
-    this.#files.set(name, { added: before.added + added, removed: before.removed + removed });
+    const name = this.#nameOf(path);
+    const { lines_added = 0, lines_removed = 0 } = this.#edited.get(name) ?? {};
+    this.#edited.set(name, { path, lines_added: lines_added + added, lines_removed: lines_removed + removed });
   }
+}
+
+function verdictOn({ deleted, lines_added, lines_removed = 0 }: ChangedFile): string {
+  if (deleted) return theme.error("deleted");
+  return lines_added === undefined ? "" : lineCounts(lines_added, lines_removed);
 }

@@ -160,7 +160,7 @@ export class Mirror {
 
     const parent = this.seen.get(dirname(path));
     const isFolder = after.state.kind === "folder";
-    after.isIgnored = same ? same.isIgnored : parent?.isIgnored || this.#isIgnored(path, isFolder);
+    after.isIgnored = same ? same.isIgnored : parent?.isIgnored || this.isIgnored(path, isFolder);
     if (isFolder && (isTree || parent?.names)) {
       after.names = same?.names;
       if (same?.seal || (!after.names && this.#isBulky(path, after, parent))) after.seal = sealOf(path);
@@ -178,7 +178,7 @@ export class Mirror {
     } else this.#polled.add(path);
   }
 
-  #isIgnored(path: string, isFolder: boolean): boolean {
+  isIgnored(path: string, isFolder: boolean): boolean {
     const { root } = this.options;
     return path !== root && contains(root, path) && this.#rules.ignores(path, isFolder);
   }

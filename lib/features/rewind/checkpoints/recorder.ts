@@ -130,6 +130,11 @@ export class Recorder {
     }
   }
 
+  /** Whether a path lies in the project, and git would not ignore it. */
+  isSource(path: string, isFolder: boolean): boolean {
+    return contains(this.root, path) && !this.#watch?.mirror.isIgnored(path, isFolder);
+  }
+
   async close(): Promise<void> {
     // Cuts short a first look that no call is waiting for.
     if (this.#waiting === 0 && this.#calls.size === 0 && !this.#hadJobs) this.#watch?.mirror.stop();

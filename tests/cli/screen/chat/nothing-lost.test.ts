@@ -21,6 +21,18 @@ test("what was queued outlives the daemon, and the broken turn stops spinning", 
   assert.match(model.requests[1].text, /then rest/);
 });
 
+test("so does a message that the daemon dies without having read", async () => {
+  await using world = await chatWorld([stalls(says("Still going"), { keepAlive: true }), says("Second answer")]);
+  const { terminal } = world;
+  await terminal.submit("Start");
+  await terminal.waitFor("Still going");
+  const pid = await world.daemon.pid();
+  process.kill(pid, "SIGSTOP");
+  terminal.press("then rest", "tab");
+  await terminal.waitFor("after this turn: then rest").finally(() => process.kill(pid, "SIGKILL"));
+  assert.match(await answered(terminal, "Second answer"), /cut short.*❯ then rest.*❯ Ask anything/s);
+});
+
 test("a draft outlives a visit to another chat, and a closed terminal, which parks the session", async () => {
   await using world = await chatWorld([says("First answer")]);
   const { terminal } = world;

@@ -113,3 +113,19 @@ test("a service and a terminal show under their own names, and are watched and s
   terminal.press("1");
   await terminal.waitFor(/^name:\n/);
 });
+
+test("Ctrl+B sends a crewmate to the background, and its report comes later", async () => {
+  const release = Promise.withResolvers();
+  const lead = [calls("Crewmate", { description: "Survey", prompt: "Look about" }), says("It runs on"), says("Noted")];
+  await using world = await chatWorld(
+    ({ messages }) => messages.at(-1).text.includes("Look about") ? release.promise : lead.shift(),
+    { args: FLOW },
+  );
+  const { terminal, model } = world;
+  await terminal.submit("Go");
+  await model.received(2);
+  terminal.press("ctrl+b");
+  await terminal.waitFor(/Survey.*Running in the background.*● It runs on.*◌ Survey/s);
+  release.resolve(says("Found the well"));
+  assert.match(await answered(terminal, "Noted"), /◆ .*Found the well.*● Noted/s);
+});

@@ -112,3 +112,28 @@ test("a change of size in the middle of a long paragraph leaves every word once"
   await answered(terminal, "Interrupted");
   assert.deepEqual(terminal.unwrapped().match(/w\d+x|\*|─+/g), [...words, "─".repeat(70), "─".repeat(70)]);
 });
+
+test("a turn's list has what commands changed, but not what is ignored, undone or the user's own", async () => {
+  const files = { ".gitignore": "out/\n", "a.txt": "1\n2\n", "b.txt": "b\n", "old.txt": "old\n", "same.txt": "s\n" };
+  const command =
+    "echo 3 >> a.txt; rm old.txt; mv b.txt c.txt; mkdir -p out/x; echo o > out/x/o.js; echo s > same.txt; printf '\\0' > d.bin";
+  await using world = await chatWorld([
+    replies(read("a.txt"), read("same.txt")),
+    calls("Edit", { file_path: "a.txt", old_string: "1", new_string: "one" }),
+    calls("Edit", { file_path: "same.txt", old_string: "s", new_string: "t" }),
+    () => (world.write("mine.txt", "typed meanwhile\n"), calls("Bash", { command })),
+    says("Done"),
+    says("Nothing more"),
+  ], { files, args: FLOW, rows: 60, settings: { memory: { enabled: false } } });
+  const { terminal } = world;
+  const listIn = (screen) =>
+    /changed 4 files\n(.*?)\n\n/s.exec(screen)[1].split("\n").map((row) => row.slice(4)).sort();
+  const list = ["a.txt          +2 -1", "b.txt → c.txt", "d.bin", "old.txt        deleted"];
+  await terminal.submit("Go");
+  assert.deepEqual(listIn(await answered(terminal, "Worked for")), list);
+  await terminal.submit("More");
+  assert.match(await answered(terminal, "Nothing more"), /Nothing more\n\n {2}Worked for [\d.]+s · \d+ tokens\n\n/);
+  terminal.press("ctrl+d");
+  await terminal.exited;
+  assert.deepEqual(listIn(await world.boot(["-c"], { rows: 60 }).waitFor("Nothing more")), list);
+});

@@ -1,0 +1,77 @@
+import type { RowOf } from "../../../../lib/protocol/rows.ts";
+import { LeakGate } from "./leak-gate.ts";
+import type { Speech } from "./speech.ts";
+
+type Kind = "text" | "reasoning";
+
+/** A block of a reply while it streams. It gets a speech once it has something to show. */
+interface Stream {
+  kind: Kind;
+  /** All that has come, shown or not. */
+  text: string;
+  gate?: LeakGate;
+  speech?: Speech;
+}
+
+const keyOf = ({ message_id, block }: { message_id: string; block: number }) => `${message_id} ${block}`;
+
+/** Shows each word of a reply once, although it comes first in pieces and then whole. */
+export class Speeches {
+  readonly #streams = new Map<string, Stream>();
+  /** What was shown of a reply that is about to come again in mended form. */
+  #shownBefore = "";
+
+  /** `start` adds an empty speech to the log. */
+  constructor(private readonly start: (kind: Kind) => Speech) {}
+
+  begin(row: RowOf<"block_start">): void {
+    this.#finish();
+    if (row.of === "tool_call") return;
+    this.#streams.set(keyOf(row), { kind: row.of, text: "", gate: row.of === "text" ? new LeakGate() : undefined });
+  }
+
+  /** A block whose start was missed is shown when it is whole. */
+  append(row: RowOf<"text_delta" | "reasoning_delta">): void {
+    const stream = this.#streams.get(keyOf(row));
+    if (!stream) return;
+    stream.text += row.text;
+    this.#show(stream, stream.gate?.pass(row.text) ?? row.text);
+  }
+
+  takeWhole(row: RowOf<Kind>): void {
+    this.#finish();
+    const streamed = this.#streams.get(keyOf(row))?.text ?? "";
+    this.#streams.delete(keyOf(row));
+    const unseen = row.text.startsWith(streamed) ? row.text.slice(streamed.length) : row.text;
+    if (streamed.trim() === row.text.trim() || this.#shownBefore.includes(unseen.trim())) return;
+    const speech = this.start(row.type);
+    speech.finish();
+    speech.append(unseen);
+  }
+
+  /** The reply comes again under a new id. What was held back of it was a call, and the rest has been shown. */
+  expectMended(): void {
+    const shown = [...this.#streams.values()].map(({ speech }) => speech?.text ?? "").join("\n");
+    for (const stream of this.#streams.values()) stream.gate = undefined;
+    this.close();
+    this.#shownBefore = shown;
+  }
+
+  /** The reply is over, whether or not all of it came. */
+  close(): void {
+    this.#finish();
+    this.#streams.clear();
+    this.#shownBefore = "";
+  }
+
+  #finish(): void {
+    for (const stream of this.#streams.values()) {
+      this.#show(stream, stream.gate?.open() ?? "");
+      stream.speech?.finish();
+    }
+  }
+
+  #show(stream: Stream, text: string): void {
+    if (text) (stream.speech ??= this.start(stream.kind)).append(text);
+  }
+}
