@@ -54,10 +54,14 @@ interface CompileOptions extends Output {
   trim?: boolean;
   /** How many levels of nested functions get bytecode ahead of time. All, unless given. */
   bytecodeDepth?: number;
+  /** The file that `recordStartup` wrote. */
+  profile?: string;
 }
 
 /** Compiles the self-contained executable. */
-export async function compile({ outfile, metafile, machine, trim, bytecodeDepth }: CompileOptions): Promise<void> {
+export async function compile(
+  { outfile, metafile, machine, trim, bytecodeDepth, profile }: CompileOptions,
+): Promise<void> {
   const staging = mkdtempSync(join(tmpdir(), "mercury-build-"));
   const ripgrep = machine?.ripgrep ?? (await import("@vscode/ripgrep")).rgPath;
   try {
@@ -72,6 +76,7 @@ export async function compile({ outfile, metafile, machine, trim, bytecodeDepth 
         ...SEALED,
         // Most runs end before an eager compiler would have paid for its time and memory.
         jitPolicy: 16,
+        ...(profile && { bytecodeOrder: profile }),
         assets: [stageRipgrep(ripgrep, staging, trim ? SMALLEST : QUICKEST)],
         ...(trim && { trim: trimmingFor(machine?.name ?? process.platform) }),
         ...(machine && { target: machine.name, executablePath: machine.bun }),

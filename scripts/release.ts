@@ -18,11 +18,13 @@ import { pack } from "./release/pack.ts";
 import { packSdk } from "./release/sdk.ts";
 import { seal, type Stamp } from "./release/seal.ts";
 import { type Target, TARGETS } from "./release/targets.ts";
+import { recordStartup } from "./startup-profile.ts";
 
 const OUT = "dist/release";
 const NPM_OUT = join(OUT, "npm");
 const STAGING = "dist/staging";
 const METAFILE = join(STAGING, "metafile.json");
+const PROFILE = join(STAGING, "startup.order");
 const EXTENSION = join(STAGING, EXTENSION_FILE);
 const MAX_EXECUTABLE_MB = 110;
 
@@ -54,7 +56,7 @@ function targetNamed(name: string): Target {
 /** Bytecode is most of what we add to Bun. Where all of it does not fit, inner functions are compiled as they run. */
 async function compileToFit(outfile: string, machine: Machine): Promise<string> {
   for (const bytecodeDepth of [undefined, 2, 1, 0]) {
-    await compile({ outfile, metafile: METAFILE, machine, trim: true, bytecodeDepth });
+    await compile({ outfile, metafile: METAFILE, machine, trim: true, bytecodeDepth, profile: PROFILE });
     const megabytes = statSync(outfile).size / 1e6;
     const caveat = bytecodeDepth === undefined
       ? ""
@@ -95,6 +97,7 @@ const address = releaseAddress(process.env);
 for (const folder of [OUT, STAGING]) rmSync(folder, { recursive: true, force: true });
 for (const folder of [NPM_OUT, STAGING]) mkdirSync(folder, { recursive: true });
 await packExtension(EXTENSION);
+await recordStartup(PROFILE);
 for (const target of targets) await releaseExecutable(target, stamp);
 await releaseBundle(stamp);
 await packSdk(join(STAGING, "sdk"), METAFILE, NPM_OUT);
