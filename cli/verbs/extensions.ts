@@ -55,7 +55,8 @@ export default function extensions(verb: Verb, launch: Launch): void {
     .action(({ json }) => listSources(open(), json));
   command("add", "add a source: a git address, owner/repository, a folder or an archive").argument("<source>")
     .option("--label <label>", "what to call it, in place of its own name")
-    .action((source, { label }) => add(open(), source, label));
+    .option("-y, --yes", "if it offers one extension, approve and install that")
+    .action((source, flags) => add(open(), source, flags));
   command("remove", "remove a source").argument("<label>")
     .option("--and-extensions", "also uninstall what came from it")
     .action((label, { andExtensions }) => remove(open(), label, andExtensions));
@@ -130,9 +131,9 @@ async function list({ place, settings }: Context, json?: true): Promise<void> {
   else show(all, json, describeExtension, "No extensions are installed; add a source, then install from it");
 }
 
-function listOffers(context: Context, label: string, json?: true): void {
+function listOffers(context: Context, label: string, json?: true, catalogue = sources.catalogueOf(context, label)) {
   const installed = installedRecords(context.place).read();
-  const offers = sources.catalogueOf(context, label).offers.map(({ name, version, description }) => {
+  const offers = catalogue.offers.map(({ name, version, description }) => {
     const id = `${name}@${label}`;
     return { id, name, version, description, installed: installed[id]?.version ?? null };
   });
@@ -151,11 +152,33 @@ function listSources({ place }: Context, json?: true): void {
   show(all, json, describe, "There are no sources; see mercury extensions add");
 }
 
-async function add(context: Context, source: string, chosen?: string): Promise<void> {
-  const label = await sources.addSource(context, source, chosen);
+/** A Claude Code plugin that is alone in its source is installed as well, and so is any lone extension with `--yes`. */
+async function add(context: Context, source: string, flags: { label?: string; yes?: true }): Promise<void> {
+  const label = await sources.addSource(context, source, flags.label);
+  const catalogue = sources.catalogueOf(context, label);
+  const [offer, ...others] = catalogue.offers;
+  if (offer && others.length + catalogue.faults.length === 0 && (catalogue.hasPlugins || flags.yes)) {
+    print(`Added the source ${label}`);
+    return await installAdded(context, `${offer.name}@${label}`, flags.yes);
+  }
   print(`Added the source ${label}, which offers:`);
-  listOffers(context, label);
-  if (canAsk()) warn("Next: mercury extensions install <name>");
+  listOffers(context, label, undefined, catalogue);
+  if (canAsk() || flags.yes) warn("Next: mercury extensions install <name>");
+}
+
+/** To add it was to ask for it, so only what runs code needs a yes. Without one, the source stays. */
+async function installAdded(context: Context, id: string, yes?: true): Promise<void> {
+  const declined = new MercuryError(`${id} is not installed; to approve it, run mercury extensions install ${id}`);
+  async function approve(details: string, question: string, runsNothing?: boolean): Promise<void> {
+    warn(details);
+    if (!yes && !runsNothing && !(canAsk() && await confirm(question))) throw declined;
+  }
+  try {
+    await showState(context, await install({ ...context, confirm: approve }, id, preparing(context, {})));
+  } catch (error) {
+    if (error !== declined) throw error;
+    warn(declined.message);
+  }
 }
 
 async function remove(context: Context, label: string, andExtensions = false): Promise<void> {

@@ -10,7 +10,10 @@ const distance = (one: string, other: string) =>
 export function unknownCommand(name: string, own: string[]): MercuryError {
   const typed = name.toLowerCase().slice(0, 100);
   const [nearest] = [...own, ...Object.keys(SCREEN_COMMANDS), ...Object.keys(ALIASES)]
-    .map((known) => ({ known, apart: known.startsWith(typed) ? 1 : distance(typed, known) }))
+    .map((known) => ({
+      known,
+      apart: known.startsWith(typed) || known.endsWith(`:${typed}`) ? 1 : distance(typed, known),
+    }))
     .filter(({ known, apart }) => apart <= (typed.length + known.length) / 3)
     .sort((a, b) => a.apart - b.apart);
   const guess = nearest ? `did you mean /${nearest.known}? ` : "";

@@ -13,6 +13,7 @@ import { debugging } from "../features/debug/debugging.ts";
 import { extensions } from "../features/extensions/extensions.ts";
 import { guides } from "../features/guides/guides.ts";
 import { hooksCommand, openHooks } from "../features/hooks/hooks.ts";
+import { unreadNotice } from "../features/import/unread-notice.ts";
 import { inbox } from "../features/inbox/inbox.ts";
 import { languageServers } from "../features/lsp/language-servers.ts";
 import { mcp } from "../features/mcp/mcp.ts";
@@ -42,6 +43,7 @@ const LEAN: Plug[] = [basics, coreCommands, waitForPackages, rewinding, ephemera
 
 const FULL: Plug[] = [
   ...LEAN,
+  unreadNotice,
   guides,
   extensions,
   hooksCommand,

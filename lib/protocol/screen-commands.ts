@@ -38,9 +38,13 @@ export const ALIASES: Record<string, string> = {
   settings: "config",
 };
 
-/** The command that a typed name means, given those that a session has. */
-export const commandMeant = (name: string, own: readonly { name: string }[]): string =>
-  Object.hasOwn(ALIASES, name) && !own.some((command) => command.name === name) ? ALIASES[name]! : name;
+/** The command that a typed name means, given those that a session has. `kit:greet` is `greet` too, unless another is. */
+export function commandMeant(name: string, own: readonly { name: string }[]): string {
+  if (Object.hasOwn(COMMANDS, name) || own.some((command) => command.name === name)) return name;
+  if (Object.hasOwn(ALIASES, name)) return ALIASES[name]!;
+  const [longer, ...others] = own.filter((command) => command.name.endsWith(`:${name}`));
+  return longer && others.length === 0 ? longer.name : name;
+}
 
 /** The session's commands that `session/command` runs at once, since they leave a running turn as it is. */
 export const AT_ONCE = ["add-dir", "btw", "context", "diff", "export", "help", "title"] as const;

@@ -11,6 +11,8 @@ interface FrontMatter {
 const OPENING = /^\s*---[ \t]*\n/;
 const CLOSING = /^---[ \t]*$/m;
 const ONE_LINE_FIELD = /^([\w-]+):[ \t]+([^\s"'|>].*)$/gm;
+/** A glob in a list, which YAML takes for an alias. */
+const STARRED_ITEM = /^([ \t]*- +)(\*.*)$/gm;
 const LONG_DESCRIPTION =
   /^description:[ \t]+([^]*?)(?=^(?:name|tools|disallowedTools|model|color|permissionMode|allowed-tools):|(?![^]))/m;
 const PLAIN_FIELD = /^([a-z][\w-]*): ([a-z](?:[^#\p{C}]*[^#\s\p{C}])?)$/iu;
@@ -60,7 +62,8 @@ async function fieldsIn(yaml: string): Promise<JsonObject> {
     read(line).fault ? `${key}: ${JSON.stringify(value.trim())}` : line;
   // An agent's description often runs on, unindented, through examples of dialogue.
   const asOneText = (_: string, words: string) => `description: ${JSON.stringify(words.trim())}\n`;
-  const mended = (text: string) => read(text.replace(ONE_LINE_FIELD, asWords));
+  const asItem = (_: string, dash: string, glob: string) => dash + JSON.stringify(glob.trim());
+  const mended = (text: string) => read(text.replace(ONE_LINE_FIELD, asWords).replace(STARRED_ITEM, asItem));
   const strict = read(yaml);
   const lenient = strict.fault ? mended(yaml) : strict;
   const { fields, fault } = lenient.fault ? mended(yaml.replace(LONG_DESCRIPTION, asOneText)) : lenient;

@@ -18,7 +18,7 @@ interface Files {
   localSettings?: string[];
   /** Files that hold nothing that we use but MCP servers. */
   servers?: string[];
-  /** Folders of Codex's rules for commands. */
+  /** Folders of rules for tools and commands. */
   policies?: string[];
   conversations?: string[];
   /** What Mercury has no reader for. */
@@ -104,16 +104,18 @@ const TABLE = {
     home: (place) => join(configFolder(place), "opencode"),
     user: {
       guides: ["AGENTS.md"],
+      agents: ["agent", "agents"],
       skills: ["skill", "skills"],
       commands: ["command", "commands"],
       settings: ["opencode.json", "opencode.jsonc"],
-      unread: ["agent", "agents", "plugin", "plugins", "tool", "tools"],
+      unread: ["plugin", "plugins", "tool", "tools"],
     },
     project: {
+      agents: [".opencode/agent", ".opencode/agents"],
       skills: [".opencode/skill", ".opencode/skills"],
       commands: [".opencode/command", ".opencode/commands"],
       settings: ["opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc"],
-      unread: ["agent", "agents", "plugin", "plugins", "tool", "tools"].map((name) => `.opencode/${name}`),
+      unread: ["plugin", "plugins", "tool", "tools"].map((name) => `.opencode/${name}`),
     },
   },
   gemini: {
@@ -121,15 +123,21 @@ const TABLE = {
     home: ({ env, userHome }) => join(env.GEMINI_CLI_HOME || userHome, ".gemini"),
     user: {
       guides: ["GEMINI.md"],
+      agents: ["agents"],
       skills: ["skills"],
+      commands: ["commands"],
       settings: ["settings.json"],
-      unread: ["commands", "agents", "extensions", "policies"],
+      policies: ["policies"],
+      unread: ["extensions"],
     },
     project: {
       guides: ["GEMINI.md"],
+      agents: [".gemini/agents"],
       skills: [".gemini/skills"],
+      commands: [".gemini/commands"],
       settings: [".gemini/settings.json"],
-      unread: [".gemini/commands", ".gemini/agents", ".gemini/policies", ".geminiignore"],
+      policies: [".gemini/policies"],
+      unread: [".geminiignore"],
     },
     isFallback: true,
   },

@@ -25,14 +25,15 @@ const COLUMNS: Column<Row>[] = [
 ];
 
 /** The first run fills the caches, and counts only if it fails or is the only one. */
-function rowOf({ name, action, through, items, target }: Scenario, world: World, runs: number): Row {
+function rowOf({ name, beforeEach, action, through, items, target }: Scenario, world: World, runs: number): Row {
   console.error(`Timing ${name}`);
   const job = jobOf({ ...mercury, program: () => through?.(world) ?? mercury.program() }, world, action());
   const deadline = performance.now() + ALLOWANCE_MS;
   const samples: Sample[] = [];
-  do samples.push(runIsolated(world, job)); while (
-    samples.length <= runs && !samples.at(-1)!.failure && performance.now() < deadline
-  );
+  do {
+    beforeEach?.(world);
+    samples.push(runIsolated(world, job));
+  } while (samples.length <= runs && !samples.at(-1)!.failure && performance.now() < deadline);
   const result = resultOf(name, samples.length > 1 ? samples.slice(1) : samples);
   return { ...result, ...items && result.wallMs && { eachMs: result.wallMs / items }, target };
 }

@@ -11,6 +11,8 @@ export interface Scenario {
   name: string;
   /** Untimed. Scenarios that have the very same function share one world. */
   setUp?(world: World): void;
+  /** Untimed, and ahead of every run. */
+  beforeEach?(world: World): void;
   /** The words that start the program, when it is not the executable. */
   through?(world: World): string[];
   action(): Action;

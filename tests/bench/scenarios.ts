@@ -6,6 +6,7 @@ import { amongFiles } from "./file-scenarios.ts";
 import * as inputs from "./inputs.ts";
 import type { Stroke } from "./job.ts";
 import { command, type Deed, group, hosted, type Scenario, screen, step, tool, turn, within } from "./scenario.ts";
+import { carriedOver } from "./switch-scenarios.ts";
 import { echoes, numbered, turnOf } from "./workloads.ts";
 
 const VERSION = command("--version", "mercury");
@@ -290,6 +291,7 @@ export const SCENARIOS: Scenario[] = [
   ...[20, 200].flatMap(inLog),
   ...[500, 5000].flatMap(inSession),
   ...[5, 50].flatMap(inJournal),
+  ...[5, 50].flatMap(carriedOver),
   ...[100, 1000].flatMap(inHistory),
   ...[500, 2000, 5000].flatMap(amongSessions),
   ...[100, 1000].flatMap(amongFiles),

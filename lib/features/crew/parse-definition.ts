@@ -3,12 +3,12 @@ import * as v from "valibot";
 import type { Definition } from "../../agent/definition.ts";
 import { splitRules } from "../../permissions/rules/syntax.ts";
 import { checked } from "../../protocol/issues.ts";
-import type { JsonObject } from "../../protocol/messages.ts";
 import { EFFORTS } from "../../protocol/modes.ts";
-import { ourToolNames } from "../../settings/claude-names.ts";
 import { parseFrontMatter } from "../../settings/front-matter.ts";
+import type { AgentName } from "../../settings/other-agents.ts";
 import { readText } from "../../workspace/read-text.ts";
 import { substitute, type Values } from "../extensions/substitute.ts";
+import { inOurTerms } from "../import/their-definitions.ts";
 
 const words = v.pipe(v.string(), v.trim(), v.nonEmpty("expected some text"));
 
@@ -40,38 +40,17 @@ export function definitionOf(fields: unknown, source: Definition["source"]): Def
   return { ...checked(DefinitionSchema, fields), source };
 }
 
-/** Claude Code's keys that would allow or start something, or that Mercury has no counterpart for. */
-const IDLE_KEYS = ["permissionMode", "hooks", "mcpServers", "skills", "memory"];
-
-function fromClaude(fields: JsonObject, source: Definition["source"]): Definition {
-  const listed = (key: string) => fields[key] === undefined ? undefined : splitRules([fields[key]].flat().map(String));
-  const [tools, disallowed] = [listed("tools"), listed("disallowedTools")];
-  const hasAll = tools?.some((name) => name === "*" || /^all$/i.test(name));
-  const ourNames = (names?: string[]) => names?.flatMap((name) => ourToolNames(name.replace(/\(.*/s, "")));
-  const isPlanner = fields.permissionMode === "plan";
-  const definition = definitionOf({
-    ...fields,
-    // There too, `Bash(git *)` in this list stands for the whole tool. The session's rules judge each call.
-    tools: hasAll ? undefined : ourNames(tools),
-    disallowedTools: ourNames(disallowed),
-    readOnly: isPlanner || undefined,
-    effort: EFFORTS.find((effort) => effort === fields.effort),
-    model: typeof fields.model === "string" ? fields.model.replace(/\[\w+\]$/, "") : undefined,
-  }, source);
-  const idle = IDLE_KEYS.filter((key) => fields[key] !== undefined && !(key === "permissionMode" && isPlanner));
-  return { ...definition, notes: idle.map((key) => `${key} has no effect`) };
-}
-
 /**
- * The definition in a Markdown file: its fields in front, and its prompt as the body. Among Claude Code's, a file
+ * The definition in a Markdown file: its fields in front, and its prompt as the body. Among another agent's, a file
  * without fields is a page of notes, and gives none.
  */
 export async function definitionIn(
   file: string,
-  { source, isClaudes, values = {} }: { source: Definition["source"]; isClaudes?: boolean; values?: Values },
+  { source, agent, values = {} }: { source: Definition["source"]; agent?: AgentName; values?: Values },
 ): Promise<Definition | undefined> {
   const { fields, body } = await parseFrontMatter(readText(file) ?? "");
   const all = { name: basename(file, ".md"), ...fields, prompt: substitute(body, values) };
-  if (!isClaudes) return definitionOf(all, source);
-  return Object.keys(fields).length > 0 ? fromClaude(all, source) : undefined;
+  if (!agent) return definitionOf(all, source);
+  const ours = Object.keys(fields).length > 0 ? inOurTerms(all, agent) : undefined;
+  return ours && { ...definitionOf(ours.fields, source), notes: ours.notes };
 }

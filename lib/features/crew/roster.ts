@@ -8,7 +8,7 @@ import { parseJson } from "../../protocol/parse-json.ts";
 import { usableModel } from "../../providers/choose-model.ts";
 import { providerContext } from "../../providers/provider-context.ts";
 import { MANAGED_FOLDERS } from "../../settings/managed.ts";
-import { type OtherFile, projectFiles, usersFiles } from "../../settings/other-agents.ts";
+import { type AgentName, type OtherFile, projectFiles, usersFiles } from "../../settings/other-agents.ts";
 import type { Settings } from "../../settings/settings.ts";
 import type { Place } from "../../workspace/place.ts";
 import { readText } from "../../workspace/read-text.ts";
@@ -34,8 +34,8 @@ interface DefinitionFolder {
   folder: string;
   source: Definition["source"];
   prefix?: string;
-  /** Whether its files are in Claude Code's spelling. */
-  isClaudes?: boolean;
+  /** The other agent whose spelling its files are in. */
+  agent?: AgentName;
   /** What an extension substitutes in them. */
   values?: Values;
 }
@@ -46,8 +46,9 @@ async function definitionFolders(
   { layers }: RosterOptions,
 ): Promise<DefinitionFolder[]> {
   const isNative = settings.values.briefs?.profile === "native";
+  // Of one agent that is kept for several programs, Claude Code's copy loses least, so it comes last and wins.
   const under = (source: "user" | "project", others: OtherFile[], own: string): DefinitionFolder[] => [
-    ...(isNative ? [] : others).map(({ path }) => ({ folder: path, source, isClaudes: true })),
+    ...(isNative ? [] : others.toReversed()).map(({ path, agent }) => ({ folder: path, source, agent })),
     { folder: join(own, "agents"), source },
   ];
   const users = under("user", usersFiles(place, "agents"), place.configHome);
@@ -55,9 +56,16 @@ async function definitionFolders(
     .flatMap((folder) => under("project", projectFiles(folder, "agents"), join(folder, ".mercury")));
   const chosen = [...users, ...inProject.filter(({ folder }) => !users.some((own) => own.folder === folder))];
   return [
-    ...(await contributionsOf(place, settings)).flatMap(({ name, agents, isPlugin: isClaudes, values }) =>
-      agents.map((folder): DefinitionFolder => ({ folder, source: "extension", prefix: `${name}:`, isClaudes, values }))
-    ),
+    ...(await contributionsOf(place, settings)).flatMap(({ name, agents, isPlugin, values }) => {
+      const agent = isPlugin ? "claude" : undefined;
+      return agents.map((folder): DefinitionFolder => ({
+        folder,
+        source: "extension",
+        prefix: `${name}:`,
+        agent,
+        values,
+      }));
+    }),
     ...chosen.filter(({ source }) => !layers || layers.includes(source)),
     { folder: join(MANAGED_FOLDERS[place.platform], "agents"), source: "policy" },
   ];
@@ -102,8 +110,8 @@ export async function loadRoster(place: Place, settings: Settings, options: Rost
     const definition = await (await parser()).definitionIn(file, from);
     if (!definition) return;
     const { name, model, notes = [] } = definition;
-    // Claude Code's definitions name its models, which someone who has left it may no longer have.
-    const inherits = from.isClaudes && model && !await isReachable(model);
+    // Another agent's definitions name its models, which someone who has left it may no longer have.
+    const inherits = from.agent && model && !await isReachable(model);
     const standIn = inherits ? { model: undefined, notes: [...notes, `${model} cannot be reached`] } : {};
     all.push({ ...definition, ...standIn, file, name: (from.prefix ?? "") + name });
   }

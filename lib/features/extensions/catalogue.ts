@@ -35,6 +35,8 @@ export interface Catalogue {
   offers: Offer[];
   /** The entries that were dropped, and why. */
   faults: string[];
+  /** Whether it offers Claude Code's plugins. */
+  hasPlugins?: boolean;
 }
 
 /** `shownAs` is what the user knows the folder as. */
@@ -60,7 +62,7 @@ export function readCatalogue(folder: string, platform: Platform, shownAs = fold
   }
   if (has(MARKETPLACE) && !has(MANIFEST)) {
     const { name, entries, marketplace } = readMarketplace(folder);
-    return { name, ...offersIn(MARKETPLACE, entries, (entry) => offerOf(entry, marketplace)) };
+    return { name, hasPlugins: true, ...offersIn(MARKETPLACE, entries, (entry) => offerOf(entry, marketplace)) };
   }
   if (!has(MANIFEST) && !has(PLUGIN)) {
     throw new MercuryError(
@@ -68,5 +70,5 @@ export function readCatalogue(folder: string, platform: Platform, shownAs = fold
     );
   }
   const { name, version, description } = readManifest(folder, platform);
-  return { name, offers: [{ name, version, description, path: "." }], faults: [] };
+  return { name, offers: [{ name, version, description, path: "." }], faults: [], hasPlugins: !has(MANIFEST) };
 }

@@ -9,8 +9,8 @@ import { partsOfId } from "./layout.ts";
 export interface Context {
   place: Place;
   settings: Settings;
-  /** Shows what is about to happen, and rejects unless the user agrees. */
-  confirm(details: string, question: string): Promise<void>;
+  /** Shows what is about to happen, and rejects unless the user agrees. `runsNothing` is said of an extension. */
+  confirm(details: string, question: string, runsNothing?: boolean): Promise<void>;
 }
 
 /** The only one of these ids that `given` names, in full or by its name alone. */

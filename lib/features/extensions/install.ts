@@ -75,7 +75,10 @@ async function stage(context: Context, id: string, offer: Offer, staging: string
 
 function askApproval({ confirm }: Context, id: string, manifest: Manifest, from: string): Promise<void> {
   const lines = [describeManifest(manifest), ...idleParts(manifest), ...unknownParts(manifest), `from ${from}`];
-  return confirm(`${lines.join("\n  ")}\nAny hooks and servers in it run as you, without asking.`, `Approve ${id}?`);
+  const { hooks, servers, language } = manifest.contributes;
+  const runsNothing = [hooks, servers, language].every((table) => Object.keys(table ?? {}).length === 0);
+  const warning = runsNothing ? "" : "\nIts hooks and servers run as you, without asking.";
+  return confirm(lines.join("\n  ") + warning, `Approve ${id}?`, runsNothing);
 }
 
 async function putInPlace(place: Place, id: string, staged: Staged, staging: string, old?: Installed): Promise<void> {
@@ -94,17 +97,19 @@ async function discard(place: Place, root: string): Promise<void> {
   rmSync(root, { recursive: true, force: true });
 }
 
-/** Resolves to its id. */
+/** Resolves to its id. One that is already installed, just as its source offers it, is only prepared. */
 export function install(context: Context, given: string, prepare: Prepare): Promise<string> {
   const [id, offer] = chooseOffer(context, given, "install");
-  if (installedRecords(context.place).read()[id]) {
-    throw new MercuryError(`Cannot install "${id}": it is installed; see mercury extensions update`);
-  }
-  return inStaging(context.place, async (staging) => {
+  const { place } = context;
+  const old = installedRecords(place).read()[id];
+  return inStaging(place, async (staging) => {
     const staged = await stage(context, id, offer, staging);
-    await askApproval(context, id, staged.manifest, staged.origins.at(-1)!);
+    if (old && staged.digest !== approvals(place).read()[rootOf(place, id, old.version)]?.digest) {
+      throw new MercuryError(`Cannot install "${id}": it is installed; see mercury extensions update`);
+    }
+    if (!old) await askApproval(context, id, staged.manifest, staged.origins.at(-1)!);
     await prepare({ id, owner: id }, staged.manifest);
-    await putInPlace(context.place, id, staged, staging);
+    if (!old) await putInPlace(place, id, staged, staging);
     return id;
   });
 }

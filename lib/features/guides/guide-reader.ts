@@ -1,7 +1,7 @@
 // Reads one guide, and the files that it imports.
 import ignore from "ignore";
 import { statSync } from "node:fs";
-import { dirname, join, relative, resolve, sep } from "node:path";
+import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import { messageOf } from "../../protocol/errors.ts";
 import { covers } from "../../settings/folders.ts";
 import { isFile, statsOf } from "../../workspace/path-kind.ts";
@@ -27,6 +27,8 @@ interface ReaderOptions {
 
 const MAX_BYTES = 256 * 1024;
 const CODE = /^[ \t]*(`{3,}|~{3,})[^]*?(?:^[ \t]*\1|(?![^]))|`[^`\n]*`/gm;
+/** A comment on lines of its own. Code is matched too, so that a comment inside it is spared. */
+const COMMENT = new RegExp(`${CODE.source}|^ {0,3}<!--(?:(?!-->)[^])*-->[ \\t]*$\\n?`, "gm");
 const IMPORT = /(?<!\S)[*_~([{<"']{0,6}@((?:\\ |\S)+)/g;
 /** What may follow an import in a sentence: a link's address, a heading, or closing marks. */
 const TAILS = [/\]\(.*/, /#[^\\/]*$/, /[*_~)\]}>"'.,;:!?]+$/];
@@ -48,7 +50,7 @@ export class GuideReader {
       if ((isImport || path !== file) && !this.options.mayRead(path)) {
         throw new Error("the rules for Read do not allow it without asking");
       }
-      const text = readGuide(path);
+      const text = basename(file).startsWith("CLAUDE.") ? withoutComments(readGuide(path)) : readGuide(path);
       const imported = importsOf(text).flatMap((name) => this.read(this.#locate(name, dirname(path)), fence, seen));
       return text.trim() ? [{ path, text }, ...imported] : [];
     } catch (error) {
@@ -89,6 +91,9 @@ function readGuide(path: string): string {
   if (text.includes("\0")) throw new Error("it is not text; save it as UTF-8");
   return text.replace(/\r\n?/g, "\n");
 }
+
+/** Claude Code keeps these from the model, so people write in them what it should not read. */
+const withoutComments = (text: string) => text.replace(COMMENT, (found) => /^ *<!--/.test(found) ? "" : found);
 
 /** A network path is never looked at, since on Windows that alone would sign in to its host. */
 function importsOf(text: string): string[] {

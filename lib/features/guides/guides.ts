@@ -1,6 +1,5 @@
 import type { Agent, Feature } from "../../agent/agent.ts";
 import { windowOf } from "../../agent/context-size.ts";
-import { unreadNotice } from "../import/unread-notice.ts";
 import { fitGuides } from "./fit-guides.ts";
 import { type Instruction, type Instructions, loadInstructions } from "./instructions.ts";
 
@@ -12,8 +11,6 @@ export async function guides(agent: Agent): Promise<Feature> {
   const { place, settings, guard } = agent;
   const mayRead = (path: string) =>
     guard.mayQuote(path) && guard.judge("Read", [{ kind: "read", path, reach: "file" }]).ask !== "rule";
-  // What other agents' files give a session, and what they do not, is settled at the same moment.
-  await unreadNotice(agent);
   return following(await loadInstructions(place, settings, mayRead), agent);
 }
 

@@ -8,6 +8,7 @@ import type { KeyPath } from "../../settings/tree.ts";
 import { secretsIn } from "../../tools/secrets.ts";
 import type { Place } from "../../workspace/place.ts";
 import type { Entry } from "../mcp/entry.ts";
+import { endpointName } from "./endpoint-name.ts";
 import { objectIn } from "./fields.ts";
 import { ourHooks } from "./hooks/our-entries.ts";
 
@@ -153,5 +154,3 @@ export class Finder {
     }
   }
 }
-
-export const endpointName = (id: string) => id.toLowerCase().replace(/[^a-z0-9]+/g, "-").slice(0, 32);

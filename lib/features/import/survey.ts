@@ -1,6 +1,6 @@
 // Looks through other agents' files for what needs a yes, and for what Mercury cannot use.
 import { readdirSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { parse as parseToml } from "smol-toml";
 import { attempt } from "../../protocol/errors.ts";
 import { parseTheirJson } from "../../settings/claude-rules.ts";
@@ -17,7 +17,7 @@ import { savedServers } from "../mcp/saved-servers.ts";
 import { Finder, type Findings, type Offer } from "./findings.ts";
 import { readClaude } from "./readers/claude.ts";
 import { readCodex, readCodexRules } from "./readers/codex.ts";
-import { readGemini } from "./readers/gemini.ts";
+import { readGemini, readGeminiPolicy } from "./readers/gemini.ts";
 import { readOpencode } from "./readers/opencode.ts";
 import { type SetupFile, setupFiles } from "./setup-files.ts";
 
@@ -28,12 +28,24 @@ const READERS: Partial<Record<AgentName, (content: Tree, finder: Finder) => void
   gemini: readGemini,
 };
 
+/** What to do about a file that Mercury has no reader for, by its name. */
+const REMEDIES: [RegExp, string][] = [
+  [/ignore$/, "write its paths as Read(…) rules in guardrails.deny"],
+  [/^(agents|commands)$/, "write each as Markdown, in the folder of that name under .mercury"],
+  [/^output-styles$/, "put the one that you use in MERCURY.md"],
+  [/^keybindings/, "see view.keys"],
+  [/^hooks/, "write them under events.hooks"],
+  [/./, "offer what it does as an MCP server, a hook or a skill"],
+];
+
 function readFile({ agent, kind, path }: SetupFile, finder: Finder): void {
   if (kind === "unread") {
-    if (!isFolder(path) || readdirSync(path).length > 0) finder.leave("Mercury has no reader for this");
+    const [, remedy] = REMEDIES.find(([name]) => name.test(basename(path)))!;
+    if (!isFolder(path) || readdirSync(path).length > 0) finder.leave(`Mercury does not read this; ${remedy}`);
   } else if (kind === "policies") {
-    for (const name of readdirSync(path).filter((name) => name.endsWith(".rules"))) {
-      readCodexRules(readText(join(path, name)) ?? "", finder);
+    const [ending, read] = agent === "gemini" ? [".toml", readGeminiPolicy] : [".rules", readCodexRules];
+    for (const name of readdirSync(path).filter((name) => name.endsWith(ending))) {
+      finder.attempt(name, () => read(readText(join(path, name)) ?? "", finder));
     }
   } else if (kind !== "servers") {
     const text = readText(path) ?? "";

@@ -35,9 +35,11 @@ interface Program {
   key: string;
   /** Puts one of its entries in our terms. */
   translate?(written: unknown): unknown;
+  /** Its entries by name, where they are not simply what lies under its key. */
+  entries?(servers: object, content: unknown): object;
 }
 
-const HIDES_TOOLS = "it hides some tools; add it by hand, with deny rules for those";
+const HIDES_TOOLS = "It hides some tools; add it by hand, with deny rules for those";
 const byName = v.optional(v.record(v.string(), v.string()), {});
 const CodexEntry = v.looseObject({
   enabled: v.optional(v.boolean(), true),
@@ -73,8 +75,27 @@ function fromOpencode(written: unknown): unknown {
   if (json.includes("{file:")) throw new Error("It reads a value from a file: add it by hand");
   const { type, command, environment, enabled, oauth, ...rest } = JSON.parse(json.replace(/\{env:(\w+)\}/g, "$${$1}"));
   const [program, ...args] = [command].flat();
-  const own = type === "remote" ? { oauth: oauth || undefined } : { command: program, args, env: environment };
-  return fromCursor({ ...rest, ...own, disabled: enabled === false || undefined });
+  const client = oauth && { clientId: oauth.client_id, callbackPort: oauth.callback_port, ...oauth };
+  const own = type === "remote" ? { oauth: client || undefined } : { command: program, args, env: environment };
+  return fromCursor({ ...rest, ...own, disabled: enabled === false || rest.disabled || undefined });
+}
+
+/** opencode 2 keeps them under `servers`, beside a `timeout`, and still reads those of opencode 1. */
+function opencodeEntries(table: object): object {
+  const isEntry = (value: unknown) => isJsonObject(value) && ("type" in value || "enabled" in value);
+  const older = Object.entries(table).filter(([name, value]) => isEntry(value) || !/^(servers|timeout)$/.test(name));
+  const newer = valueAt(table, ["servers"]);
+  return { ...Object.fromEntries(older), ...isJsonObject(newer) && !isEntry(newer) ? newer : {} };
+}
+
+/** Gemini CLI turns servers off in lists of their own. */
+function geminiEntries(table: object, content: unknown): object {
+  const [allowed, excluded] = ["allowed", "excluded"].map((key) => valueAt(content, ["mcp", key]));
+  const isOff = (name: string) =>
+    [excluded].flat().includes(name) || (Array.isArray(allowed) && !allowed.includes(name));
+  return Object.fromEntries(
+    Object.entries(table).map(([name, entry]) => [name, isOff(name) ? { ...entry, disabled: true } : entry]),
+  );
 }
 
 /** Gemini CLI tells the two kinds of address apart by key, and takes `$NAME` for a variable. */
@@ -89,8 +110,8 @@ function fromGemini(written: unknown): unknown {
 const PROGRAMS = {
   claude: { key: "mcpServers" },
   codex: { key: "mcp_servers", translate: fromCodex },
-  opencode: { key: "mcp", translate: fromOpencode },
-  gemini: { key: "mcpServers", translate: fromGemini },
+  opencode: { key: "mcp", translate: fromOpencode, entries: opencodeEntries },
+  gemini: { key: "mcpServers", translate: fromGemini, entries: geminiEntries },
   cursor: { key: "mcpServers", translate: fromCursor },
   vscode: { key: "servers" },
 } satisfies Partial<Record<AgentName, Program>>;
@@ -151,7 +172,10 @@ function contentOf(file: string): unknown {
   return file.endsWith(".toml") ? { ...parseToml(text) } : parseTheirJson(text, file);
 }
 
-const entriesAt = ({ file, keys }: Location) => Object.entries(valueAt(contentOf(file), keys) ?? {});
+function entriesAt({ file, keys }: Location, { entries = (servers) => servers }: Program) {
+  const content = contentOf(file);
+  return Object.entries(entries(valueAt(content, keys) ?? {}, content));
+}
 
 /** The servers of some programs, as our definitions. A file or an entry that cannot be taken is named and dropped. */
 export function serversOf(
@@ -175,7 +199,9 @@ export function serversOf(
     return locationsOf(programName, place, project).flatMap((location) => {
       const { file, scope } = location;
       const rejected = programName === "claude" && scope === "project" ? rejectedInClaude(place, project) : [];
-      return orSkip(`"${file}"`, location, () => entriesAt(location)).flatMap(([theirs, written]) =>
+      return orSkip(`"${file}"`, location, () => entriesAt(location, PROGRAMS[programName])).flatMap((
+        [theirs, written],
+      ) =>
         orSkip(`"${theirs}" in "${file}"`, location, () => {
           if (rejected.includes(theirs)) throw new Error("It is turned off in Claude Code");
           if (valueAt(written, ["envFile"])) throw new Error("Its envFile cannot be kept: add it by hand, with -e");

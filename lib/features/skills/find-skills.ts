@@ -19,6 +19,8 @@ const IDLE_KEYS = ["allowed-tools", "hooks", "model", "context", "agent"];
 export interface SkillFolder {
   kind: "skill" | "command";
   folder: string;
+  /** Whether its commands are Gemini CLI's. */
+  isToml?: boolean;
   extension?: Pick<Contribution, "name" | "values">;
 }
 
@@ -64,7 +66,7 @@ function itemsIn(source: SkillFolder, steps: string[]): string[][] {
   const names = (attempt(() => readdirSync(join(source.folder, ...steps))) ?? []).sort();
   if (source.kind === "skill" && names.includes(SKILL_FILE)) return [[...steps, SKILL_FILE]];
   return names.filter((name) => !name.startsWith(".") && name !== "node_modules").flatMap((name) => {
-    if (name.endsWith(".md")) return source.kind === "command" ? [[...steps, name]] : [];
+    if (name.endsWith(source.isToml ? ".toml" : ".md")) return source.kind === "command" ? [[...steps, name]] : [];
     return steps.length < MOST_DEPTH ? itemsIn(source, [...steps, name]) : [];
   });
 }
@@ -72,7 +74,8 @@ function itemsIn(source: SkillFolder, steps: string[]): string[][] {
 async function readDocument(file: string) {
   const stats = statSync(file);
   if (!stats.isFile() || stats.size > MOST_BYTES) throw new MercuryError("it is not a file of at most 256 KiB");
-  const document = await parseFrontMatter(readText(file) ?? "");
+  const parse = file.endsWith(".toml") ? (await import("./gemini-command.ts")).parseGeminiCommand : parseFrontMatter;
+  const document = await parse(readText(file) ?? "");
   if (!document.body) throw new MercuryError("it holds no instructions; write them below the front matter");
   return document;
 }
@@ -81,7 +84,7 @@ async function readSkill({ kind, extension }: SkillFolder, file: string, steps: 
   const { fields, body } = await readDocument(file);
   const given = kind === "skill"
     ? wordsOf(fields.name) ?? basename(dirname(file))
-    : (steps.join(":") || basename(file)).replace(/\.md$/, "");
+    : (steps.join(":") || basename(file)).replace(/\.(md|toml)$/, "");
   const own = given?.replace(/[^\w:-]+/g, "-").replace(/^-|-$/g, "");
   if (!own) throw new MercuryError("it needs a name of letters, digits and -; give it one in its front matter");
   const description = wordsOf(fields.description) ?? body.split("\n", 1)[0]!.replace(/^#+\s*/, "");

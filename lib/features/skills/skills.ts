@@ -26,7 +26,7 @@ export async function skillFolders(
   const isNative = settings.values.briefs?.profile === "native";
   const under = (others: OtherFile[], own: string) => [
     ...(isNative ? [] : others),
-    ...(["skills", "commands"] as const).map((kind) => ({ kind, path: join(own, kind) }))
+    ...(["skills", "commands"] as const).map((kind) => ({ kind, path: join(own, kind), agent: undefined }))
       .filter(({ path }) => existsSync(path)),
   ];
   const folders = [
@@ -41,7 +41,10 @@ export async function skillFolders(
       ...extension.skills.map((folder) => ({ kind: "skill" as const, folder, extension })),
       ...extension.commands.map((folder) => ({ kind: "command" as const, folder, extension })),
     ]),
-    ...[...new Map(folders.map(({ path, kind }) => [path, kind]))]
-      .map(([folder, kind]): SkillFolder => ({ kind: kind === "skills" ? "skill" : "command", folder })),
+    ...[...new Map(folders.map((each) => [each.path, each])).values()].map(({ path, kind, agent }): SkillFolder =>
+      kind === "skills"
+        ? { kind: "skill", folder: path }
+        : { kind: "command", folder: path, isToml: agent === "gemini" }
+    ),
   ];
 }

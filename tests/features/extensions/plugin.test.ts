@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { calls, says, scriptedModel } from "../../../lib/testing/scripted-model.ts";
 import { promptsIn, runRows } from "../../support/run.ts";
+import { openTerminal } from "../../support/terminal.ts";
 import { ROOT, tempWorld } from "../../support/world.ts";
 
 const under = (folder, files) =>
@@ -30,8 +31,7 @@ const KIT = {
 
 test("a Claude Code plugin installs with its commands, agents, skills, hooks and servers", async () => {
   await using world = tempWorld(under("../kit", KIT));
-  await world.mercury(["extensions", "add", "../kit"]);
-  const { stderr } = await world.mercury(["extensions", "install", "kit", "--yes"]);
+  const { stderr } = await world.mercury(["extensions", "add", "../kit", "--yes"]);
   assert.match(stderr, /hook on tool.before: .*guard\.sh[^]*MCP server words[^]*no use for its output-styles/);
   assert.match((await world.mercury(["roster"])).stdout, /kit:critic/);
   assert.match((await world.mercury(["mcp", "list"])).stdout, /ext:kit:words.*connected/);
@@ -40,7 +40,7 @@ test("a Claude Code plugin installs with its commands, agents, skills, hooks and
     calls("Bash", { command: "ls" }),
     says("Hi."),
   ]);
-  await runRows(world, model, ["/kit:greet Ada"]);
+  await runRows(world, model, ["/greet Ada"]);
   assert.deepEqual(promptsIn(model.requests[0]), ["Greet Ada in a dry tone."]);
   assert.match(model.toolResults().join("\n"), /See \/.*kit@kit\/1\.2\.0\/style\.txt[^]*No shell, says 1\.2\.0/);
 });
@@ -75,4 +75,27 @@ test("a marketplace's entries may be folders or repositories, with or without a 
   assert.match((await extensions("update", "renamed")).stdout, /up to date, at 1\.2\.0/);
   const { stdout } = await world.mercury(["run", "/skills"], { env: { ANTHROPIC_API_KEY: "made-up" } });
   assert.deepEqual(stdout.match(/^\/\w+:\w+/gm), ["/far:far", "/renamed:greet", "/renamed:style", "/some:one"]);
+});
+
+test("adding a lone plugin installs it, and one that runs code waits for its yes", async () => {
+  await using world = tempWorld({
+    ...under("../kit", KIT),
+    "../words/.claude-plugin/marketplace.json": { name: "shop", plugins: [{ name: "words", source: "./" }] },
+    "../words/commands/greet.md": "Greet.",
+  });
+  const extensions = (...words) => world.mercury(["extensions", ...words]);
+  const installed = async () => JSON.parse((await extensions("list", "--json")).stdout).map(({ id }) => id).sort();
+  assert.match((await extensions("add", "../words")).stdout, /words@shop {2}\S+ {2}on/);
+  assert.equal((await extensions("install", "words")).code, 0);
+  assert.match((await extensions("add", "../kit")).stderr, /guard\.sh[^]*run mercury extensions install kit@kit\n$/);
+  assert.deepEqual(await installed(), ["words@shop"]);
+
+  await extensions("remove", "kit");
+  await using terminal = openTerminal(world, ["extensions", "add", "../kit"]);
+  await terminal.waitFor("Approve kit@kit?");
+  terminal.press("y", "enter");
+  await terminal.waitFor(/kit@kit {2}1\.2\.0 {2}on/);
+  assert.deepEqual(await installed(), ["kit@kit", "words@shop"]);
+  const { stderr } = await world.mercury(["run", "/greet"], { env: { ANTHROPIC_API_KEY: "made-up" } });
+  assert.match(stderr, /Unknown command \/greet; did you mean \/kit:greet\?/);
 });

@@ -110,8 +110,10 @@ test("the picker lists this folder's conversations beside ours, with branch and 
   await using world = await bootWorld([says("Our answer."), says("Went on.")]);
   world.git("init", "-b", "our-branch");
   await runRows(world, world.model, ["Our prompt"]);
-  place(world, "claude");
-  place(world, "codex");
+  // Files that are written within one tick of the clock have no order.
+  for (const [name, seconds] of [["claude", 1], ["codex", 2]]) {
+    utimesSync(place(world, name), new Date(), new Date(Date.now() + seconds * 1000));
+  }
   place(world, "claude-compacted", { cwd: `${world.project}-other`, id: crypto.randomUUID() });
   const terminal = world.boot(["-r"]);
   const screen = await terminal.waitFor("Every project");

@@ -5,6 +5,7 @@ import type { HookOrigin } from "../../../settings/groups/events.ts";
 import { type FilePatch, parsePatch } from "../../../tools/files/parse-patch.ts";
 import { absolutePath } from "../../../workspace/absolute-path.ts";
 import type { Place } from "../../../workspace/place.ts";
+import { GEMINI_TOOLS } from "../readers/gemini-tools.ts";
 
 type Agent = HookOrigin["agent"];
 
@@ -15,17 +16,6 @@ export interface TheirCall {
   /** Whether it is only a likeness of our call, or of a part of it, so that no change to it can be carried out. */
   isLikeness?: boolean;
 }
-
-export const GEMINI_TOOLS = new Map([
-  ["Bash", ["run_shell_command"]],
-  ["Read", ["read_file"]],
-  ["Write", ["write_file"]],
-  ["Edit", ["replace"]],
-  ["Glob", ["glob"]],
-  ["Grep", ["grep_search", "search_file_content"]],
-  ["WebFetch", ["web_fetch"]],
-  ["WebSearch", ["google_web_search"]],
-]);
 
 /** They run a shell line too, and so a guard on Bash must see them. */
 const SHELL_LIKE = ["Monitor", "Service", "Terminal"];

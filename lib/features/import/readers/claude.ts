@@ -4,7 +4,8 @@ import { parseRule } from "../../../permissions/rules/syntax.ts";
 import { ourRule } from "../../../settings/claude-rules.ts";
 import type { Tree } from "../../../settings/tree.ts";
 import { grantFolder } from "../../../settings/trust.ts";
-import { listIn, objectIn } from "../fields.ts";
+import { endpointName } from "../endpoint-name.ts";
+import { listIn, objectIn, textIn } from "../fields.ts";
 import type { Finder } from "../findings.ts";
 
 const MODES = new Map([
@@ -57,7 +58,36 @@ function readPlugins(plugins: unknown, marketplaces: unknown, finder: Finder): v
   }
 }
 
+const withoutWindow = (id: unknown) => String(id).replace(/\[\w+\]$/, "").replace("opusplan", "opus");
+
+/**
+ * Another maker's server that Claude Code is pointed at, with a key of its own, becomes a custom endpoint. Returns the
+ * variables that remain, or nothing when there is no such server.
+ */
+function readGateway({ env, model: chosen, apiKeyHelper }: Tree, finder: Finder): Tree | undefined {
+  const { ANTHROPIC_BASE_URL: baseUrl, ANTHROPIC_AUTH_TOKEN, ANTHROPIC_API_KEY, ...rest } = objectIn(env);
+  const host = URL.parse(String(baseUrl))?.hostname;
+  if (!host || host === "api.anthropic.com" || !(ANTHROPIC_AUTH_TOKEN || ANTHROPIC_API_KEY || apiKeyHelper)) return;
+  // `api.z.ai` is `z-ai`.
+  const name = endpointName(host.replace(/^(api|www)\./, ""));
+  const namesModel = ([variable]: [string, unknown]) => /^ANTHROPIC_(\w+_)?MODEL$/.test(variable);
+  const word = withoutWindow(rest.ANTHROPIC_MODEL ?? chosen ?? "default").replace(/^default$/, "sonnet");
+  const isAlias = /^(opus|sonnet|haiku)$/.test(word);
+  const model = isAlias ? textIn(rest[`ANTHROPIC_DEFAULT_${word.toUpperCase()}_MODEL`]) : word;
+  const ids = [model, ...Object.entries(rest).filter(namesModel).map(([, id]) => textIn(id))]
+    .filter((id) => id && !/^(opus|sonnet|haiku)/.test(id)).map(withoutWindow);
+  const models = ids.length > 0 ? [...new Set(ids)] : undefined;
+  finder.attempt(`the provider ${name}`, () => {
+    finder.provider(name, { baseUrl, dialect: "messages", models }, { isStored: true });
+    if (model) finder.model(`compat/${name}/${withoutWindow(model)}`);
+    else finder.leave(`the model ${word}: set engine.model to compat/${name}/<its id there>`);
+  });
+  return Object.fromEntries(Object.entries(rest).filter((entry) => !namesModel(entry)));
+}
+
 export function readClaude(settings: Tree, finder: Finder): void {
+  // A project cannot define an endpoint.
+  const besideGateway = finder.origin.scope === "user" ? readGateway(settings, finder) : undefined;
   finder.keys(settings, {
     permissions: (permissions) => readPermissions(permissions, finder),
     hooks(hooks) {
@@ -65,9 +95,9 @@ export function readClaude(settings: Tree, finder: Finder): void {
       else finder.hooks(hooks, "claude");
     },
     disableAllHooks: null,
-    env: (env) => finder.variables(env),
+    env: (env) => finder.variables(besideGateway ?? env),
     model(id) {
-      if (id !== "default") finder.model(String(id).replace(/\[\w+\]$/, "").replace("opusplan", "opus"));
+      if (id !== "default" && !besideGateway) finder.model(withoutWindow(id));
     },
     effortLevel: (level) => finder.effort(level),
     enabledPlugins: (plugins) => readPlugins(plugins, settings.extraKnownMarketplaces, finder),

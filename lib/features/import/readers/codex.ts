@@ -1,8 +1,9 @@
 // Codex's config.toml, hooks.json and rules for commands.
 import { attempt } from "../../../protocol/errors.ts";
 import type { Tree } from "../../../settings/tree.ts";
+import { endpointName } from "../endpoint-name.ts";
 import { listIn, objectIn, textIn } from "../fields.ts";
-import { endpointName, type Finder } from "../findings.ts";
+import type { Finder } from "../findings.ts";
 
 const LOCAL_PROVIDERS = ["ollama", "lmstudio", "oss"];
 const DECISIONS = { allow: "allow", prompt: "ask", forbidden: "deny" } as const;
