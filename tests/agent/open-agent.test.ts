@@ -90,3 +90,13 @@ test("a steering message whose hook is interrupted starts the next turn", async 
   await host.close();
   assert.deepEqual(promptsIn(model.requests[2]), ["Work", "Also this", "And that"]);
 });
+
+test("a hook that must fail closed is waited for, though it asks for the background", async () => {
+  await using world = tempWorld();
+  const hooks = { "tool.before": [{ run: "echo No >&2; exit 2", background: true, failClosed: true }] };
+  world.settings({ guardrails: { mode: "flow" }, events: { hooks } });
+  assert.equal(
+    (await servedCall(world, "Write", { file_path: "a", content: "" })).text,
+    "A hook refused this call: No",
+  );
+});

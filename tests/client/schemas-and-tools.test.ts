@@ -83,3 +83,11 @@ test("a steer that a hook refuses rejects with its reason", async () => {
   assert.equal((await steered).message, "A hook refused the prompt: No");
   assert.equal((await turn).status, "completed");
 });
+
+test("until decides how a run ends", async () => {
+  await using world = tempWorld();
+  await using model = await scriptedModel([says("One"), says("Two")]);
+  const { status, error } = await run("Fix", { ...optionsFor(world, model), until: "echo red; false", untilTries: 2 })
+    .outcome;
+  assert.deepEqual([status, error.message.split("\n").slice(1)], ["failed", ["red", "[Exit code 1]"]]);
+});

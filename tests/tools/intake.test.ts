@@ -18,6 +18,13 @@ const patchOf = (path) => `*** Begin Patch\n*** Add File: ${path}\n+hi\n*** End 
 const heredoc = (path) => `apply_patch <<'EOF'\n${patchOf(path)}\nEOF`;
 
 const MEANINGS = [
+  ["grep_search", { pattern: "a", after: 2, total_max_matches: 9 }, "Grep", {
+    pattern: "a",
+    "-A": 2,
+    head_limit: 9,
+    output_mode: "content",
+  }],
+  ["grep_search", { pattern: "a", names_only: true }, "Grep", { pattern: "a", output_mode: "files_with_matches" }],
   ["bash", { cmd: "ls", workdir: "sub", timeout_ms: "500" }, "Bash", { command: "ls", cwd: "sub", timeout: 500 }],
   ["shell", { command: ["bash", "-lc", "ls | wc"] }, "Bash", { command: "ls | wc" }],
   ["shell", { command: ["echo", "a b", "$HOME"] }, "Bash", { command: "echo 'a b' '$HOME'" }],

@@ -69,7 +69,13 @@ export function hooksIn(table: object, file: string, warn: (text: string) => voi
   return Object.entries(table).flatMap(([event, entries]) =>
     [entries].flat().flatMap((given, index) => {
       try {
-        return { ...hookOf(checked(hookEvent(), event), checked(hookEntry(), given), extension), file };
+        const [moment, entry] = [checked(hookEvent(), event), checked(hookEntry(), given)];
+        // Nothing that runs in the background can block, so a guard is waited for.
+        const mustWait = entry.failClosed && EVENTS[moment].reads.includes("block");
+        return {
+          ...hookOf(moment, mustWait && entry.background ? { ...entry, background: false } : entry, extension),
+          file,
+        };
       } catch (error) {
         const [name, fault] = [`${event}[${index}]`, messageOf(error)];
         const guard = holdsGuard(given) ? brokenGuard(event, given, name, fault) : undefined;

@@ -53,7 +53,9 @@ export const SYNONYMS = [
   "edits replacement_chunks",
   "replace_all allow_multiple",
   "offset start_line line_start start_line_one_indexed",
-  "limit head_limit max_results",
+  "limit head_limit max_results total_max_matches",
+  "-A after",
+  "-B before",
   "pattern query regex glob_pattern",
   "glob include include_pattern file_pattern",
   "-i ignore_case case_insensitive",
@@ -89,6 +91,11 @@ export const CONVERSIONS: {
     has: "limit",
     to: (range) =>
       Array.isArray(range) ? { offset: range[0], ...range[1] > 0 && { limit: range[1] - range[0] + 1 } } : undefined,
+  },
+  {
+    lacks: "names_only",
+    has: "pattern",
+    to: (isSo) => String(isSo) === "true" ? { output_mode: "files_with_matches" } : {},
   },
   { lacks: "case_sensitive", has: "-i", to: (isSo) => ({ "-i": String(isSo) === "false" }) },
   ...["literal", "fixed_strings"].map((lacks) => ({
