@@ -14,6 +14,13 @@ const lasts = (row: Row) =>
   row.type === "session" || row.type === "input" || row.type === "task"
   || (row.type === "tool_result" && row.details?.todos !== undefined);
 
+/** A turn that was carried over from another agent has no row of its own, and opens with its prompt. */
+const opensTurn = (row: Row, before?: Row) =>
+  !row.parent_call_id
+  && (row.type === "turn"
+    ? row.state === "started"
+    : row.type === "input" && (row.turn ?? 0) > (before?.turn ?? Infinity));
+
 /** A session as rows, in little memory: whole turns that hold at least its last `count` rows, and an outline of the rest. */
 export function thinReplay(records: Iterable<JournalRecord>, sessionId: string, count: number): Row[] {
   const rows: Row[] = [];
@@ -21,9 +28,7 @@ export function thinReplay(records: Iterable<JournalRecord>, sessionId: string, 
   let outline = 0;
 
   function thin(): void {
-    const cut = rows.findLastIndex((row, index) =>
-      index <= rows.length - count && row.type === "turn" && row.state === "started" && !row.parent_call_id
-    );
+    const cut = rows.findLastIndex((row, index) => index <= rows.length - count && opensTurn(row, rows[index - 1]));
     if (cut <= outline + 1) return;
     const whole = rows.splice(cut);
     for (const row of rows.splice(outline)) if (lasts(row)) rows.push(row);

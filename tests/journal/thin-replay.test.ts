@@ -27,3 +27,10 @@ test("a rewind reaches into the outline", () => {
   const records = [...turns("abcde"), { type: "rewind", inputId: "b" }, ...turn("f")];
   assert.equal(outlineOf(thinReplay(records, "s", 3)), "1 a, 2 notice, 3 turn, 4 f, 5 tool_result, 6 outcome");
 });
+
+test("turns that were carried over from another agent are thinned too", () => {
+  const records = [..."abc"].flatMap((id, index) =>
+    turn(id).slice(1, 3).map((record) => ({ ...record, turn: index + 1 }))
+  );
+  assert.equal(outlineOf(thinReplay(records, "s", 2)), "1 a, 2 b, 3 notice, 4 c, 5 tool_result");
+});

@@ -100,6 +100,23 @@ test("their id leads to our copy, until they have gone on; what is not known is 
   assert.ok(!model.requests[2].text.includes(model.env.ANTHROPIC_API_KEY));
 });
 
+test("calls that a gateway gave one id each keep their own result", async () => {
+  await using world = tempWorld();
+  const step = (word) => [
+    {
+      type: "assistant",
+      message: { id: word, content: [{ type: "tool_use", id: "call_0", name: "Bash", input: {} }] },
+    },
+    { type: "user", message: { content: [{ type: "tool_result", tool_use_id: "call_0", content: word }] } },
+  ];
+  const records = [{ type: "user", message: { content: "Count" } }, ...step("one"), ...step("two")]
+    .map((record, index) => JSON.stringify({ ...record, uuid: `${index}`, parentUuid: `${index - 1}` }));
+  world.write(place(world, "claude"), records.join("\n"));
+  await using model = await scriptedModel([says("Done.")]);
+  await runRows(world, model, ["Go on", "-r", CLAUDE]);
+  assert.deepEqual(model.toolResults(), ["one", "two"]);
+});
+
 test("the chat opens a conversation by their id", async () => {
   await using world = await bootWorld();
   place(world, "codex");

@@ -2,11 +2,11 @@
 import { appendFileSync, mkdirSync, renameSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
 import { relabel } from "../../../journal/label.ts";
-import { type Entry, FORMAT, type JournalRecord } from "../../../journal/records.ts";
+import { FORMAT, type JournalRecord } from "../../../journal/records.ts";
 import { journalFile, sessionWithId } from "../../../journal/store.ts";
 import { MercuryError, messageOf, UsageError } from "../../../protocol/errors.ts";
 import type { LaunchOptions } from "../../../protocol/launch-options.ts";
-import { type Block, textPart } from "../../../protocol/messages.ts";
+import { textPart } from "../../../protocol/messages.ts";
 import { counted } from "../../../protocol/words.ts";
 import { KEY_VARIABLES } from "../../../providers/families.ts";
 import { OTHER_AGENTS } from "../../../settings/other-agents.ts";
@@ -20,13 +20,11 @@ import type { Conversation } from "./conversation.ts";
 import { type OtherSession, otherSessionWithId, readConversation } from "./find-conversations.ts";
 
 /** Their cost was paid elsewhere. */
-const FREE = {
-  usage: { input_tokens: 0, cached_input_tokens: 0, cache_write_input_tokens: 0, output_tokens: 0 },
-  costUsd: 0,
-  apiMs: 0,
-};
+const NO_USAGE = { input_tokens: 0, cached_input_tokens: 0, cache_write_input_tokens: 0, output_tokens: 0 };
 /** How many records are written at a time. */
 const BATCH = 100;
+const CALL_ID = /^[\w-]{1,40}$/;
+const NO_OUTPUT = [textPart("(no output)")];
 const NO_RESULT = [textPart("The conversation ended before this call had a result. Check what it did.")];
 
 /** For each of their ids, the id of our latest copy. */
@@ -41,41 +39,41 @@ export function copyFinder(place: Place) {
   };
 }
 
-type Stamped = Entry & { at?: string; turn?: number };
-
-function* entriesOf({ steps, results }: Conversation): Generator<Stamped> {
+/** A record is built whole, since to copy each of a long conversation's would take as long as to write it. */
+function* recordsOf({ steps, results }: Conversation, now: string): Generator<JournalRecord> {
+  const seq = 1;
   let turn = 0;
   /** How many messages the model's context holds, and where each reply stands among them. */
   let count = 0;
   let replies: number[] = [];
   const ids = new Set<string>();
-  // Some gateways number their calls afresh in each reply.
-  const uniqueId = (id: string) => /^[\w-]{1,40}$/.test(id) && !ids.has(id) ? id : `call_carried_${ids.size}`;
 
   for (const step of steps) {
-    const { at } = step;
+    const { at = now } = step;
     if (step.type === "summary") {
       const keepFrom = step.keeps > 0 ? replies.at(-step.keeps) ?? count : count;
-      yield { type: "compaction", at, turn, method: "summary", summary: step.text, keepFrom };
+      yield { type: "compaction", at, seq, turn, method: "summary", summary: step.text, keepFrom };
       replies = replies.filter((position) => position >= keepFrom).map((position) => position - keepFrom + 1);
       count -= keepFrom - 1;
     } else if (step.type !== "reply") {
       count++;
-      if (step.type === "note") yield { type: "news", at, text: step.text };
-      else yield { type: "input", at, turn: ++turn, id: crypto.randomUUID(), kind: "prompt", content: step.content };
+      if (step.type === "note") yield { type: "news", at, seq, text: step.text };
+      else {
+        yield { type: "input", at, seq, turn: ++turn, id: crypto.randomUUID(), kind: "prompt", content: step.content };
+      }
     } else if (step.blocks.some(({ type }) => type !== "reasoning")) {
-      const answers: Stamped[] = [];
-      const content = step.blocks.map((block): Block => {
-        if (block.type !== "tool_call") return block;
-        const [id, result] = [uniqueId(block.id), results.get(block.id)];
-        ids.add(id);
+      const answers: JournalRecord[] = [];
+      for (const block of step.blocks) {
+        if (block.type !== "tool_call") continue;
+        const result = results.get(block);
+        if (!CALL_ID.test(block.id) || ids.has(block.id)) block.id = `call_carried_${ids.size}`;
+        ids.add(block.id);
         const status = !result ? "aborted" : result.isError ? "error" : "ok";
-        const content = result?.content.length === 0 ? [textPart("(no output)")] : result?.content ?? NO_RESULT;
-        answers.push({ type: "result", at, turn, callId: id, tool: block.name, status, content });
-        return { ...block, id };
-      });
-      const message = { role: "assistant", id: crypto.randomUUID(), model: step.model, content } as const;
-      yield { type: "reply", at, turn, message, ...FREE };
+        const content = result?.content.length === 0 ? NO_OUTPUT : result?.content ?? NO_RESULT;
+        answers.push({ type: "result", at, seq, turn, callId: block.id, tool: block.name, status, content });
+      }
+      const message = { role: "assistant", id: crypto.randomUUID(), model: step.model, content: step.blocks } as const;
+      yield { type: "reply", at, seq, turn, message, usage: NO_USAGE, costUsd: 0, apiMs: 0 };
       yield* answers;
       replies.push(count);
       count += 1 + answers.length;
@@ -115,24 +113,21 @@ function save(records: JournalRecord[], file: string, place: Place): void {
 function writeCopy(given: Place, theirs: OtherSession, conversation: Conversation): string {
   const { cwd = "", branch, title } = conversation;
   const place = isFolder(cwd) ? { ...given, cwd: realPath(cwd) } : given;
-  const [sessionId, now] = [crypto.randomUUID(), new Date().toISOString()];
-  const entries: Stamped[] = [
-    { type: "journal", format: FORMAT, sessionId, cwd: place.cwd, project: projectRoot(place) },
-    { type: "choices", title },
-    ...entriesOf(conversation),
-    {
-      type: "news",
-      text: `The conversation so far was held in ${OTHER_AGENTS[theirs.agent].label}. `
-        + "Use only the tools that you have now, and read a file again before you edit it.",
-    },
-    {
-      type: "row",
-      row: { type: "notice", level: "warning", code: "carried_over", text: noticeOf(theirs, conversation) },
-    },
-    { type: "closed" },
+  const sessionId = crypto.randomUUID();
+  const stamp = { at: new Date().toISOString(), seq: 1 };
+  const news = `The conversation so far was held in ${OTHER_AGENTS[theirs.agent].label}. `
+    + "Use only the tools that you have now, and read a file again before you edit it.";
+  const text = noticeOf(theirs, conversation);
+  const records: JournalRecord[] = [
+    { type: "journal", ...stamp, format: FORMAT, sessionId, cwd: place.cwd, project: projectRoot(place) },
+    { type: "choices", ...stamp, title },
+    ...recordsOf(conversation, stamp.at),
+    { type: "news", ...stamp, text: news },
+    { type: "row", ...stamp, row: { type: "notice", level: "warning", code: "carried_over", text } },
+    { type: "closed", ...stamp },
   ];
-  const records = entries.map(({ type, at = now, ...rest }) => ({ type, at, seq: 1, ...rest }) as JournalRecord);
-  Object.assign(records[0]!, { label: records.reduce(relabel, { branch }) });
+  const opening = records.slice(0, Math.max(2, records.findIndex(({ type }) => type === "input") + 1));
+  Object.assign(records[0]!, { label: opening.reduce(relabel, { branch }) });
   save(records, journalFile(place, sessionId), place);
   return sessionId;
 }

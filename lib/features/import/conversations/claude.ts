@@ -2,9 +2,9 @@
 import { join } from "node:path";
 import { isSessionId, namesIn } from "../../../journal/store.ts";
 import { attempt } from "../../../protocol/errors.ts";
-import { type Block, type JsonObject, type Part, textOf, textPart } from "../../../protocol/messages.ts";
+import { type Block, isJsonObject, type JsonObject, type Part, textOf, textPart } from "../../../protocol/messages.ts";
 import { objectIn, objectsIn, textIn } from "../fields.ts";
-import type { Conversation, Format, Step } from "./conversation.ts";
+import { type Conversation, emptyConversation, type Format, noteCalls, noteResult, type Step } from "./conversation.ts";
 
 /** A longer folder name is cut here, and given a digest. */
 const LONGEST_SLUG = 200;
@@ -28,25 +28,33 @@ interface Node {
   preserved?: unknown;
 }
 
+/** Nothing, for a text that a provider would refuse as blank. */
+const wordsIn = (text: unknown) => typeof text === "string" && /\S/.test(text) ? text.toWellFormed() : undefined;
+
 function partsOf(content: unknown, unknown: string[]): Part[] {
+  const parts: Part[] = [];
   const blocks = typeof content === "string" ? [{ type: "text", text: content }] : objectsIn(content);
-  return blocks.flatMap(({ type, text, source }: JsonObject): Part[] => {
-    const { media_type, data } = objectIn(source);
-    if (type === "text") return textIn(text)?.trim() ? [textPart(textIn(text)!)] : [];
-    if (type === "image" && typeof data === "string") return [{ type, media_type: String(media_type), data }];
-    if (type !== "tool_result" && type !== "tool_reference") unknown.push(String(type));
-    return [];
-  });
+  for (const { type, text, source } of blocks as JsonObject[]) {
+    const words = type === "text" && wordsIn(text);
+    if (words) parts.push(textPart(words));
+    else if (type === "image" && isJsonObject(source) && typeof source.data === "string") {
+      parts.push({ type, media_type: String(source.media_type), data: source.data });
+    } else if (type !== "text" && type !== "tool_result" && type !== "tool_reference") unknown.push(String(type));
+  }
+  return parts;
 }
 
 function blocksOf(content: unknown, unknown: string[]): Block[] {
-  return objectsIn(content).flatMap(({ type, text, thinking, id, name, input }): Block[] => {
-    if (type === "text") return textIn(text)?.trim() ? [textPart(textIn(text)!)] : [];
-    if (type === "thinking") return textIn(thinking) ? [{ type: "reasoning", text: textIn(thinking)! }] : [];
-    if (type === "tool_use") return [{ type: "tool_call", id: String(id), name: String(name), input: objectIn(input) }];
-    if (type !== "redacted_thinking") unknown.push(String(type));
-    return [];
-  });
+  const blocks: Block[] = [];
+  for (const { type, text, thinking, id, name, input } of objectsIn(content)) {
+    if (type === "text" || type === "thinking") {
+      const words = wordsIn(text ?? thinking);
+      if (words) blocks.push({ type: type === "text" ? type : "reasoning", text: words });
+    } else if (type === "tool_use") {
+      blocks.push({ type: "tool_call", id: String(id), name: String(name), input: objectIn(input) });
+    } else if (type !== "redacted_thinking") unknown.push(String(type));
+  }
+  return blocks;
 }
 
 /** A slash command or a shell line, as the user typed it. */
@@ -57,12 +65,18 @@ function asTyped(part: Part): Part {
   return textPart(line ? `!${line}` : [inTag("command-name"), inTag("command-args")].join(" ").trim() || part.text);
 }
 
-function userStep(record: JsonObject, content: unknown, { results, unknown }: Conversation): Step | undefined {
-  const at = textIn(record.timestamp);
-  for (const block of objectsIn(content).filter(({ type }) => type === "tool_result")) {
-    results.set(String(block.tool_use_id), { content: partsOf(block.content, unknown), isError: !!block.is_error });
+function userStep(record: JsonObject, content: unknown, conversation: Conversation): Step | undefined {
+  const { unknown } = conversation;
+  for (const block of objectsIn(content)) {
+    if (block.type !== "tool_result") continue;
+    noteResult(conversation, block.tool_use_id, {
+      content: partsOf(block.content, unknown),
+      isError: !!block.is_error,
+    });
   }
   const parts = partsOf(content, unknown);
+  if (parts.length === 0) return undefined;
+  const at = textIn(record.timestamp);
   if (record.isCompactSummary) return { type: "summary", at, text: textOf(parts), keeps: 0 };
   const typed = record.isMeta ? [] : parts.filter((part) => part.type !== "text" || !NOT_TYPED.test(part.text));
   if (typed.length > 0) return { type: "prompt", at, content: typed.map(asTyped) };
@@ -79,6 +93,7 @@ function stepOf(record: JsonObject, conversation: Conversation): Step | undefine
   // Its own errors, such as the limit that ended the conversation, pose as replies.
   if (record.type !== "assistant" || record.isApiErrorMessage || model === "<synthetic>") return undefined;
   const blocks = blocksOf(content, conversation.unknown);
+  noteCalls(conversation, blocks);
   return {
     type: "reply",
     at: textIn(record.timestamp),
@@ -103,7 +118,7 @@ function lastBranch(nodes: Map<string, Node>, leaf: string | undefined): Step[] 
 }
 
 function read(records: Iterable<JsonObject>): Conversation {
-  const conversation: Conversation = { steps: [], results: new Map(), unknown: [] };
+  const conversation = emptyConversation();
   const nodes = new Map<string, Node>();
   const replies = new Map<unknown, Step>();
   let [leaf, ownTitle]: (string | undefined)[] = [];

@@ -5,7 +5,7 @@ import { attempt } from "../../../protocol/errors.ts";
 import { type Block, type JsonObject, type Part, textOf, textPart, type ToolCall } from "../../../protocol/messages.ts";
 import { shellQuote } from "../../../workspace/shell-quote.ts";
 import { objectIn, objectsIn, textIn } from "../fields.ts";
-import type { Conversation, Format } from "./conversation.ts";
+import { type Conversation, emptyConversation, type Format, noteCalls, noteResult } from "./conversation.ts";
 
 const TRANSCRIPT = /rollout-[\dT-]+-([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})\.jsonl$/;
 const BOOKKEEPING =
@@ -48,8 +48,8 @@ function blocksOf(item: JsonObject): Block[] | undefined {
 }
 
 function read(records: Iterable<JsonObject>): Conversation {
-  const conversation: Conversation = { steps: [], results: new Map(), unknown: [] };
-  const { steps, results, unknown } = conversation;
+  const conversation = emptyConversation();
+  const { steps, unknown } = conversation;
   let model = "codex";
   /** The blocks of the reply that is still arriving. */
   let open: Block[] | undefined;
@@ -57,13 +57,14 @@ function read(records: Iterable<JsonObject>): Conversation {
   function take(item: JsonObject, at?: string): void {
     const blocks = blocksOf(item);
     if (blocks) {
+      noteCalls(conversation, blocks);
       if (!open) steps.push({ type: "reply", at, model, blocks: open = [] });
       return void open.push(...blocks);
     }
     open = undefined;
     if (/_call_output$/.test(String(item.type))) {
       const content = partsOf(item.output);
-      results.set(String(item.call_id), { content, isError: FAILED.test(textOf(content).slice(0, 200)) });
+      noteResult(conversation, item.call_id, { content, isError: FAILED.test(textOf(content).slice(0, 200)) });
     } else if (item.type === "message") {
       const content = partsOf(item.content).filter((part) => part.type !== "text" || !NOT_TYPED.test(part.text));
       if (item.role === "user" && content.length > 0) steps.push({ type: "prompt", at, content });

@@ -1,5 +1,5 @@
 // Another agent's conversation, in terms that do not depend on which agent wrote it.
-import { type Block, type JsonObject, type Part } from "../../../protocol/messages.ts";
+import { type Block, type JsonObject, type Part, type ToolCall } from "../../../protocol/messages.ts";
 import { objectIn } from "../fields.ts";
 
 export type Step =
@@ -10,15 +10,32 @@ export type Step =
   /** Stands for all that came before it, except the last `keeps` replies and their results. */
   | { type: "summary"; at?: string; text: string; keeps: number };
 
+interface Result {
+  content: Part[];
+  isError: boolean;
+}
+
 export interface Conversation {
   steps: Step[];
-  /** By the id of their call. */
-  results: Map<string, { content: Part[]; isError: boolean }>;
+  results: Map<ToolCall, Result>;
+  /** The latest call of each id. Some gateways number their calls afresh in each reply. */
+  calls: Map<string, ToolCall>;
   cwd?: string;
   branch?: string;
   title?: string;
   /** The type of each record or block that was passed over because we do not know it. */
   unknown: string[];
+}
+
+export const emptyConversation = (): Conversation => ({ steps: [], results: new Map(), calls: new Map(), unknown: [] });
+
+export function noteCalls({ calls }: Conversation, blocks: Block[]): void {
+  for (const block of blocks) if (block.type === "tool_call") calls.set(block.id, block);
+}
+
+export function noteResult({ calls, results }: Conversation, callId: unknown, result: Result): void {
+  const call = calls.get(String(callId));
+  if (call) results.set(call, result);
 }
 
 /** How one agent stores its conversations. */
