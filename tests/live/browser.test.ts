@@ -94,8 +94,24 @@ test("a bug in a Vite app is seen, mended and checked", async () => {
   assert.match(results[7], /list \[e\d+\]\n {2}listitem "Eggs"/);
   assert.doesNotMatch(results[7], /Errors|Failed/);
   assert.match(JSON.stringify(model.requests[8].body), /"image\/png","data":"iVBOR/);
-  assert.match(results[9], /Uncaught SyntaxError: .*main\.js.*:6\)/);
+  assert.match(results[9], /Uncaught SyntaxError: .*main\.js.*:6:\d+\)/);
   assert.match(results[11], /Failed to resolve import/);
+});
+
+test("a page is read once its slow script has fetched, with errors at the source's lines", async () => {
+  const map = { version: 3, sources: ["cart.jsx"], names: [], mappings: ";;AAMA" };
+  using site = await serve({
+    "/": `<script async src="/cart.js"></script>`,
+    "/cart.js": `console.info("%cReady %s", "color:red", "now", { n: 1, s: "a" }, [2]);
+      setTimeout(() => { for (const end = Date.now() + 400; Date.now() < end;); fetch("/items").then((r) => r.text()).then(draw); });
+      function draw(text) { document.body.textContent = text; null.total; }
+      //# sourceMappingURL=data:application/json;base64,${btoa(JSON.stringify(map))}`,
+    "/items": "Tea",
+  });
+  await using world = tempWorld();
+  const { results } = await turn(world, [browse({ url: site.url })]);
+  assert.match(results[0], /^- info: Ready now \{n: 1, s: "a"\} \[2\]$/m);
+  assert.match(results[0], /at draw \(.*\/cart\.jsx:7:1\)[^]*"Tea"/);
 });
 
 test("controls, frames, dialogs, covers and new tabs work as they do for a person", async () => {

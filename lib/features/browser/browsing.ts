@@ -65,7 +65,7 @@ export class Browsing {
       const result = await within(1000, visit, signal);
       if (result) return result;
     }
-    const heard = this.#window?.log.take() ?? [];
+    const heard = await this.#window?.log.take() ?? [];
     await this.close();
     const cause = "a script may be in an endless loop, or its server does not answer";
     return fail(

@@ -1,6 +1,8 @@
 import type { HTTPRequest } from "puppeteer-core/internal/api/HTTPRequest.js";
 import type { Page } from "puppeteer-core/internal/api/Page.js";
 import { cutLine } from "../../tools/text.ts";
+import { consoleText } from "./console-text.ts";
+import { SourcePlaces } from "./source-places.ts";
 
 const MOST_ENTRIES = 30;
 const MAX_ENTRY_CHARS = 1000;
@@ -14,6 +16,7 @@ type Section = "Errors" | "Failed requests" | "Console" | "Dialogs, which were a
 export class PageLog {
   readonly #sections = new Map<Section, { counts: Map<string, number>; dropped: number }>();
   readonly #loading = new Map<HTTPRequest, number>();
+  readonly #places = new SourcePlaces();
   #lastLoadAt = 0;
 
   constructor(
@@ -23,9 +26,9 @@ export class PageLog {
 
   watch(page: Page): void {
     page.on("console", (message) => {
-      const [type, text, { url, lineNumber = 0 }] = [message.type(), message.text(), message.location()];
+      const [type, text, where] = [message.type(), consoleText(message), message.location()];
       if (type === "debug" || type === "verbose" || text.startsWith("Failed to load resource")) return;
-      const place = url ? ` (${url}:${lineNumber + 1})` : "";
+      const place = placeOf(where);
       if (type === "error") this.#add("Errors", text + place);
       else this.#add("Console", `${type}: ${text}${type === "warn" ? place : ""}`);
     });
@@ -46,10 +49,10 @@ export class PageLog {
       const reason = this.whyFailed(request.url()) ?? request.failure()?.errorText;
       if (reason !== "net::ERR_ABORTED") this.#addFailure(request, reason);
     });
-    page.on(
-      "response",
-      (response) => response.status() >= 400 && this.#addFailure(response.request(), response.status()),
-    );
+    page.on("response", (response) => {
+      this.#places.note(response);
+      if (response.status() >= 400) this.#addFailure(response.request(), response.status());
+    });
   }
 
   /** For how long no request has been under way. */
@@ -59,13 +62,13 @@ export class PageLog {
     return this.#loading.size > 0 ? 0 : now - this.#lastLoadAt;
   }
 
-  take(): string[] {
+  async take(): Promise<string[]> {
     const sections = [...this.#sections].map(([title, { counts, dropped }]) => {
       const entries = [...counts].map(([text, count]) => (count > 1 ? `${text} (${count} times)` : text));
       return [`${title}:`, ...entries, ...dropped > 0 ? [`and ${dropped} more`] : []].join("\n- ");
     });
     this.#sections.clear();
-    return sections;
+    return await Promise.all(sections.map(async (section) => this.mask(await this.#places.restore(section))));
   }
 
   #finish(request: HTTPRequest): void {
@@ -89,15 +92,22 @@ export class PageLog {
   }
 }
 
-interface Thrown {
-  text: string;
+interface Location {
   url?: string;
-  lineNumber: number;
+  lineNumber?: number;
+  columnNumber?: number;
+}
+
+const placeOf = ({ url, lineNumber = 0, columnNumber = 0 }: Location) =>
+  url ? ` (${url}:${lineNumber + 1}:${columnNumber + 1})` : "";
+
+interface Thrown extends Location {
+  text: string;
   exception?: { description?: string; value?: unknown };
 }
 
-function describe({ text, url, lineNumber, exception }: Thrown): string {
+function describe({ text, exception, ...where }: Thrown): string {
   const lines = String(exception?.description ?? exception?.value ?? "").split("\n");
-  const place = url && !lines.some((line) => /^\s+at /.test(line)) ? ` (${url}:${lineNumber + 1})` : "";
+  const place = lines.some((line) => /^\s+at /.test(line)) ? "" : placeOf(where);
   return `${text} ${lines.slice(0, 1 + STACK_LINES).join("\n")}${place}`;
 }
