@@ -31,6 +31,7 @@ const tools = {
 function replyTo({ id, method, params }) {
   if (method === "tools/call") return tools[params.name](id, params.arguments);
   if (method === "initialize") {
+    if (process.env.GREETING) return answer(id, JSON.parse(process.env.GREETING));
     const { protocolVersion } = params;
     const serverInfo = { name: "odd", version: "1" };
     return answer(id, { protocolVersion, capabilities: { tools: {}, prompts: null }, serverInfo, instructions: null });

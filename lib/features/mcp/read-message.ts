@@ -5,6 +5,7 @@ import { isJsonObject, type JsonObject } from "../../protocol/messages.ts";
 
 export const INTERNAL_ERROR = -32603;
 const QUOTED_CHARS = 200;
+const OLDEST_VERSION = "2024-11-05";
 
 /** An answer that cannot be read, with the request that it was for if that much is plain. */
 export interface Unreadable {
@@ -31,6 +32,22 @@ function tidied({ id, method, params, result, error }: JsonObject): JsonObject {
     ? error
     : { message: error } as JsonObject;
   return { ...head, error: { code: Number.isInteger(code) ? code : INTERNAL_ERROR, message: String(message), data } };
+}
+
+/** A server that says too little of itself can still serve. If it leaves out its capabilities, it is asked for its tools. */
+export function withGreetingFilled(message: JSONRPCMessage): JSONRPCMessage {
+  if (!("result" in message)) return message;
+  const { serverInfo, capabilities, protocolVersion = OLDEST_VERSION } = message.result as JsonObject;
+  const { name = "", version = "" } = isJsonObject(serverInfo) ? serverInfo : {} as JsonObject;
+  const named = Object.entries(isJsonObject(capabilities) ? capabilities : {}).filter(([, given]) => given);
+  const abilities = named.map(([ability, given]) => [ability, isJsonObject(given) ? given : {}]);
+  const result = {
+    ...message.result,
+    protocolVersion,
+    serverInfo: { name: String(name), version: String(version) },
+    capabilities: isJsonObject(capabilities) ? Object.fromEntries(abilities) : { tools: {} },
+  };
+  return { ...message, result };
 }
 
 function readParsed(value: unknown): JSONRPCMessage | Unreadable | undefined {

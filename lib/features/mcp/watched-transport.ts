@@ -1,5 +1,5 @@
 import type { JSONRPCMessage, Transport, TransportSendOptions } from "@modelcontextprotocol/client";
-import { INTERNAL_ERROR, readMessages, type Unreadable } from "./read-message.ts";
+import { INTERNAL_ERROR, readMessages, type Unreadable, withGreetingFilled } from "./read-message.ts";
 
 /** What looked like a torn answer may be a log of it, with the real one close behind. */
 const SECOND_CHANCE_MS = 500;
@@ -92,7 +92,8 @@ export class WatchedTransport implements Transport, Watch {
     if (!method) return;
     this.#forget(Number(message.id));
     const withoutNulls = () => JSON.parse(JSON.stringify(message), (_, value) => value ?? undefined);
-    this.onmessage?.(HOLD_DATA.includes(method) ? message : withoutNulls());
+    const answer = HOLD_DATA.includes(method) ? message : withoutNulls();
+    this.onmessage?.(method === "initialize" ? withGreetingFilled(answer) : answer);
   }
 
   #forget(id: number): void {

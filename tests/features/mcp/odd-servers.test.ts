@@ -132,3 +132,13 @@ test("odd schemas are mended, a hopeless one costs only its tool, and results ar
     "Leaving out a tool of the MCP server \"odd\": \"hopeless\", since its inputSchema does not describe an object",
   ]);
 });
+
+test("a server that says too little of itself still serves", async () => {
+  for (const greeting of [{}, { serverInfo: { version: 2 }, capabilities: { tools: true, prompts: false } }]) {
+    await using world = worldWith({
+      odd: { command: "node", args: [ODD], env: { GREETING: JSON.stringify(greeting) } },
+    });
+    await using model = await scriptedModel([raw(`{"id":ID,"result":{"content":"here"}}`), says("Done")]);
+    assert.deepEqual(resultsOf(await runRows(world, model, ["Go", ...ALLOWED])), [["ok", "here"]]);
+  }
+});
