@@ -103,12 +103,13 @@ export function changesFiles<Input>(
   };
 }
 
-/** As `changesFiles`, for a tool that changes one file and loads its planner on first use. */
-export function changesFilesLazily<Input extends { file_path: string }>(
+/** As `changesFiles`, for a tool that loads its planner on first use. `namesOf` gives its files as the input spells them. */
+export function changesFilesLazily<Input>(
+  namesOf: (input: Input) => string[],
   load: (input: Input) => Promise<Planner<Input>>,
 ): Pick<Tool<Input>, "preview" | "run"> {
   const loaded = async (input: Input) =>
-    changesFiles(await load(input), ({ file_path }, { place }) => [absolutePath(file_path, place)]);
+    changesFiles(await load(input), (given, { place }) => namesOf(given).map((name) => absolutePath(name, place)));
   return {
     preview: async (input, toolEnv) => await (await loaded(input)).preview!(input, toolEnv),
     run: async (input, context) => await (await loaded(input)).run(input, context),

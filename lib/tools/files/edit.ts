@@ -25,7 +25,7 @@ export const edit = defineTool({
     + "Copy it without Read's line numbers. edits: several, all or none.",
   input,
   effects: ({ file_path }, { place }) => [{ kind: "write", path: absolutePath(file_path, place), how: "change" }],
-  ...changesFilesLazily<Input>(async ({ file_path }) => {
+  ...changesFilesLazily<Input>(({ file_path }) => [file_path], async ({ file_path }) => {
     const replace = isNotebookPath(file_path)
       ? (await import("./notebook/edit-sources.ts")).replaceInNotebook
       : replaceText;

@@ -8,11 +8,17 @@ import { defineTool } from "../tool.ts";
 import { TRAITS } from "../traits.ts";
 import { applyHunks } from "./apply-hunks.ts";
 import { toByteText } from "./byte-text.ts";
-import { type Change, changesFiles, contentOf, modeOf, type Plan, type Unsaved } from "./changes.ts";
+import { type Change, changesFilesLazily, contentOf, modeOf, type Plan, type Unsaved } from "./changes.ts";
 import { cannot, missing } from "./find-file.ts";
 import { nearestMatch } from "./nearest-match.ts";
+import { isNotebookPath } from "./notebook/parse-notebook.ts";
 import { type FilePatch, parsePatch } from "./parse-patch.ts";
 import { styledLike } from "./write.ts";
+
+type Input = { patch: string };
+type Apply = typeof applyHunks;
+
+const namesIn = ({ patch }: Input) => parsePatch(patch).flatMap(({ path, moveTo }) => moveTo ? [path, moveTo] : [path]);
 
 export const applyPatch = defineTool({
   ...TRAITS.ApplyPatch,
@@ -30,13 +36,12 @@ export const applyPatch = defineTool({
 *** End Patch`,
   input: v.object({ patch: v.string() }),
   effects: ({ patch }, toolEnv) => parsePatch(patch).flatMap((file) => effectsOf(file, toolEnv)),
-  ...changesFiles(
-    planPatch,
-    ({ patch }, { place }) =>
-      parsePatch(patch).flatMap(({ path, moveTo }) => moveTo ? [path, moveTo] : [path]).map((name) =>
-        absolutePath(name, place)
-      ),
-  ),
+  ...changesFilesLazily<Input>(namesIn, async (input) => {
+    const forNotebooks = namesIn(input).some(isNotebookPath)
+      ? (await import("./notebook/patch-sources.ts")).patchNotebook
+      : applyHunks;
+    return ({ patch }, toolEnv, unsaved) => planPatch(patch, forNotebooks, toolEnv, unsaved);
+  }),
 });
 
 function effectsOf({ action, path: name, moveTo }: FilePatch, { place }: ToolEnv): Effect[] {
@@ -50,7 +55,7 @@ function effectsOf({ action, path: name, moveTo }: FilePatch, { place }: ToolEnv
   ];
 }
 
-function planPatch({ patch }: { patch: string }, toolEnv: ToolEnv, unsaved?: Unsaved): Plan {
+function planPatch(patch: string, forNotebooks: Apply, toolEnv: ToolEnv, unsaved?: Unsaved): Plan {
   const byPath = new Map<string, Change>();
   const changeAt = (name: string) => {
     const path = absolutePath(name, toolEnv.place);
@@ -61,7 +66,9 @@ function planPatch({ patch }: { patch: string }, toolEnv: ToolEnv, unsaved?: Uns
     }
     return byPath.get(path)!;
   };
-  for (const file of parsePatch(patch)) planFile(file, changeAt, toolEnv);
+  for (const file of parsePatch(patch)) {
+    planFile(file, isNotebookPath(file.path) ? forNotebooks : applyHunks, changeAt, toolEnv);
+  }
 
   const changes = [...byPath.values()].filter(({ before, after }) => before !== after);
   const lines = changes.map((change) => `${verbOf(change)} ${shownPath(change.path, toolEnv.place)}.`);
@@ -84,6 +91,7 @@ function refuseAlias(path: string, earlier: Iterable<Change>, toolEnv: ToolEnv):
 
 function planFile(
   { action, path, moveTo, hunks }: FilePatch,
+  apply: Apply,
   changeAt: (name: string) => Change,
   toolEnv: ToolEnv,
 ): void {
@@ -96,7 +104,7 @@ function planFile(
     return;
   }
   if (content === undefined) throw missing("patch", change.path, toolEnv);
-  change.after = action === "Delete" ? undefined : applyHunks(content, hunks, (text) => {
+  change.after = action === "Delete" ? undefined : apply(content, hunks, (text) => {
     const reason = "a hunk's lines are not in it, or the hunks are out of order. No file was changed.";
     return cannot("patch", change.path, `${reason} ${nearestMatch(change.path, content, text, toolEnv)}`, toolEnv);
   });

@@ -103,3 +103,14 @@ test("however a notebook was saved, a change to a cell leaves every other byte",
     }),
   );
 });
+
+test("a patch changes cells' text, and keeps the rest", async () => {
+  const notebook = (title, sum) => notebookOf([markdown("t", title), code("s", sum), code("p", "plot()", PLOT)]);
+  await using world = tempWorld({ [file_path]: notebook("# Café", "x = 1\ny = 2\nprint(x)") });
+  const hunks = "@@\n-# Café\n+# Thé\n@@\n-x = 1\n+x = \"1\"\n@@\n print(x)\n+print(y)";
+  const patch = (hunks) =>
+    calls("ApplyPatch", { patch: `*** Begin Patch\n*** Update File: ${file_path}\n${hunks}\n*** End Patch` });
+  const { results } = await runCalls(world, [patch(`${hunks}\n@@\n-absent\n+here`), patch(hunks)]);
+  assert.match(results[0], /^Cannot patch/);
+  assert.equal(world.read(file_path), notebook("# Thé", "x = \"1\"\ny = 2\nprint(x)\nprint(y)"));
+});

@@ -2,7 +2,7 @@ import { absolutePath } from "../../../workspace/absolute-path.ts";
 import { defineTool } from "../../tool.ts";
 import { TRAITS } from "../../traits.ts";
 import { changesFilesLazily } from "../changes.ts";
-import { cellChange } from "./cell-change.ts";
+import { type CellChange, cellChange } from "./cell-change.ts";
 
 export const notebookEdit = defineTool({
   ...TRAITS.NotebookEdit,
@@ -12,5 +12,8 @@ export const notebookEdit = defineTool({
   input: cellChange,
   deferred: true,
   effects: ({ file_path }, { place }) => [{ kind: "write", path: absolutePath(file_path, place), how: "change" }],
-  ...changesFilesLazily(async () => (await import("./plan-cell-change.ts")).planCellChange),
+  ...changesFilesLazily<CellChange>(
+    ({ file_path }) => [file_path],
+    async () => (await import("./plan-cell-change.ts")).planCellChange,
+  ),
 });
