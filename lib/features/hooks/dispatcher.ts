@@ -7,6 +7,7 @@ import type { ReadyCall } from "../../tools/call.ts";
 import { excerptOf } from "../../tools/excerpt.ts";
 import { combine, EVENTS, type HookAnswer } from "./answer.ts";
 import { askModel } from "./ask-model.ts";
+import { answerToAll, likenessesFor } from "./likenesses.ts";
 import type { Hook } from "./list-hooks.ts";
 import { type HookJob, runCommand } from "./run-command.ts";
 
@@ -44,8 +45,10 @@ export class Dispatcher {
 
   matching(event: HookEvent, fields: JsonObject, call?: ReadyCall): Hook[] {
     const value = String(fields[EVENTS[event].matched ?? ""]);
+    const { toolEnv } = this.agent;
     return this.session.hooks().filter((hook) =>
-      hook.event === event && !this.session.spent.has(hook.key) && hook.matches(value, this.agent.toolEnv, call)
+      hook.event === event && !this.session.spent.has(hook.key)
+      && (hook.matches(value, toolEnv, call) || (call && likenessesFor(hook, call, toolEnv).length > 0))
     );
   }
 
@@ -57,14 +60,13 @@ export class Dispatcher {
   ): Promise<HookAnswer & { blockers?: string[] }> {
     const hooks = this.matching(event, fields as JsonObject, call).filter(only);
     if (hooks.length === 0) return {};
-    const payload = this.#payload(event, fields);
     const cut = signal?.aborted ? AbortSignal.timeout(PARTING_MS) : signal;
     const answers = hooks.map((hook) => {
       if (hook.entry.once) this.session.spent.add(hook.key);
       if (!hook.entry.background && !hook.entry.wake) {
-        return this.#run(hook, payload, cut).then((answer) => this.#withinMatch(hook, answer, call));
+        return this.#consult(hook, fields, call, cut).then((answer) => this.#withinMatch(hook, answer, call));
       }
-      this.session.track(this.#run(hook, payload).then((answer) => this.#deliverLate(hook, answer)));
+      this.session.track(this.#consult(hook, fields, call).then((answer) => this.#deliverLate(hook, answer)));
       return {};
     });
     const given: HookAnswer[] = await Promise.all(answers);
@@ -86,6 +88,18 @@ export class Dispatcher {
     if (!call || answer.permission !== "allow") return answer;
     const isWhole = hook.matches(call.tool.name, this.agent.toolEnv, call, "whole");
     return isWhole ? answer : { ...answer, permission: undefined, rules: undefined };
+  }
+
+  /** A script knows only the tools that it was written for, where a model can read any call as it is. */
+  async #consult(hook: Hook, fields: object, call?: ReadyCall, cut?: AbortSignal): Promise<HookAnswer> {
+    const likenesses = call && hook.kind === "run" ? likenessesFor(hook, call, this.agent.toolEnv) : [];
+    if (!call || likenesses.length === 0) return await this.#run(hook, this.#payload(hook.event, fields), cut);
+    const actual = { tool: call.tool.name, input: call.input };
+    const answers: HookAnswer[] = [];
+    for (const likeness of likenesses) {
+      answers.push(await this.#run(hook, this.#payload(hook.event, { ...fields, ...likeness, actual }), cut));
+    }
+    return answerToAll(answers, likenesses);
   }
 
   #payload(event: HookEvent, fields: object): string {

@@ -365,3 +365,51 @@ test("a large payload reaches a hook whole, and one that reads none of it does n
   const run = await runRows(world, model, ["Go", "--mode", "implement"]);
   assert.deepEqual([logged(world)[0].input.content === content, notices(run)], [true, []]);
 });
+
+const patch = (...lines) => calls("ApplyPatch", { patch: ["*** Begin Patch", ...lines, "*** End Patch"].join("\n") });
+
+test("a guard for Edit, Write or Bash sees the same deed done by another tool", async () => {
+  const guard = { match: "Edit|Write|Bash", run: "tee -a events.jsonl | grep -q forbidden && exit 2; exit 0" };
+  await using world = worldWith({ "tool.before": [guard] }, {}, { "a.txt": "one\ntwo\n" });
+  const edits = [{ old_string: "one", new_string: "1" }, { old_string: "two", new_string: "forbidden" }];
+  await using model = await scriptedModel([
+    patch("*** Add File: b.txt", "+new", "*** Update File: a.txt", "-two", "+forbidden"),
+    calls("NotebookEdit", { file_path: "n.ipynb", edit_mode: "insert", new_source: "forbidden" }),
+    calls("Edit", { file_path: "a.txt", edits }),
+    calls("Service", { op: "start", name: "s", command: "touch", args: ["forbidden"] }),
+    patch("*** Update File: a.txt", "-two", "+2"),
+    says("Done."),
+  ]);
+  const { ofType } = await runRows(world, model, ["Go", "--mode", "flow"]);
+  assert.deepEqual(ofType("tool_result").map(({ status }) => status), [...Array(4).fill("refused"), "ok"]);
+  assert.deepEqual(logged(world).map(({ actual, tool, input }) => [actual.tool, tool, input]), [
+    ["ApplyPatch", "Write", { file_path: "b.txt", content: "new" }],
+    ["ApplyPatch", "Edit", { file_path: "a.txt", old_string: "two", new_string: "forbidden" }],
+    ["NotebookEdit", "Edit", { file_path: "n.ipynb", old_string: "", new_string: "forbidden" }],
+    ...edits.map((edit) => ["Edit", "Edit", { file_path: "a.txt", ...edit }]),
+    ["Service", "Bash", { command: "touch forbidden" }],
+    ["ApplyPatch", "Edit", { file_path: "a.txt", old_string: "two", new_string: "2" }],
+  ]);
+  assert.equal(world.read("a.txt"), "one\n2\n");
+});
+
+test("of a call in parts, a hook sees those that it matches, allows only all, and rewrites none", async () => {
+  const allowsOne = `grep -q '"new_string":"1"},"call_id' && echo '{"permission":"allow"}'; exit 0`;
+  const hooks = [
+    { match: "Edit(*.txt)", run: allowsOne },
+    answers({ input: { file_path: "b.md", content: "changed" } }, { match: "Write(*.md)" }),
+    { match: "Edit|ApplyPatch", run: "grep ApplyPatch >> events.jsonl; exit 0" },
+  ];
+  await using world = worldWith({ "tool.before": hooks }, {}, { "a.txt": "one\ntwo\n" });
+  const edits = [{ old_string: "one", new_string: "1" }, { old_string: "two", new_string: "2" }];
+  await using model = await scriptedModel([
+    calls("Edit", { file_path: "a.txt", edits }),
+    patch("*** Add File: b.md", "+new"),
+    calls("Edit", { file_path: "a.txt", edits: edits.slice(0, 1) }),
+    says("Done."),
+  ]);
+  await runRows(world, model, ["Go"]);
+  assert.match(model.toolResults()[1], /rewrites only plain calls of Write/);
+  assert.deepEqual([world.read("a.txt"), existsSync(world.path("b.md"))], ["1\ntwo\n", false]);
+  assert.deepEqual(logged(world).map(({ tool, actual }) => [tool, actual]), [["ApplyPatch", undefined]]);
+});
