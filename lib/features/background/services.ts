@@ -5,9 +5,8 @@ import type { OpenTask, TaskList } from "../../agent/task-list.ts";
 import type { Effect } from "../../permissions/effects.ts";
 import { attempt, MercuryError } from "../../protocol/errors.ts";
 import { sleep } from "../../protocol/waiting.ts";
-import { shellEnv } from "../../tools/shell/bash-script.ts";
 import { foldRuns } from "../../tools/shell/fold-runs.ts";
-import { UNBUFFERED } from "../../tools/shell/run-command.ts";
+import { programEnv } from "../../tools/shell/program-env.ts";
 import type { ToolEnv } from "../../tools/tool-env.ts";
 import { type CallContext, fail, ok, type ToolResult } from "../../tools/tool.ts";
 import { withLock } from "../../workspace/lock.ts";
@@ -166,7 +165,7 @@ export class Services {
       launch: crypto.randomUUID(),
       folder: folder.path,
       argv: confinement?.confine([command, ...args], cwd, { lasting: true }) ?? [command, ...args],
-      env: { ...UNBUFFERED, ...shellEnv(toolEnv.childEnv(), cwd), ...NO_SCREEN, ...definition.env },
+      env: { ...await programEnv(toolEnv, { folder: cwd, confinement }), ...NO_SCREEN, ...definition.env },
       secrets: [...toolEnv.secrets],
     };
     const { launch } = orders;

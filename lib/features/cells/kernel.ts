@@ -1,7 +1,7 @@
-import { join } from "node:path";
 import * as v from "valibot";
 import { attempt } from "../../protocol/errors.ts";
 import type { JsonObject } from "../../protocol/messages.ts";
+import { programEnv } from "../../tools/shell/program-env.ts";
 import type { CallContext } from "../../tools/tool.ts";
 import { type Child, startProcess } from "../../workspace/processes.ts";
 import { kernelLaunch } from "./kernel-sources.ts";
@@ -47,11 +47,10 @@ export class Kernel {
     const { cwd } = toolEnv.place;
     const errors = new TextDecoder();
     const argv = [path, ...words];
-    // matplotlib complains at length when it cannot write in the home folder.
-    const plots = confinement && { MPLCONFIGDIR: join(toolEnv.scratch, "matplotlib") };
+    const env = await programEnv(toolEnv, { folder: cwd, confinement });
     kernel.#child = await startProcess(confinement?.confine(argv, cwd, { lasting: true }) ?? argv, {
       cwd,
-      env: { ...plots, ...toolEnv.childEnv(), MERCURY_KERNEL: source, MERCURY_KERNEL_MARKER: kernel.#marker },
+      env: { ...env, MERCURY_KERNEL: source, MERCURY_KERNEL_MARKER: kernel.#marker },
       stdin: true,
       onStdout: (chunk) => kernel.#read(chunk),
       onStderr: (chunk) => kernel.#listener.output(errors.decode(chunk, { stream: true })),

@@ -2,6 +2,7 @@
 import { MercuryError, messageOf } from "../../protocol/errors.ts";
 import { counted } from "../../protocol/words.ts";
 import { findFile, missing } from "../../tools/files/find-file.ts";
+import { programEnv } from "../../tools/shell/program-env.ts";
 import type { ToolEnv } from "../../tools/tool-env.ts";
 import type { CallContext } from "../../tools/tool.ts";
 import { absolutePath } from "../../workspace/absolute-path.ts";
@@ -74,8 +75,9 @@ export class Debugger {
     const { adapter, argv } = installedAdapter(suitable, { ...place, env: toolEnv.childEnv() }, this.trusted);
     await this.close();
 
+    const env = await programEnv(toolEnv, { folder: cwd, confinement });
     const debuggee = this.#debuggee = new Debuggee(
-      await openChannel(argv, toolEnv, { cwd, port: adapter.port, confinement }),
+      await openChannel(argv, toolEnv, { cwd, env, port: adapter.port, confinement }),
     );
     try {
       await debuggee.launch(adapter, { program, module, args: input.args ?? [], cwd }, breakpoints);

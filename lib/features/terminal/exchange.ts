@@ -12,6 +12,7 @@ const QUIET_MS = { atPrompt: 5, afterKey: 10, afterEscape: 60, betweenLines: 200
 /** A spinner is never quiet. */
 const RESTLESS_MS = 5000;
 const PROMPT = /[$#%>:?)\]›❯] $/;
+const STOPPED = "This terminal is in the sandbox, which seems to have stopped a write. Run that line with Bash";
 
 /** One call's dealings with a terminal: it types, waits, and says what the screen shows. */
 export class Exchange {
@@ -118,13 +119,15 @@ export class Exchange {
   }
 
   #result(note?: string): ToolResult {
-    const { screen, task } = this.terminal;
+    const { screen, task, confinement } = this.terminal;
+    // A call that is confined itself is told by the sandbox.
+    const wasStopped = !this.context.confinement && confinement?.explain(screen.changes());
     const text = foldRuns(`${screen.text(true)}\n`).trimEnd();
     task.output?.markRead();
     const standing = this.#isRunning
       ? ["Still running", ...screen.marks()]
       : [(task.ending ?? "Stopped").replace(/^Exit/, "Ended: Exit")];
-    const footer = [note, ...standing].filter(Boolean).join(". ");
+    const footer = [note, wasStopped && STOPPED, ...standing].filter(Boolean).join(". ");
     return (task.status === "failed" ? fail : ok)(`${text || "[The screen is blank]"}\n[${footer}]`);
   }
 }

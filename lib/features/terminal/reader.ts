@@ -31,6 +31,12 @@ export function isInteractiveShell([program, ...args]: readonly string[]): boole
   return script === undefined || script.startsWith("/dev/") || words.some((word) => /^-[a-z]*s[a-z]*$/.test(word));
 }
 
+/** Whether a line ends by starting a shell for the keyboard, as `cd app && PS1='$ ' bash --norc` does. */
+export function opensShell(line: string): boolean {
+  const words = line.trim().split(/&&|[;\n]/).at(-1)!.replace(/^(\s*(exec\s|env\s|\w+=('[^']*'|"[^"]*"|\S*)))*/, "");
+  return isInteractiveShell(words.trim().replace(/^"?\$SHELL"?/, "sh").split(/\s+/));
+}
+
 const RELAYS = /^(ssh|mosh-client|telnet|tmux|screen|zellij|docker|podman|nerdctl|kubectl|oc|lxc|incus|adb|wsl)$/;
 
 /** The member that will read the keys. A relay that takes whole lines is asking for a password, or a yes. */

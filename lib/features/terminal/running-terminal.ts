@@ -1,15 +1,16 @@
 import type { OpenTask, TaskList } from "../../agent/task-list.ts";
+import type { Confinement } from "../../permissions/sandbox/confinement.ts";
 import { deferred } from "../../protocol/deferred.ts";
 import { within } from "../../protocol/waiting.ts";
-import { shellEnv } from "../../tools/shell/bash-script.ts";
 import { findBash } from "../../tools/shell/find-bash.ts";
+import { programEnv } from "../../tools/shell/program-env.ts";
 import { endingOf } from "../../tools/shell/run-command.ts";
 import type { ToolEnv } from "../../tools/tool-env.ts";
 import type { CallContext } from "../../tools/tool.ts";
 import { type Child, startProcess } from "../../workspace/processes.ts";
 import { Keyboard } from "./keyboard.ts";
 import { asApplicationKey } from "./keys.ts";
-import { type Reader, readerOf } from "./reader.ts";
+import { opensShell, type Reader, readerOf } from "./reader.ts";
 import { Screen, SIZE } from "./screen.ts";
 
 /** A run turns these off, since nobody could answer. Here somebody can. */
@@ -20,8 +21,11 @@ const OWN_VARIABLES = { TERM: "xterm-256color", HISTFILE: "", NODE_REPL_HISTORY:
 /** A job has the keyboard to itself. Otherwise C-c would reach the sandbox around it too, and end them both. */
 const AS_A_JOB = ["set -m; eval \"shift; $1\"; exit", "bash"];
 
-function envOf(toolEnv: ToolEnv) {
-  const { COLUMNS: _columns, LINES: _lines, ...env } = shellEnv(toolEnv.childEnv(), toolEnv.shellFolder);
+async function envOf({ toolEnv, confinement }: CallContext) {
+  const { COLUMNS: _columns, LINES: _lines, ...env } = await programEnv(toolEnv, {
+    folder: toolEnv.shellFolder,
+    confinement,
+  });
   const turnedOff = PROMPTING.filter((name) => env[name] === "true" || env[name] === "0");
   const all = {
     ...env,
@@ -43,19 +47,20 @@ export class RunningTerminal {
   #child!: Child;
   #news = deferred<true>();
 
-  private constructor(readonly command: string, private readonly toolEnv: ToolEnv) {
+  private constructor(readonly command: string, private readonly toolEnv: ToolEnv, readonly confinement?: Confinement) {
     this.screen = new Screen(toolEnv.mask, (reply) => this.#child.write(reply));
     this.keyboard = new Keyboard(command, toolEnv);
   }
 
   static async start(name: string, command: string, tasks: TaskList, context: CallContext): Promise<RunningTerminal> {
     const { toolEnv, confinement, callId } = context;
-    const [cwd, env] = [toolEnv.shellFolder, envOf(toolEnv)];
-    const started = new RunningTerminal(command, toolEnv);
+    const [cwd, env] = [toolEnv.shellFolder, await envOf(context)];
+    const started = new RunningTerminal(command, toolEnv, confinement);
     const { screen } = started;
     const argv = [findBash(env, toolEnv.place.platform), "--norc", "-c", ...confinement ? AS_A_JOB : [], command];
     const decoder = new TextDecoder();
-    const child = started.#child = await startProcess(confinement?.confine(argv, cwd, { lasting: true }) ?? argv, {
+    const words = confinement?.confine(argv, cwd, { lasting: true, usesGit: opensShell(command) }) ?? argv;
+    const child = started.#child = await startProcess(words, {
       cwd,
       env,
       terminal: SIZE,
@@ -108,6 +113,7 @@ export class RunningTerminal {
 
   async #follow(): Promise<void> {
     const exit = await this.#child.exited;
+    this.confinement?.release?.();
     await this.screen.drawn;
     const detail = this.isAttended ? undefined : `\n${this.task.output?.unread()}`;
     this.task.end(exit.code === 0 ? "completed" : "failed", endingOf(exit), detail);

@@ -8,7 +8,7 @@ import type { Terminals } from "./terminals.ts";
 import { TRAITS } from "./traits.ts";
 
 const WANTS_TERMINAL =
-  /not (from |to |on |in )?(an? )?(interactive|tty|terminal)|no tty|\/dev\/tty|(terminal|tty) is required|(requires|needs|must be run (from|in)) an? (interactive|tty|terminal)|inappropriate ioctl|EOF when reading|raw mode is not supported|error opening terminal|could not read (username|password)|non-?interactive (mode|shell|terminal|environment)/i;
+  /not (from |to |on |in )?(an? )?(interactive|tty|terminal)|no tty|ERR_TTY_INIT_FAILED|setRawMode is not a function|(failed|unable|could not) (to )?open (a (new )?)?tty|\/dev\/tty|(terminal|tty) is required|(requires|needs|must be run (from|in)) an? (interactive|tty|terminal)|inappropriate ioctl|EOF when reading|raw mode is not supported|error opening terminal|could not read (username|password)|non-?interactive (mode|shell|terminal|environment)/i;
 /** A program that finds nobody there often stops at its question, and some then report success. */
 const QUESTIONS = [
   /(\[y[,/]n[^\]\n]*\]|\(y(es)?\/no?\))[?:]? *\n?(\[.*\])?$/i,

@@ -9,9 +9,18 @@ import { startEffects } from "./keyboard.ts";
 import { piecesOf } from "./keys.ts";
 import { likelyReader, type Reader } from "./reader.ts";
 import { RunningTerminal } from "./running-terminal.ts";
+import { INTERRUPT } from "./typed-line.ts";
 
 /** After this long, as when the user was asked, another program may have come to the front. */
 const FRESH_MS = 100;
+
+const LAPSED: Effect = {
+  kind: "hazard",
+  hazard: "outside",
+  reason:
+    "Git's settings were saved after this terminal started, so the sandbox no longer keeps it from changing them. "
+    + "A new terminal needs no approval.",
+};
 
 /** An agent's terminals, by the names that it gave them. */
 export class Terminals {
@@ -32,7 +41,9 @@ export class Terminals {
     if (!keys) return [{ kind: "use", harmless: true }];
     const reader = await terminal.reader();
     this.#judged.set(input, { reader, at: performance.now() });
-    return await terminal.keyboard.effects(piecesOf(keys), reader);
+    const pieces = piecesOf(keys);
+    const isLoose = pieces.some((piece) => piece !== INTERRUPT) && terminal.confinement?.hasLapsed?.();
+    return [...await terminal.keyboard.effects(pieces, reader), ...isLoose ? [LAPSED] : []];
   }
 
   async run(input: TerminalInput, context: CallContext): Promise<ToolResult> {
@@ -43,6 +54,7 @@ export class Terminals {
       return await new Exchange(terminal, input, context).run(reader, performance.now() - at < FRESH_MS);
     } finally {
       terminal.isAttended = false;
+      terminal.confinement?.release?.();
     }
   }
 

@@ -4,9 +4,13 @@ import type { Effect } from "../effects.ts";
 export interface Confinement {
   /**
    * The words that run `argv` confined, starting in `cwd`. A program that serves many calls, as a kernel does, is
-   * `lasting`.
+   * `lasting`, and can write none of `.git` unless it `usesGit`.
    */
-  confine(argv: string[], cwd: string, options?: { lasting?: boolean }): string[];
+  confine(argv: string[], cwd: string, options?: { lasting?: boolean; usesGit?: boolean }): string[];
+  /** Whether git has replaced its settings since a program that `usesGit` started, so that it could write the new file. */
+  hasLapsed?(): boolean;
+  /** Called when a call is over. */
+  release?(): void;
   /**
    * For a bash line that also holds commands which must stay outside: the same line with each other command confined
    * by itself, to be run with no further confinement.
@@ -26,7 +30,6 @@ export interface Stop {
 
 export interface CallConfinement extends Confinement {
   stopIn(output: string): Stop | undefined;
-  /** Called when the call is over. */
   release(): void;
 }
 

@@ -1,14 +1,16 @@
 // The operating system's confinement for shell children. It holds where no parser can see, as inside `python -c`.
 // We call the system's tools ourselves: @anthropic-ai/sandbox-runtime is built around proxies that filter the network,
 // which we leave open.
-import { existsSync, rmSync } from "node:fs";
+import { existsSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
+import type { Place } from "../../workspace/place.ts";
 import { realPath } from "../../workspace/real-path.ts";
 import { shellQuote } from "../../workspace/shell-quote.ts";
 import { type Effect, isOpaque } from "../effects.ts";
 import { addedFolders, checkoutsOf } from "../paths/open-territory.ts";
 import { cachesOf } from "./caches.ts";
 import type { CallConfinement, Sandbox } from "./confinement.ts";
+import { gitPathsOf } from "./git-paths.ts";
 import { findLauncher } from "./launcher.ts";
 import { removePlaceholder } from "./placeholders.ts";
 import { accessAt, type Allowance, holdsNoWork, type Plan, planSandbox, type SandboxOptions } from "./plan.ts";
@@ -44,6 +46,7 @@ export function openSandbox(given: SandboxOptions): Sandbox {
       !existsSync(file)
     );
     let drawn: Plan | undefined;
+    let held: ReturnType<typeof mountedSettings> = [];
     const plan = () => drawn ??= planSandbox(options, caches, allowance);
     const stopIn = (output: string) => findStop(output, plan, place.platform);
     const mustStayOutside = (effect: Effect) => {
@@ -51,14 +54,14 @@ export function openSandbox(given: SandboxOptions): Sandbox {
       return effect.kind === "command" && effect.facts?.needsOutside && !opaque.includes(effect);
     };
     return {
-      confine(argv, cwd, { lasting = false } = {}) {
+      confine(argv, cwd, { lasting = false, usesGit = false } = {}) {
         hasLasting ||= lasting;
-        drawn = planSandbox(options, caches, {
-          ...allowance,
-          lasting: lasting && !commands.some(({ text }) => /^git\b/.test(text)),
-        });
+        const opensGit = usesGit || commands.some(({ text }) => /^git\b/.test(text));
+        drawn = planSandbox(options, caches, { ...allowance, lasting: lasting && !opensGit });
+        if (lasting && opensGit) held = mountedSettings(place);
         return [...wordsFor(drawn, cwd), ...argv];
       },
+      hasLapsed: () => held.some(({ file, identity }) => identityOf(file) !== identity),
       confineEach: (line) =>
         sparing && effects.some(mustStayOutside) ? withPrefix(line, opaque, wordsFor(plan())) : undefined,
       stopIn,
@@ -71,6 +74,20 @@ export function openSandbox(given: SandboxOptions): Sandbox {
     };
   }
   return { ...forCall([]), forCall };
+}
+
+/** A disk hands out the number of a replaced file again. */
+function identityOf(file: string): string | undefined {
+  const stats = statSync(file, { bigint: true, throwIfNoEntry: false });
+  return stats && `${stats.ino} ${stats.birthtimeNs}`;
+}
+
+/** A mount holds one file, and not the one that takes its name. Seatbelt goes by the name. */
+function mountedSettings(place: Place) {
+  const files = place.platform === "darwin"
+    ? []
+    : checkoutsOf(place).flatMap((root) => gitPathsOf(root, place).settings);
+  return files.map((file) => ({ file, identity: identityOf(file) })).filter(({ identity }) => identity);
 }
 
 /** Whether a line changes git's settings, and only through commands that can name no program there. */

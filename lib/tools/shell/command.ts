@@ -17,6 +17,8 @@ export interface Command {
   timeoutMs?: number;
   confinement: Confinement | undefined;
   reportFolder?: boolean;
+  /** Whether it is known to start no `rg`, which spares it the cost of unpacking ours. */
+  needsNoRipgrep?: boolean;
   /** Whether stderr stays a stream of its own. */
   keepsStderr?: boolean;
 }

@@ -6,17 +6,12 @@ import { type Child, type Exit, type ProcessOptions, startProcess } from "../../
 import { Excerpt, type Excerpted } from "../excerpt.ts";
 import type { ToolEnv } from "../tool-env.ts";
 import type { CallContext, Progress } from "../tool.ts";
-import { shellEnv } from "./bash-script.ts";
 import { CleanStream } from "./clean-stream.ts";
 import type { Command, RunningCommand } from "./command.ts";
 import { RunFolder } from "./fold-runs.ts";
+import { programEnv } from "./program-env.ts";
 
 const PROGRESS_MS = 1000;
-/** By name, or through a script. Other commands are spared the cost of unpacking it. */
-const MAY_RUN_RIPGREP = /\b(rg|(ba)?sh|make|just)\b|(^|\s)\.\//;
-
-/** Into a pipe, Python holds back all that it prints until it ends. */
-export const UNBUFFERED = { PYTHONUNBUFFERED: "1" };
 
 export interface Outcome extends Exit, Excerpted {
   /** Where the shell ended up, if it was asked and got to say. */
@@ -32,10 +27,7 @@ export async function startCommand(
   options: Pick<ProcessOptions, "onStdout" | "onStderr">,
 ): Promise<Child> {
   const { folder, timeoutMs, confinement } = command;
-  const given = { ...UNBUFFERED, ...shellEnv(toolEnv.childEnv(), folder) };
-  const env = MAY_RUN_RIPGREP.test(command.text)
-    ? await (await import("./with-ripgrep.ts")).withRipgrep(given, toolEnv.place)
-    : given;
+  const env = await programEnv(toolEnv, command);
   const piecewise = confinement?.confineEach?.(command.text);
   const text = piecewise ?? command.text;
   const { argv, ...launch } = command.dialect.launch({ ...command, text }, env, toolEnv.place.platform);

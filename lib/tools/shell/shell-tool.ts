@@ -2,7 +2,7 @@
 import { Buffer } from "node:buffer";
 import { existsSync, realpathSync } from "node:fs";
 import * as v from "valibot";
-import type { Effect } from "../../permissions/effects.ts";
+import { type Effect, isOpaque } from "../../permissions/effects.ts";
 import { MercuryError } from "../../protocol/errors.ts";
 import { MAX_COMMAND_BYTES } from "../../protocol/limits.ts";
 import { absolutePath } from "../../workspace/absolute-path.ts";
@@ -51,6 +51,8 @@ export interface Abilities {
 
 /** The folder that each call was judged in, which is where it runs even if another call has since moved the shell. */
 const judgedIn = new WeakMap<Input, string>();
+/** The calls that run no code but what has been read. */
+const understood = new WeakSet<Input>();
 
 export function shellTool(shell: Shell, { sandboxed, background }: Abilities): Tool {
   const description = [
@@ -97,6 +99,7 @@ async function effects(shell: Shell, input: Input, toolEnv: ToolEnv): Promise<Ef
   const cwd = folderOf(input.cwd, toolEnv);
   judgedIn.set(input, cwd);
   const found = [...await commandEffects(shell, input.command, cwd, toolEnv)];
+  if (!found.some((effect) => isOpaque(effect) || effect.kind === "hazard")) understood.add(input);
   // Later calls depend on where this one ends, or on its having started, so it must not run beside them.
   if (carriesFolder(shell, input) || input.run_in_background) found.push({ kind: "use", harmless: true });
   if (input.unconfined) found.push({ kind: "hazard", hazard: "outside", reason: "It runs outside the sandbox." });
@@ -122,6 +125,7 @@ async function run(shell: Shell, input: Input, context: CallContext): Promise<To
     timeoutMs: timeoutMs && clamp(timeoutMs, 1, MAX_TIMEOUT_MS),
     confinement: context.confinement,
     reportFolder: carriesFolder(shell, input),
+    needsNoRipgrep: understood.has(input) && !/\brg\b/.test(input.command),
   };
   const [start, name] = [context.startInBackground, input.description ?? input.command];
   if (input.run_in_background) {

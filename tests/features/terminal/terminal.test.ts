@@ -191,3 +191,37 @@ test(
     assert.deepEqual(results.map((text) => text.includes("Terminal")), [true, true, false, false, false]);
   },
 );
+
+test("a confined shell commits and finds rg, but never writes git's settings", HAS_TERMINALS, async () => {
+  await using world = tempWorld({ "a.txt": "needle\n" });
+  world.git("init", "-q");
+  const { results, statuses } = await turn(world, [
+    SHELL,
+    line("git add a.txt && git -c user.name=A -c user.email=a@example.com commit -qm Typed; rg -c needle"),
+    line("clear; git config colour.ui never"),
+    calls("Bash", { command: "git remote add origin ../elsewhere" }),
+    line("echo more"),
+    STOP,
+  ]);
+  assert.match(results[1], /^a\.txt:1$/m);
+  assert.equal(world.git("log", "--format=%s").trim(), "Typed");
+  assert.match(results[2], /sandbox/);
+  assert.doesNotMatch(world.read(".git/config"), /colour/);
+  if (process.platform !== "linux") return;
+  assert.equal(statuses[4], "refused");
+  assert.match(results[4], /no longer keeps it from changing them/);
+});
+
+test("a guard for Bash sees a line that is typed in pieces", HAS_TERMINALS, async () => {
+  await using world = tempWorld();
+  const guard = { match: "Bash", run: "grep -qF '\"command\":\"echo a | tee made\"' && exit 2; exit 0" };
+  world.settings({ events: { hooks: { "tool.before": [guard] } } });
+  const { statuses } = await turn(world, [SHELL, keys("echo a | t"), line("ee made"), STOP]);
+  assert.deepEqual([statuses, existsSync(world.path("made"))], [["ok", "ok", "refused", "ok"], false]);
+});
+
+test("a wizard that cannot open its terminal points to one", HAS_TERMINALS, async () => {
+  await using world = tempWorld({ "ask.cjs": "process.stdin.setRawMode(true)" });
+  const { results } = await turn(world, [calls("Bash", { command: "node ask.cjs" })]);
+  assert.match(results[0], /need a terminal/);
+});

@@ -66,6 +66,12 @@ test("commands and their scripts find rg, and the user's own comes first", async
   writeScript(world, "own/rg", "echo mine");
   const steps = [calls("Bash", { command: "./seek" }), calls("Bash", { command: "rg -l 'n[e]+dle' -g '*.txt'" })];
   assert.deepEqual((await runCalls(world, steps)).results.map((text) => text.trim()), ["1", "a.txt"]);
+  const unnamed = "require('child_process').execSync('r' + 'g -c needle a.txt') + ''";
+  const indirect = await runCalls(world, [
+    calls("Bash", { command: `node -p "${unnamed}"` }),
+    calls("Eval", { language: "js", code: `console.log(${unnamed})` }),
+  ]);
+  assert.deepEqual(indirect.results.map((text) => text.trim()), ["1", "1"]);
   const { results } = await runCalls(world, steps.slice(1), {
     env: { PATH: `${world.env.PATH}:${world.path("own")}` },
   });
