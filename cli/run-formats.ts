@@ -10,7 +10,7 @@ export const FORMATS = {
   text(row: Row): void {
     warnOfNotices(row);
     if (row.type === "wait" && row.state === "retry" && row.delay_ms) {
-      warn(`Trying again in ${Math.ceil(row.delay_ms / 1000)} s: ${row.reason}`);
+      warn(`Trying again in ${Math.max(1, Math.round(row.delay_ms / 1000))} s: ${row.reason}`);
     }
     if (row.type !== "outcome") return;
     if (row.answer) print(row.answer.replace(/\n$/, ""));

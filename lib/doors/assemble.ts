@@ -26,10 +26,16 @@ interface Launch {
   frontend: Frontend;
   settings: Settings;
   transcript: Transcript;
+  hurry?: AbortSignal;
 }
 
 /** Opens a session. A launch that is refused, for a wrong flag or a model that cannot be had, saves nothing. */
-export async function assemble(given: Place, options: LaunchOptions, frontend: Frontend): Promise<Session> {
+export async function assemble(
+  given: Place,
+  options: LaunchOptions,
+  frontend: Frontend,
+  hurry?: AbortSignal,
+): Promise<Session> {
   const { warn } = frontend;
   for (const [flag, isGiven] of Object.entries({ "--advise": options.advise, "--mcp": options.mcp?.length })) {
     if (options.lean && isGiven) warn(`${flag} has no effect in a lean session; leave out --lean`);
@@ -49,7 +55,7 @@ export async function assemble(given: Place, options: LaunchOptions, frontend: F
   const isSaved = !options.ephemeral && settings.values.records?.retentionDays !== 0;
   const transcript = openTranscript(place, chosen, isSaved, debug ? debug.viewer : frontend.viewer);
   try {
-    const agent = await openMainAgent({ place, options, frontend, settings, transcript });
+    const agent = await openMainAgent({ place, options, frontend, settings, transcript, hurry });
     const { file } = transcript.journal;
     if (file && chosen.source && chosen.source.file !== file) {
       (await import("../features/rewind/storage.ts")).inheritCheckpoints(chosen.source.file, file);

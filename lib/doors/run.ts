@@ -32,7 +32,10 @@ export async function run(
       "Cannot use --mode apollo here: its interview needs the chat or an editor; start mercury itself",
     );
   }
-  const session = await assemble(place, options, { ...frontend, attended: false });
+  const startedAt = performance.now();
+  const limitMs = maxTimeMs && Math.min(Math.ceil(maxTimeMs), LONGEST_TIMER_MS);
+  const hurry = limitMs ? AbortSignal.any([signal, AbortSignal.timeout(limitMs)]) : signal;
+  const session = await assemble(place, options, { ...frontend, attended: false }, hurry);
   if (session.agent.guard.mode === "sovereign" && process.getuid?.() === 0) frontend.warn(AS_ROOT);
   if (isInputCut) reportCutInput(session.agent);
   const timeUp = ending("time_limit", "time_limit", "The run reached its time limit; raise --max-time");
@@ -41,7 +44,7 @@ export async function run(
     const interrupt = () => resolve(void session.stop());
     // With no turn running, there is no outcome to say that the time is up.
     const expire = () => (session.stop(timeUp) ? resolve() : reject(new MercuryError(timeUp.error!.message)));
-    if (maxTimeMs) timer = setTimeout(expire, Math.min(maxTimeMs, LONGEST_TIMER_MS));
+    if (limitMs) timer = setTimeout(expire, Math.max(0, startedAt + limitMs - performance.now()));
     if (signal.aborted) interrupt();
     signal.addEventListener("abort", interrupt);
   });

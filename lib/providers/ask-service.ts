@@ -65,6 +65,7 @@ export async function askService(url: string, { env }: Place, options: AskOption
   const signal = AbortSignal.timeout(timeoutMs);
   const content = body && { method: "post", ...(body instanceof URLSearchParams ? { body } : { json: body }) };
   const request = { headers: { accept: "application/json", ...headers }, signal, ...content };
+  const sent = { ...Object.fromEntries(new URL(url).searchParams), ...headers };
   let response: Response;
   let reply: string;
   try {
@@ -74,9 +75,9 @@ export async function askService(url: string, { env }: Place, options: AskOption
     if (error instanceof MercuryError) throw error;
     const cause = messageOf((error instanceof Error && error.cause) || error);
     const why = signal.aborted ? `did not answer in ${timeoutMs / 1000} s` : `cannot be reached (${cause})`;
-    throw new ServiceError(quotable(`${new URL(url).host} ${why}`, headers));
+    throw new ServiceError(quotable(`${new URL(url).host} ${why}`, sent));
   }
-  if (!response.ok) throw failureOf(response, reply, headers);
+  if (!response.ok) throw failureOf(response, reply, sent);
   return attempt(() => JSON.parse(reply));
 }
 

@@ -1,5 +1,6 @@
 // From what the user asked for, or from nothing, to one model on one account.
 import { MercuryError } from "../protocol/errors.ts";
+import { untilAborted } from "../protocol/waiting.ts";
 import type { Account } from "./accounts/account.ts";
 import { accountOf, overriddenAddress } from "./accounts/address.ts";
 import { credentialOf, credentialsOf, requireCredential } from "./accounts/credential.ts";
@@ -16,10 +17,13 @@ const LIST_LIFE_MS = 24 * 3600_000;
 /** A run waits on the catalogue only briefly, and an id that it never learns costs one try in six hours. */
 const REFRESH = { timeoutMs: 3000, restMs: 6 * 3600_000 };
 
+const unlessHurried = <Value>(work: Promise<Value>, { hurry }: ProviderContext) =>
+  hurry ? untilAborted(work, hurry) : work;
+
 /** A provider's list, or undefined when it cannot be had: the model call will then say what is wrong. */
-async function tryFetching(account: Account, { place }: ProviderContext): Promise<ModelList | undefined> {
+async function tryFetching(account: Account, context: ProviderContext): Promise<ModelList | undefined> {
   const { tryFetchModels } = await import("./catalogue/fetch-models.ts");
-  return tryFetchModels(account, place);
+  return unlessHurried(tryFetchModels(account, context.place), context);
 }
 
 /** Anthropic's list leaves out aliases, and a gateway's may leave out anything: such ids go unchecked. */
@@ -88,7 +92,8 @@ async function catalogued({ id, account: { family }, listed }: Chosen, catalogue
   const entry = lookUp(catalogue, family, listed.id);
   const isUsers = family.keyOptional || family.id === "azure" || context.settings.values.models?.[id]?.contextWindow;
   if ((entry && !entry.isGuess) || !family.catalogue || isUsers) return entry;
-  await (await import("./catalogue/refresh.ts")).refreshCatalogue(context.place, REFRESH);
+  const { refreshCatalogue } = await import("./catalogue/refresh.ts");
+  await unlessHurried(refreshCatalogue(context.place, REFRESH), context);
   return lookUp(await catalogueOf(family, context.place), family, listed.id);
 }
 

@@ -10,6 +10,8 @@ import type { Endpoint, Quirks, Wire } from "./endpoint.ts";
 export interface ProviderContext {
   place: Place;
   settings: { readonly values: SettingsValues };
+  /** Once it aborts, a model is chosen without waiting for a list or the catalogue. */
+  hurry?: AbortSignal;
 }
 
 /** What one model can do. The family guesses, the catalogue and the provider know better, and settings best. */

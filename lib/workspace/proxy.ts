@@ -1,7 +1,7 @@
 import { MercuryError } from "../protocol/errors.ts";
 import type { Env } from "./place.ts";
 
-const LOOPBACK = /^(?:(?:.+\.)?localhost\.?|127(?:\.\d+){3}|0\.0\.0\.0|\[::1?\])$/;
+export const LOOPBACK = /^(?:(?:.+\.)?localhost\.?|127(?:\.\d+){3}|0\.0\.0\.0|\[::1?\])$/;
 const IPV4 = /^\d+(?:\.\d+){3}$/;
 
 const variable = (env: Env, name: string) => env[name.toLowerCase()] || env[name];

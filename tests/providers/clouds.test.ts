@@ -3,7 +3,10 @@
 import { AwsV4Signer } from "aws4fetch";
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
+import { createHash } from "node:crypto";
+import { once } from "node:events";
 import { chmodSync } from "node:fs";
+import { createServer } from "node:http";
 import { join } from "node:path";
 import { test } from "node:test";
 import { calls, replies, says, scriptedModel, thinks } from "../../lib/testing/scripted-model.ts";
@@ -134,6 +137,63 @@ test("bedrock: a container's credentials sign a request, and a throttled stream 
 
   const credentials = { accessKeyId: "ID", secretAccessKey: "made-up", sessionToken: "made-up-token" };
   await assertSigned(requests.at(-1), url, { ...credentials, region: "us-west-2" });
+});
+
+const ROLE = { accessKeyId: "ROLE", secretAccessKey: "made-up-2", sessionToken: "made-up-token-2" };
+const ASSUMED = `<AssumeRoleResponse><AssumeRoleResult><Credentials><AccessKeyId>${ROLE.accessKeyId}</AccessKeyId>
+<SecretAccessKey>${ROLE.secretAccessKey}</SecretAccessKey><SessionToken>${ROLE.sessionToken}</SessionToken>
+<Expiration>2099-01-01T00:00:00Z</Expiration></Credentials></AssumeRoleResult></AssumeRoleResponse>`;
+
+function signInWithSso({ home, write }) {
+  write(
+    join(home, ".aws/config"),
+    `[profile sso]
+sso_start_url = https://acme.invalid/start
+sso_region = eu-north-1
+sso_account_id = 111111111111
+sso_role_name = Dev
+[profile role]
+source_profile = sso
+role_arn = arn:aws:iam::111111111111:role/Models
+`,
+  );
+  const name = createHash("sha1").update("https://acme.invalid/start").digest("hex");
+  write(join(home, `.aws/sso/cache/${name}.json`), { accessToken: "made-up-sso", expiresAt: "2099-01-01T00:00:00Z" });
+}
+
+for (const build of ["executable", "node"]) {
+  test(`bedrock, ${build}: SSO and a role are looked up through the proxy`, async () => {
+    const roleCredentials = { ...ROLE, accessKeyId: "SSO", expiration: Date.parse("2099-01-01") };
+    await using proxy = jsonService({
+      "/federation/credentials": { roleCredentials },
+      "/": () => new Response(ASSUMED),
+    });
+    await using bench = await setUp([], { "*": () => converseSays("Done") });
+    signInWithSso(bench.world);
+    const env = { AWS_PROFILE: "role", AWS_ENDPOINT_URL: "http://aws.invalid", HTTP_PROXY: proxy.url };
+
+    assert.equal((await bench.run("bedrock/us.amazon.nova-pro-v1:0", env, build)).said, "Done");
+
+    assert.deepEqual(proxy.requests.map(({ query, body }) => query.role_name ?? body.Action), ["Dev", "AssumeRole"]);
+    await assertSigned(bench.service.requests[0], bench.service.url, { ...ROLE, region: "us-east-1" });
+  });
+}
+
+test("bedrock: SSO is asked in its own region, and not the model's", async () => {
+  const hosts = [];
+  const proxy = createServer().on("connect", ({ url }, socket) => {
+    hosts.push(url);
+    socket.end("HTTP/1.1 403 Forbidden\r\n\r\n");
+  });
+  await once(proxy.listen(0, "127.0.0.1"), "listening");
+  await using bench = await setUp([]);
+  signInWithSso(bench.world);
+  const env = { AWS_PROFILE: "sso", AWS_REGION: "us-west-2", HTTPS_PROXY: `http://127.0.0.1:${proxy.address().port}` };
+
+  const { said } = await bench.run(`bedrock/${CLAUDE}`, env).finally(() => proxy.close());
+
+  assert.match(said, /Cannot sign in to Amazon Bedrock: for the profile "sso"/);
+  assert.deepEqual([...new Set(hosts)], ["portal.sso.eu-north-1.amazonaws.com:443"]);
 });
 
 const VERTEX = {

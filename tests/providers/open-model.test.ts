@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { UsageError } from "../../lib/protocol/errors.ts";
+import { sleep } from "../../lib/protocol/waiting.ts";
 import { accountOf } from "../../lib/providers/accounts/address.ts";
 import { keyCredential } from "../../lib/providers/accounts/credential.ts";
 import { FAMILIES, isKeyVariable } from "../../lib/providers/families.ts";
@@ -383,4 +384,19 @@ test("an effort that a model does not take is not dropped in silence", async () 
     env: server.env,
   });
   assert.match(stderr, /The effort "high" was not sent: gpt-4.1 is not known to take one/);
+});
+
+test("a launch that is out of time, or interrupted, waits for neither a list nor the catalogue", async () => {
+  await using world = tempWorld();
+  const hurry = new AbortController();
+  const { promise: opened, resolve } = Promise.withResolvers();
+  // The list would refuse this id, had it been waited for.
+  await using service = jsonService({
+    "*": () => (hurry.abort(), Promise.race([opened, sleep(3000)]).then(() => listOf("other"))),
+  });
+  const env = { ...service.env, GROQ_API_KEY: "made-up-key", MERCURY_CATALOGUE_URL: service.url };
+
+  const model = await openModel("groq/new", { ...contextOf(world, env), hurry: hurry.signal }).finally(resolve);
+
+  assert.equal(model.id, "groq/new");
 });

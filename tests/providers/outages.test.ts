@@ -6,7 +6,7 @@ import { calls, cut, fails, says, scriptedModel } from "../../lib/testing/script
 import { runRows } from "../support/run.ts";
 import { caller } from "../support/wires.ts";
 import { BUILDS, tempWorld } from "../support/world.ts";
-import { chatReply } from "./services.ts";
+import { chatReply, jsonService } from "./services.ts";
 
 const FAST = { MERCURY_TEST_CLOCK: "2000" };
 const MINUTE = 60_000;
@@ -54,7 +54,7 @@ test("a provider that keeps asking for short waits does not use up the retries e
   assert.ok(sum(heard.waits) > 9 * MINUTE);
 });
 
-test("an address that has answered is waited for, and one that never has is soon given up", async () => {
+test("an address that has answered is waited for, and one on this machine that never has fails at once", async () => {
   const gone = await scriptedModel([says("Hi")]);
   const known = caller(gone.url, "messages", { env: {} });
   await known.ask();
@@ -65,7 +65,64 @@ test("an address that has answered is waited for, and one that never has is soon
   for (const { ask } of [known, wrong]) await assert.rejects(ask(), { outage: "unreachable" });
 
   assert.ok(sum(known.heard.waits) > 9 * MINUTE);
-  assert.equal(sum(wrong.heard.waits), 4000);
+  assert.deepEqual(wrong.heard.waits, []);
+});
+
+test("an address elsewhere that has never answered gets a few seconds, in case the network is down", async () => {
+  const proxy = await scriptedModel([]);
+  await proxy[Symbol.asyncDispose]();
+  const { ask, heard } = caller("http://models.invalid", "chat", { env: { HTTP_PROXY: proxy.url } });
+  await assert.rejects(ask(), { outage: "unreachable" });
+  assert.equal(sum(heard.waits), 4000);
+});
+
+test("a server that is no model is not waited for as if it were down", async () => {
+  const cases = [
+    [() => Response.json({ status: "ok" }), /completions answers with something that is not a model's reply/, 0],
+    [() => new Response("It works"), /completions answers with something that is not a model's reply/, 0],
+    [() => new Response("Not Found", { status: 404 }), /nothing at this address \(HTTP 404\): http:.*completions/, 0],
+    [() => Response.json({ error: "Unexpected endpoint or method" }), /Unexpected endpoint/, 4000],
+  ];
+  for (const [answer, message, waited] of cases) {
+    await using service = jsonService({ "*": answer });
+    const { ask, heard } = caller(service.url, "chat", { env: {} });
+    await assert.rejects(ask(), { message });
+    assert.equal(sum(heard.waits), waited);
+  }
+});
+
+test("a web page in the place of a model that has replied is waited out", async () => {
+  const portal = new Response("<p>Sign in to the wifi</p>", { headers: { "content-type": "text/html" } });
+  await using model = await scriptedModel([says("One"), portal, says("Two")]);
+  const { ask } = caller(model.url, "chat", { env: {} });
+  await ask();
+  assert.equal((await ask()).stop, "end_turn");
+});
+
+test("an address's query goes after the path, and a key in it is in no error", async () => {
+  await using world = tempWorld();
+  const service = jsonService({ "*": ({ query }) => new Response(`No route for ${query.key}`, { status: 404 }) });
+  const env = { MERCURY_COMPAT_BASE_URL: `${service.url}/v1?key=made-up-key`, MERCURY_COMPAT_MODELS: "m" };
+  const both = async () =>
+    JSON.stringify(await Promise.all([["run", "Hi"], ["models"]].map((words) => world.mercury(words, { env }))));
+
+  const answered = await both();
+  await service[Symbol.asyncDispose]();
+
+  assert.ok(service.paths().includes("/v1/chat/completions"));
+  assert.match(answered, /No route for \[hidden\]/);
+  assert.doesNotMatch(answered + await both(), /made-up-key/);
+});
+
+test("Ollama's reply is not whole when it ends for an unknown reason", async () => {
+  const ending = (done_reason) => Response.json({ message: { content: "Half" }, done: true, done_reason });
+  await using service = jsonService({ "*": () => ending("unload") });
+  const { ask } = caller(service.url, "ollama", { env: {} });
+  await assert.rejects(ask(), { message: /the reply ended with "unload"/ });
+  for (const [reason, stop] of [["stop", "end_turn"], [undefined, "end_turn"], ["length", "max_tokens"]]) {
+    service.routes["*"] = () => ending(reason);
+    assert.equal((await ask()).stop, stop);
+  }
 });
 
 test("a token that cannot be renewed during an outage is waited for too", async () => {

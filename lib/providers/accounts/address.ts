@@ -1,6 +1,7 @@
 import { UsageError } from "../../protocol/errors.ts";
 import type { Env } from "../../workspace/place.ts";
 import type { Family, ProviderContext } from "../family.ts";
+import { shownAddress } from "../url-at.ts";
 import type { Account, Credential } from "./account.ts";
 import { keyAddresses } from "./records.ts";
 
@@ -8,7 +9,9 @@ import { keyAddresses } from "./records.ts";
 export function checkedAddress(address: string, origin: string): string {
   const url = address.trim().replace(/\/+$/, "");
   if (/^https?:\/\//i.test(url) && URL.canParse(url)) return url;
-  throw new UsageError(`Cannot use "${address}" from ${origin}: give an address that begins with http:// or https://`);
+  throw new UsageError(
+    `Cannot use "${shownAddress(address)}" from ${origin}: give an address that begins with http:// or https://`,
+  );
 }
 
 /** The address that the environment puts in place of a family's own. */

@@ -1,6 +1,7 @@
 import type { Place } from "../../workspace/place.ts";
 import { ServiceError } from "../ask-service.ts";
 import { fetchModels } from "../catalogue/fetch-models.ts";
+import { urlAt } from "../url-at.ts";
 import type { Account } from "./account.ts";
 import { askAccount } from "./ask-account.ts";
 
@@ -17,7 +18,7 @@ export async function checkKey(
     const { id, keyCheckPath, cloud } = account.family;
     try {
       if (cloud) throw new ServiceError(`try it with mercury models check ${id}/<model>`);
-      if (keyCheckPath) await askAccount(account, account.baseUrl + keyCheckPath, place);
+      if (keyCheckPath) await askAccount(account, urlAt(account.baseUrl, keyCheckPath), place);
       else await fetchModels(account, place);
       return { account };
     } catch (failure) {

@@ -6,6 +6,7 @@ import type { Account } from "../accounts/account.ts";
 import { askAccount } from "../accounts/ask-account.ts";
 import { lenient, readAs, unlessItFails } from "../ask-service.ts";
 import type { Wire } from "../endpoint.ts";
+import { urlAt } from "../url-at.ts";
 import { type ListedModel, type ModelList, savedLists } from "./model-lists.ts";
 
 const PATHS: Partial<Record<Wire, string>> = { messages: "/v1/models?limit=1000", gemini: "/models?pageSize=1000" };
@@ -82,7 +83,7 @@ export const chatModelsIn = (reply: unknown) => readAs(Listing, reply).filter(ch
 /** Asks a provider for its chat models, and saves the list. Rejects with a `ServiceError`. */
 export async function fetchModels(account: Account, place: Place): Promise<ModelList> {
   const { family, baseUrl } = account;
-  const reply = await askAccount(account, baseUrl + (PATHS[family.wire] ?? "/models"), place);
+  const reply = await askAccount(account, urlAt(baseUrl, PATHS[family.wire] ?? "/models"), place);
   const models = chatModelsIn(reply);
   const list = { fetchedAt: Date.now(), models };
   // A config home that cannot be written costs only the next fetch.

@@ -18,7 +18,8 @@ export function nameIn(env: Env, ...variables: string[]): string | undefined {
   throw new UsageError(`Cannot use ${variable}="${value}": give a name of letters, digits and hyphens`);
 }
 
-const NO_NETWORK = /ENOTFOUND|EAI_AGAIN|ECONN|ENETUNREACH|ETIMEDOUT|fetch failed|unable to connect/i;
+const NO_NETWORK =
+  /ENOTFOUND|EAI_AGAIN|ECONN|ENETUNREACH|ETIMEDOUT|fetch failed|unable to connect|timed out|due to timeout/i;
 
 export const notSignedIn = ({ label, cloud }: Family, why: string) =>
   new ProviderError(

@@ -2,8 +2,10 @@ import { runtime } from "#runtime";
 import { MercuryError } from "../../protocol/errors.ts";
 import { CertificateError, rootCause, sendTo, USER_AGENT } from "../../workspace/fetch-in.ts";
 import type { Env } from "../../workspace/place.ts";
+import { LOOPBACK } from "../../workspace/proxy.ts";
 import type { Endpoint } from "../endpoint.ts";
 import type { ReplyListener } from "../model.ts";
+import { shownAddress, urlAt } from "../url-at.ts";
 import type { Codec } from "./codec.ts";
 import type { Draft } from "./draft.ts";
 import { Fault, faultOf } from "./fault.ts";
@@ -24,11 +26,14 @@ export interface Attempt {
 /** The addresses that have answered this process. */
 const answered = new Set<string>();
 
+/** Those of them at which a model has replied. */
+const replied = new Set<string>();
+
 /** Whether a failed connection shows that something is there, or may be. */
 const SIGN_OF_LIFE = /reset|closed|hang up|timed? ?out|EPIPE|broken pipe/i;
 
 async function post({ endpoint, env, codec, headers: given, body }: Attempt, signal: AbortSignal): Promise<Response> {
-  const url = new URL(endpoint.baseUrl + codec.path);
+  const url = new URL(urlAt(endpoint.baseUrl, codec.path));
   const usual = { "content-type": "application/json", ...codec.headers, ...given };
   const headers = { ...USER_AGENT, ...await endpoint.sign?.(url, usual, body) ?? usual };
   let response: Response;
@@ -42,25 +47,33 @@ async function post({ endpoint, env, codec, headers: given, body }: Attempt, sig
   } catch (error) {
     if (error instanceof CertificateError) throw new Fault("certificate", error.message);
     if (error instanceof MercuryError) throw new Fault("unreachable", error.message, { shouldRetry: false });
-    const cause = rootCause(error);
-    // Where nothing has ever answered, the address is more likely wrong than down.
-    const isBrief = !answered.has(url.origin) && !SIGN_OF_LIFE.test(cause);
-    throw new Fault("unreachable", `${endpoint.baseUrl.replace(/[^/]*@/, "")}: ${cause}`, { isBrief });
+    // Bun quotes the whole address, and adds advice for programmers.
+    const cause = rootCause(error).replace(/ fetching ".*|\. Is the computer able.*/s, "");
+    // Where nothing has ever answered, the address is more likely wrong than down. Loopback has no network to wait for.
+    const isSuspect = !answered.has(url.origin) && !SIGN_OF_LIFE.test(cause);
+    const details = isSuspect && LOOPBACK.test(url.hostname) ? { shouldRetry: false } : { isBrief: isSuspect };
+    throw new Fault("unreachable", `${shownAddress(endpoint.baseUrl)}: ${cause}`, details);
   }
   answered.add(url.origin);
   if (response.ok) return response;
   const text = await response.text().catch(() => "");
   const location = response.headers.get("location");
-  throw faultOf(location ? `it redirects to ${location}; if you trust that address, use it instead` : text, response);
+  if (location) {
+    throw faultOf(`it redirects to ${shownAddress(location)}; if you trust that address, use it instead`, response);
+  }
+  const fault = faultOf(text, response);
+  const isAboutModel = /model|deployment/i.test(text) || text.includes(endpoint.wireId);
+  if (fault.reason !== "model" || response.status !== 404 || isAboutModel) throw fault;
+  throw new Fault("no_such_path", `${shownAddress(url.href)}: ${fault.message}`, fault.details);
 }
 
-async function receive(response: Response, { codec, draft }: Attempt, watch: IdleWatch): Promise<void> {
+async function receive(response: Response, { endpoint, codec, draft }: Attempt, watch: IdleWatch): Promise<void> {
   const contentType = response.headers.get("content-type") ?? "";
   const read = streamReader(codec, draft, contentType);
   const chunks = response.body?.getReader();
-  let ending = "the stream ended early";
+  let breakage: string | undefined;
   while (true) {
-    const chunk = await chunks?.read().catch((error) => void (ending = rootCause(error)));
+    const chunk = await chunks?.read().catch((error) => void (breakage = rootCause(error)));
     const { progress, stop } = draft;
     read(chunk?.value);
     if (!chunk?.value) break;
@@ -68,9 +81,23 @@ async function receive(response: Response, { codec, draft }: Attempt, watch: Idl
     if (draft.stop) watch.linger();
     else watch.feed();
   }
-  if (draft.stop) return;
-  if (draft.last || !contentType.startsWith("text/html")) throw new Fault("cut", ending);
-  throw new Fault("unreachable", `${response.url} answers with a web page`, { shouldRetry: false });
+  if (draft.stop) return void replied.add(endpoint.baseUrl);
+  const [, kind] = /^(?:text|application)\/(html|json|plain)\b/.exec(contentType) ?? [];
+  if (draft.last || breakage || !kind) throw new Fault("cut", breakage ?? "the stream ended early");
+  const what = kind === "html" ? "a web page" : "something that is not a model's reply";
+  // After a model has replied here, this is a portal or a gateway that stands in its way for a while.
+  throw new Fault("unreachable", `${shownAddress(response.url)} answers with ${what}`, {
+    shouldRetry: replied.has(endpoint.baseUrl),
+  });
+}
+
+/** Whether a server's error is its answer to such a request, and no outage. */
+function willRecur({ reason, details: { status } }: Fault, { alive, baseUrl }: Endpoint, response?: Response): boolean {
+  if (reason !== "server") return false;
+  // A server of one's own answers 500 to what it cannot do.
+  if (alive) return (status ?? 500) === 500;
+  // Some answer a path that they do not know with a 200 that holds an error.
+  return !status && !replied.has(baseUrl) && /^application\/json/.test(response?.headers.get("content-type") ?? "");
 }
 
 /** Sends one request and reads its reply into the draft, which then has a stop. Otherwise it throws a `Fault`. */
@@ -80,19 +107,18 @@ export async function attempt(call: Attempt): Promise<void> {
   const hangUp = () => connection.abort();
   const watch = new IdleWatch(endpoint, listener, hangUp);
   signal.addEventListener("abort", hangUp);
+  let response: Response | undefined;
   try {
     signal.throwIfAborted();
-    await receive(await post(call, connection.signal), call, watch);
+    response = await post(call, connection.signal);
+    await receive(response, call, watch);
   } catch (error) {
     if (connection.signal.aborted) {
       const reason = watch.limitMs === endpoint.idleTimeoutMs ? "idle_timeout" : "late";
       throw new Fault(reason, `nothing came for ${watch.limitMs / 1000} s`);
     }
     hangUp();
-    // A server of one's own answers 500 to what it cannot do, and will again.
-    if (
-      endpoint.alive && error instanceof Fault && error.reason === "server" && (error.details.status ?? 500) === 500
-    ) {
+    if (error instanceof Fault && willRecur(error, endpoint, response)) {
       throw new Fault("server", error.message, { ...error.details, isBrief: true });
     }
     throw error;

@@ -9,6 +9,7 @@ export type Cause =
   | "busy"
   | "unreachable"
   | "certificate"
+  | "no_such_path"
   | "late"
   | "stale_signature"
   | "too_large"

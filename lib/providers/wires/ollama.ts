@@ -3,6 +3,7 @@ import type { Endpoint } from "../endpoint.ts";
 import { functionTools } from "./chat.ts";
 import { type Codec, joined, snappedEffort, unlessEmpty } from "./codec.ts";
 import type { Draft } from "./draft.ts";
+import { oddStop } from "./fault.ts";
 
 interface OllamaMessage {
   role: "system" | "user" | "assistant" | "tool";
@@ -40,6 +41,7 @@ function readLine(draft: Draft, { message, done, done_reason, prompt_eval_count 
   }
   if (!done) return;
   draft.usage = { ...draft.usage, input_tokens: prompt_eval_count, output_tokens: eval_count };
+  if (done_reason && !["stop", "length"].includes(done_reason)) throw oddStop(done_reason);
   draft.stop = done_reason === "length" ? "max_tokens" : "end_turn";
 }
 

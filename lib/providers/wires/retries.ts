@@ -61,6 +61,12 @@ const POLICIES: Record<Cause, Policy> = {
   },
   billing: { kind: "billing", what: "refused to bill the request", remedy: "Add credit, or choose another model" },
   model: { kind: "model", outage: "withdrawn", what: "does not serve the model", remedy: "See mercury models" },
+  no_such_path: {
+    kind: "model",
+    outage: "withdrawn",
+    what: "has nothing at this address",
+    remedy: "Check the address, with any /v1 at its end, and the model's id",
+  },
   context_overflow: { kind: "context_overflow", what: "found the conversation too long" },
   too_large: { kind: "context_overflow", what: "found the request too large" },
   image: { kind: "image", what: "rejected an image" },
@@ -147,7 +153,7 @@ function duration(milliseconds: number): string {
   return minutes < 48 * 60 ? `${Math.round(minutes / 60)} hours` : `${Math.round(minutes / 1440)} days`;
 }
 
-/** The error for a fault that will not be tried again. Nothing of `headers` is quoted in it. */
+/** The error for a fault that will not be tried again. Nothing of `headers`, or of the address's query, is quoted in it. */
 export async function giveUp(
   fault: Fault,
   endpoint: Endpoint,
@@ -156,12 +162,13 @@ export async function giveUp(
 ): Promise<ProviderError> {
   const { kind, outage, what, remedy } = POLICIES[fault.reason];
   const { status, waitMs = 0 } = fault.details;
-  const secrets = Object.entries(headers).flatMap(([name, value]) =>
+  const query = new URLSearchParams(endpoint.baseUrl.split("?")[1]);
+  const secrets = [...Object.entries(headers), ...query].flatMap(([name, value]) =>
     value.match(/key|auth/i.test(name) ? /\S{7,}/g : /\S{12,}/g) ?? []
   );
   const said = plain(secrets.reduce((text, secret) => text.replaceAll(secret, "[hidden]"), fault.message))
-    .replace(/\s+/g, " ").slice(0, LONGEST_MESSAGE).trim().replace(/\.$/, "").toWellFormed();
-  const subject = [endpoint.label, what, kind === "model" && `"${endpoint.id}"`, status && `(HTTP ${status})`];
+    .replace(/\s+/g, " ").slice(0, LONGEST_MESSAGE).trim().replace(/[.?!]$/, "").toWellFormed();
+  const subject = [endpoint.label, what, fault.reason === "model" && `"${endpoint.id}"`, status && `(HTTP ${status})`];
   const sentences = [
     [subject.filter(Boolean).join(" "), said].filter(Boolean).join(": "),
     waitMs >= 120_000 && `It resets in ${duration(waitMs)}`,
