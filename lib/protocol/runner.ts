@@ -50,6 +50,8 @@ const rewound = v.looseObject({
     insertions: count,
     deletions: count,
   })),
+  /** The background work that goes on, and may change the files again. */
+  still_running: v.optional(v.array(text)),
   conversation: v.optional(v.object({ turn_uuid: text, removed: count })),
 });
 

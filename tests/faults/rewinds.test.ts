@@ -4,8 +4,9 @@ import assert from "node:assert/strict";
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { calls, says, scriptedModel } from "../../lib/testing/scripted-model.ts";
+import { says, scriptedModel } from "../../lib/testing/scripted-model.ts";
 import { openHost } from "../support/host.ts";
+import { bash, opaque } from "../support/rewinding.ts";
 import { eventually } from "../support/workbench.ts";
 import { ROOT } from "../support/world.ts";
 import { drawn, isLong, seed } from "./support/plan.ts";
@@ -41,7 +42,7 @@ async function play(gameSeed, withLarge, story) {
   const rewind = (turn) => ask("session/rewind", { user_message_id: String(turn), mode: "code" });
 
   const [before, mentioned] = [[], []];
-  /** A script hides its command from the shell's analysis. */
+  /** The shell's analysis reads a script, and cannot read an encoded one. */
   const command = (suffix) => () => {
     const isHidden = suffix || pick([true, false]);
     // When an unseen command takes away what a rewind must fetch from outside, the rewind rightly refuses.
@@ -50,7 +51,8 @@ async function play(gameSeed, withLarge, story) {
     mentioned.push(...text.split(" ").filter((word) => world.outsides.some((folder) => word.startsWith(folder))));
     story.push(`${isHidden ? "hidden" : "plain"}: ${text}${suffix ?? ""}`);
     world.write("../script.sh", text + (suffix ?? ""));
-    return calls("Bash", { command: isHidden ? "sh ../script.sh" : text });
+    if (!isHidden) return bash(text);
+    return pick([true, false]) ? bash("sh ../script.sh") : opaque(world, `set +e; ${text}${suffix ?? ""}`);
   };
   async function turn({ isKilled = false } = {}) {
     const id = String(before.push(moment()) - 1);

@@ -1,5 +1,6 @@
 // A session with checkpoints in this process, whose model makes whatever calls a test asks for.
 import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
 import { lstatSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
 import { assemble } from "../../lib/doors/assemble.ts";
@@ -12,8 +13,8 @@ export const edit = (file_path, old_string, new_string) => calls("Edit", { file_
 
 /** Hides a command from the shell's analysis, so that only a scan can find what it did. */
 export const opaque = (world, script) => {
-  world.write("../script.sh", script);
-  return bash("sh -e ../script.sh");
+  world.write("../script.txt", Buffer.from(script).toString("base64"));
+  return bash("base64 -d < ../script.txt | sh -e");
 };
 
 /** Commits all of a world's files, and leaves the index newer than they are, as it is in a checkout in use. */

@@ -24,18 +24,30 @@ function unlessRefused(result: Result): Result {
 
 const filesOf = ({ code }: Result) => counted(code?.files_changed.length ?? 0, "file");
 
-/** What a rewind left as it was, and where it put what may be an only copy. */
-function notesOn({ code }: Result, { keep_files = [] }: Partial<Request>, context: CommandContext): string[] {
+/** What a rewind left as it was, where it put what may be an only copy, and what may change the files again. */
+function notesOn(result: Result, { keep_files = [] }: Partial<Request>, context: CommandContext): string[] {
+  const { code, still_running = [] } = result;
   const asides = code?.files_set_aside?.map(({ kept_at }) => kept_at) ?? [];
   return [
     ...keep_files.length > 0 ? [`Not restored:\n${listed(keep_files, context)}`] : [],
     ...asides.length > 0 ? [`Set aside, since these may be only copies:\n${listed(asides, context)}`] : [],
+    ...still_running.length > 0 ? [`Still running, and may change files again:\n${still_running.join("\n")}`] : [],
   ];
 }
 
-async function undo({ session, print }: CommandContext): Promise<undefined> {
-  const result = unlessRefused(await session.request("session/file_restore", { action: "undo" }));
-  print(`Undid the last rewind of ${filesOf(result)}.`);
+/** Asks whether to go on without the files that cannot go back. */
+function agreesToLeave(files: string[], context: CommandContext): Promise<boolean> {
+  const title = "These files have changed since, or were not saved";
+  const text = listed(files, context);
+  return context.dialogs.confirm({ title, text, yes: "Leave them, and rewind the rest", no: "Cancel" });
+}
+
+async function undo(context: CommandContext, keep_files: string[] = []): Promise<undefined> {
+  const result = await context.session.request("session/file_restore", { action: "undo", keep_files });
+  const refused = result.files_refused;
+  if (refused) return await agreesToLeave(refused, context) ? undo(context, [...keep_files, ...refused]) : undefined;
+  const done = `Undid the last rewind of ${filesOf(unlessRefused(result))}.`;
+  context.print([done, ...notesOn(result, { keep_files }, context)].join("\n"));
 }
 
 /** Settles the files that need the user's word. Gives nothing when they cancel. */
@@ -43,9 +55,7 @@ async function confirmFiles(request: Request, context: CommandContext): Promise<
   const { session, dialogs } = context;
   const plan = await session.request("session/rewind", { ...request, dry_run: true });
   if (plan.files_refused) {
-    const title = "These files have changed since, or were not saved";
-    const text = listed(plan.files_refused, context);
-    if (!await dialogs.confirm({ title, text, yes: "Leave them, and rewind the rest", no: "Cancel" })) return undefined;
+    if (!await agreesToLeave(plan.files_refused, context)) return undefined;
     return confirmFiles({ ...request, keep_files: [...request.keep_files ?? [], ...plan.files_refused] }, context);
   }
   const inferred = unlessRefused(plan).code?.files_inferred;

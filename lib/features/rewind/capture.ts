@@ -13,17 +13,20 @@ export function timelineOf({ transcript, toolEnv }: Agent, earlierInputs: number
   return new Timeline(transcript, folder, earlierInputs);
 }
 
+/** Names the work that may change files outside any call. A crewmate's calls are captured one by one. */
+export function runningJobs({ tasks }: Agent): string[] {
+  const jobs = [...tasks.values()].filter(({ kind, status }) => kind !== "agent" && status === "running");
+  return [...jobs.map(({ name }) => name), ...hasStrayJobs() ? ["a process that a command left behind"] : []];
+}
+
 export async function openFileHistory(agent: Agent, timeline: Timeline): Promise<FileHistory> {
   const { FileHistory } = await import("./file-history.ts");
-  const { place, transcript, settings, tasks } = agent;
-  // A crewmate's calls are captured one by one, and its jobs are among the tasks.
-  const hasJobs = () =>
-    [...tasks.values()].some(({ kind, status }) => kind !== "agent" && status === "running") || hasStrayJobs();
+  const { place, transcript, settings } = agent;
   return new FileHistory({
     place,
     transcript,
     timeline,
-    hasJobs,
+    hasJobs: () => runningJobs(agent).length > 0,
     retentionDays: settings.values.records?.retentionDays,
   });
 }

@@ -51,8 +51,8 @@ export class FileHistory {
     });
   }
 
-  around<T>({ effects }: ReadyCall, run: () => Promise<T>): Promise<T> {
-    return this.recorder.around(reachOf(effects, this.options.place.platform), run);
+  around<T>(call: ReadyCall, run: () => Promise<T>): Promise<T> {
+    return this.recorder.around(reachOf(call, this.options.place), run);
   }
 
   async changesSince(inputId: string): Promise<Changes | undefined> {

@@ -13,6 +13,7 @@ import { deedsIn } from "./checkpoints/history.ts";
 import type { Batch } from "./checkpoints/ledger.ts";
 import { type Plan, planReversal, type Step } from "./checkpoints/plan.ts";
 import { isText, raw } from "./checkpoints/raw-path.ts";
+import { sealedChanges } from "./checkpoints/sealed-changes.ts";
 import { CLOCK_LAG_MS, contains, foldersAbove, type State, unreadFacts } from "./checkpoints/state.ts";
 import { bothEnds } from "./reach-of.ts";
 import { Refusal, type RefusalKind } from "./refusal.ts";
@@ -45,7 +46,7 @@ export class Restorer {
       throw new Refusal("no-checkpoint", `This session has not changed "${name}"`);
     }
     return this.#reverse(
-      batches.map((batch) => ({ ...batch, changes: batch.changes.filter(isOurs) })),
+      batches.map((batch) => ({ ...batch, sealed: [], changes: batch.changes.filter(isOurs) })),
       "restore",
       choices,
     );
@@ -71,8 +72,10 @@ export class Restorer {
     const kept = new Set(choices.keep_files?.flatMap((name) => this.#pathsOf(name)));
     const holders = new Set([...kept].flatMap((path) => [...foldersAbove(path)]));
     const isKept = (path: string) => kept.has(path) || [...foldersAbove(path)].some((folder) => kept.has(folder));
+    const wants = (paths: string[], inferred: boolean) =>
+      !(inferred && choices.skip_inferred) && !(kept.size > 0 && paths.some(isKept));
     const plan = planReversal(deedsIn(batches), {
-      wants: (paths, inferred) => !(inferred && choices.skip_inferred) && !(kept.size > 0 && paths.some(isKept)),
+      wants,
       keepsWithin: (folder) => holders.has(folder),
       hasBackup: (content) => this.backups.has(content),
       wasOurs: (time) =>
@@ -81,8 +84,12 @@ export class Restorer {
         ),
       asideFor: this.#asidePlaces(),
     });
+    const { steps, missing } = plan;
+    // What is named already, or set aside whole, needs no closer look.
+    const settled = [...missing, ...steps.flatMap((step) => !isMove(step) && step.isWhole ? step.path : [])];
+    const isOpen = (path: string) => wants([path], true) && !settled.some((folder) => contains(folder, path));
+    for (const path of sealedChanges(batches, isOpen)) if (wants([path], true)) missing.add(path);
     refuseUnsafe(plan);
-    const { steps } = plan;
     const [code, isNoop] = [this.#describe(steps), steps.length === 0];
     // An undo that has nothing left to do is still recorded, so that the next one reaches the restore before.
     if (choices.dry_run || (isNoop && by !== "undo")) return { isNoop, code };

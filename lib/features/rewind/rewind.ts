@@ -3,7 +3,7 @@ import type { Agent, Feature } from "../../agent/agent.ts";
 import type { CheckpointFacts } from "../../protocol/facts.ts";
 import type { FileRestoreParams, RewindParams, RewindResult } from "../../protocol/runner.ts";
 import type { AroundCall } from "../../tools/call.ts";
-import { openFileHistory, timelineOf } from "./capture.ts";
+import { openFileHistory, runningJobs, timelineOf } from "./capture.ts";
 import type { FileHistory } from "./file-history.ts";
 import { mayWrite } from "./may-write.ts";
 import { type Done, Refusal, resultOf } from "./refusal.ts";
@@ -43,7 +43,8 @@ export function checkpoints(agent: Agent, { capture, source }: Capture): Feature
       await history?.recorder.catchUp();
       try {
         refuseDuringTurn();
-        return work(history?.restorer);
+        const still_running = history ? runningJobs(agent) : [];
+        return { ...work(history?.restorer), ...still_running.length > 0 && { still_running } };
       } finally {
         if (stopped) transcript.tellModel(stopped);
         // What the rewind itself changed is no job's doing.

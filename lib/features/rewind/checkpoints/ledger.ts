@@ -13,6 +13,8 @@ const batch = v.object({
   changes: v.array(EventSchema),
   /** The first and last moment at which they can have happened. */
   during: v.optional(v.tuple([v.number(), v.number()])),
+  /** The folders that were watched only as a whole then, so that a change deep inside is not among the changes. */
+  sealed: v.optional(v.array(v.string())),
   /** Names a restore or an undo. */
   id: v.optional(v.string()),
   /** Whether a restore or an undo was cut short, so that the next one goes on with it. */

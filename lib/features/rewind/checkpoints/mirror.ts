@@ -46,6 +46,7 @@ export class Mirror {
   readonly #polled = new Set<string>();
   /** Listed folders that the system would not watch. */
   readonly #unwatched = new Set<string>();
+  readonly #sealed = new Set<string>();
   readonly #differences = new Map<string, Difference>();
   /** Folders to list, each with whether what turns up there is merely new to us. */
   readonly #unlisted = new Map<string, boolean>();
@@ -107,6 +108,11 @@ export class Mirror {
       this.options.onChange(path, seen);
     }
     return paths.filter((path) => !this.seen.has(path));
+  }
+
+  /** The sealed folders, other than repositories. */
+  get sealed(): string[] {
+    return [...this.#sealed];
   }
 
   has(path: string): boolean {
@@ -197,6 +203,8 @@ export class Mirror {
     this.#differences.set(path, { path, before, after });
     if (after) this.seen.set(path, after);
     else this.seen.delete(path);
+    if (after?.seal && after.seal !== "repository") this.#sealed.add(path);
+    else this.#sealed.delete(path);
   }
 
   #drop(path: string): void {

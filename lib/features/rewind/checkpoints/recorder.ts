@@ -14,22 +14,13 @@ import type { Batch } from "./ledger.ts";
 import { MirrorLog } from "./mirror-log.ts";
 import { Mirror, type Named } from "./mirror.ts";
 import { PendingCopies } from "./pending-copies.ts";
+import { narrowed, type Reach } from "./reach.ts";
 import type { Difference, Sighting } from "./sighting.ts";
-import { contains, statsAt, unlessClosed } from "./state.ts";
+import { contains, statsAt } from "./state.ts";
 
 const BEAT_MS = 500;
 /** How long after our last beat a call may have gone on: the watchdog gives it a second. */
 const AFTERLIFE_MS = 3000;
-
-/** What a call may change. The paths have no link among their folders. */
-export interface Reach extends Named {
-  /** A `tool` changes only what it names. A `shell` call may change anything, so its changes are inferred. */
-  by: "tool" | "shell";
-  /** Whether it does nothing but write to the paths that it names, and takes their content from nowhere else. */
-  isPlain?: boolean;
-  /** Whether it changes no path that it does not name. */
-  isUnderstood?: boolean;
-}
 
 interface RecorderOptions {
   place: Place;
@@ -101,7 +92,7 @@ export class Recorder {
 
   /** Runs a call and records its changes. A failure to capture is a warning, and never the call's failure. */
   async around<T>(given: Reach, run: () => Promise<T>): Promise<T> {
-    const reach = this.#narrowed(given);
+    const reach = narrowed(given, [this.root, this.options.place.userHome], (path) => this.#excludes(path));
     this.#waiting++;
     await this.#inTurn(async () => {
       const watch = await this.#open(reach.by === "shell");
@@ -179,7 +170,7 @@ export class Recorder {
 
   /** Records what the running calls and jobs have changed. Whatever else differs is the user's doing. */
   async #look(watch: Watch, isEverywhere: boolean, more?: Named, then?: () => void | Promise<void>): Promise<void> {
-    const { input, hasJobs } = this.options;
+    const { input, hasJobs, record } = this.options;
     const [calls, named, now] = [[...this.#calls], this.#named, Date.now()];
     const isOpenEnded = this.#isOpenEnded;
     const paths = [...named.paths, ...more?.paths ?? []];
@@ -203,6 +194,10 @@ export class Recorder {
     if (isOpenEnded) {
       const others = differences.filter((each) => !byTool(each));
       await this.#record(watch, "shell", input(), others, this.#lastLook.everywhere, originOf, !!only?.isUnderstood);
+      const { sealed } = watch.mirror;
+      if (sealed.length > 0 && !only?.isUnderstood) {
+        record({ input: input(), by: "shell", changes: [], during: [this.#lastLook.everywhere, Date.now()], sealed });
+      }
     }
     this.#lastLook = { anywhere: now, everywhere: isEverywhere || isOpenEnded ? now : this.#lastLook.everywhere };
 
@@ -294,19 +289,4 @@ export class Recorder {
   #excludes(path: string): boolean {
     return path.includes(`${sep}.git${sep}`) || this.#ours.some((folder) => contains(folder, path));
   }
-
-  #narrowed(reach: Reach): Reach {
-    const isWanted = (path: string) => !this.#excludes(path) && !/^\/(proc|sys|dev(?!\/shm))\//.test(path);
-    // Whoever else uses a folder such as /tmp or the home would have their files taken for the agent's.
-    const isShared = (tree: string) =>
-      contains(tree, this.root) || contains(tree, this.options.place.userHome)
-      || !!((unlessClosed(() => statsAt(tree))?.mode ?? 0) & 0o1000);
-    const paths = [...new Set(reach.paths.filter(isWanted).flatMap(withMissingFolders))];
-    return { ...reach, paths, trees: reach.trees.filter((tree) => isWanted(tree) && !isShared(tree)) };
-  }
-}
-
-function withMissingFolders(path: string): string[] {
-  const folder = dirname(path);
-  return folder === path || existsSync(folder) ? [path] : [...withMissingFolders(folder), path];
 }
