@@ -65,11 +65,24 @@ export async function loadInstructions(
     return guides;
   }
 
+  /** Those that other agents' settings name. They are read as imports of the settings file, under the same rules. */
+  async function readNamed(files: OtherFile[], base?: string): Promise<Guide[]> {
+    const naming = others(files).filter(({ agent }) => agent === "opencode" || agent === "gemini");
+    if (naming.length === 0) return [];
+    const { namedGuides } = await import("./named-guides.ts");
+    return naming.flatMap((file) => {
+      const seen = new Set([file.path]);
+      return namedGuides(file, place.userHome, base).flatMap((path) => reader.read(path, base && top, seen));
+    });
+  }
+
   const ownFiles = [...others(usersFiles(place, "guides", "rules")), { path: join(place.configHome, "MERCURY.md") }];
   const users = [{ base: top ?? place.cwd, files: wanted(ownFiles) }];
   const shared = folders.map(shelfIn);
   const all = [
+    ...await readNamed(usersFiles(place, "settings")),
     ...await read(users, hasFirstChoice(users)),
+    ...(await Promise.all(folders.map((folder) => readNamed(projectFiles(folder, "settings"), folder)))).flat(),
     ...await read([...shared, ...folders.map(personalIn)], hasFirstChoice(shared), top),
   ];
   const standing = withoutRepeats(all.filter(({ appliesTo }) => !appliesTo));

@@ -165,3 +165,30 @@ test("a CLAUDE.md's comments are not sent, and a rule's list of globs needs no q
   assert.match(model.requests[0].system, /Kept\.\n```html\n<!-- In code -->\n```\n<\/instructions>$/);
   assert.deepEqual(model.requests.map(({ text }) => text.includes("Use gofmt.")), [false, true]);
 });
+
+test("the guides that opencode's and Gemini CLI's settings name are sent once, under the rules for imports", async () => {
+  await using world = tempWorld({
+    [OPENCODE]: { instructions: ["./mine.md"] },
+    "../home/.config/opencode/mine.md": "Mine.",
+    "opencode.jsonc": { instructions: ["AGENTS.md", "docs/**/*.md", ".env", "../outside.md", "https://a.test/x.md"] },
+    ".gemini/settings.json": { context: { fileName: ["CONTEXT.md", "GEMINI.md"] } },
+    ".claude/settings.json": { permissions: { deny: ["Read(docs/denied.md)"] } },
+    "AGENTS.md": "Agents.",
+    "CONTEXT.md": "Context.",
+    "GEMINI.md": "Gemini.",
+    "docs/a.md": "Near.",
+    "docs/deep/b.md": "Deep.",
+    "docs/denied.md": "Denied.",
+    ".env": "Secret.",
+    "../outside.md": "Outside.",
+  });
+  await using model = await scriptedModel(() => says("Hello."));
+  const sent = async () => {
+    await runRows(world, model, ["Hi"]);
+    return model.requests.at(-1).system.match(/(?<=">\n).*/g);
+  };
+  assert.deepEqual(await sent(), ["Mine."]);
+  world.trust();
+  assert.deepEqual(await sent(), ["Mine.", "Agents.", "Near.", "Deep.", "Context."]);
+  assert.match((await world.mercury(["import", "--dry-run"])).stdout, /instructions: 1 remote guide; save each/);
+});

@@ -27,10 +27,6 @@ export function readGemini(settings: Tree, finder: Finder): void {
       finder.attempt(`the rule ${rule}`, () => finder.rule(behavior, ourRule(name, prefix)));
     }
   };
-  const guides = (names: unknown) => {
-    const others = listIn(names).filter((name) => !/^(GEMINI|AGENTS|CLAUDE)\.md$/.test(String(name)));
-    if (others.length > 0) finder.leave(`the guides ${others.join(", ")}: import each from AGENTS.md, as @path`);
-  };
   const onlyThese = "write the others as deny rules under guardrails";
   finder.keys(settings, {
     model(model) {
@@ -43,8 +39,8 @@ export function readGemini(settings: Tree, finder: Finder): void {
     excludeTools: rules("deny"),
     coreTools: onlyThese,
     context: (context) =>
-      finder.keys(context, { fileName: guides, includeDirectories: "pass them with --add-dir" }, "context."),
-    contextFileName: guides,
+      finder.keys(context, { fileName: null, includeDirectories: "pass them with --add-dir" }, "context."),
+    contextFileName: null,
     hooks: (hooks) => finder.hooks(hooks, "gemini"),
     mcp: (mcp) => finder.keys(mcp, { excluded: null, allowed: null }, "mcp."),
     mcpServers: null,

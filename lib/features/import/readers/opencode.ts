@@ -1,8 +1,10 @@
 // opencode.json.
 import { parseRule } from "../../../permissions/rules/syntax.ts";
+import { counted } from "../../../protocol/words.ts";
 import type { Tree } from "../../../settings/tree.ts";
+import { isRemote } from "../../guides/named-guides.ts";
 import { endpointName } from "../endpoint-name.ts";
-import { objectIn } from "../fields.ts";
+import { listIn, objectIn } from "../fields.ts";
 import type { Finder } from "../findings.ts";
 import { ourModel, providerIn } from "./opencode-models.ts";
 import { covers, OPENCODE_TOOLS, type OpencodeRule, opencodeRules } from "./opencode-rules.ts";
@@ -32,7 +34,9 @@ function ourPath(pattern: string): string {
 
 function ourRule({ action, resource, effect }: OpencodeRule): string {
   const tool = OPENCODE_TOOLS.get(action)!;
-  if (tool !== "Read" && tool !== "Edit") return resource === "*" ? tool : `${tool}(${resource})`;
+  const searches = tool === "Glob" || tool === "Grep";
+  if (searches && resource !== "*") throw new Error("Mercury's rules name the paths of a search, not its words");
+  if (tool !== "Read" && tool !== "Edit" && !searches) return resource === "*" ? tool : `${tool}(${resource})`;
   // What lies outside the project has a permission of its own there.
   if (resource === "*") return effect === "allow" ? `${tool}(./**)` : tool;
   return `${tool}(${ourPath(resource)})`;
@@ -63,7 +67,7 @@ function readRules(config: Tree, finder: Finder): void {
       const stricter = rules.find((other) => excepts(rule, other) && !isDefault(other));
       if (stricter) throw new Error(`the stricter rule for "${stricter.resource}" wins here; narrow that one`);
       const ours = OPENCODE_TOOLS.has(action) ? ourRule(rule) : serverRule(action, servers);
-      if (!ours) throw new Error("Mercury has no such tool");
+      if (!ours) throw new Error("Mercury has no rule for it");
       parseRule(ours);
       finder.rule(effect, ours);
     });
@@ -85,7 +89,12 @@ export function readOpencode(config: Tree, finder: Finder): void {
     model: (id) => finder.model(ourModel(id, providers)),
     tools: null,
     mcp: null,
-    instructions: "import each from AGENTS.md, as @path",
+    instructions(names) {
+      const remote = listIn(names).map(String).filter(isRemote).length;
+      if (remote > 0) {
+        finder.leave(`instructions: ${counted(remote, "remote guide")}; save each as a file, and name that`);
+      }
+    },
     policies: "write them as deny rules under guardrails, and in engine.disabledProviders",
     disabled_providers: "set engine.disabledProviders",
     enabled_providers: "name the others in engine.disabledProviders",
