@@ -1,14 +1,15 @@
 import { createHash } from "node:crypto";
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, extname, join } from "node:path";
+import { basename, dirname, extname, join } from "node:path";
 import process from "node:process";
 import { constants, zstdCompressSync } from "node:zlib";
+import { CHUNKS_FOLDER } from "../lib/protocol/version.ts";
 import { withPdfium } from "./with-pdfium.ts";
 import { withoutAjv } from "./without-ajv.ts";
 
 // Bun's own types would clash with Deno's, which check this project.
-declare const Bun: { build(options: object): Promise<{ outputs: Blob[]; metafile: unknown }> };
+declare const Bun: { build(options: object): Promise<{ metafile: unknown }> };
 
 /** Levels of Zstandard compression. */
 const [QUICKEST, SMALLEST] = [1, 19];
@@ -35,7 +36,7 @@ export interface Machine {
   ripgrep: string;
 }
 
-async function bunBuild(metafile: string | undefined, options: object): Promise<Blob[]> {
+async function bunBuild(metafile: string | undefined, options: object): Promise<void> {
   const built = await Bun.build({
     entrypoints: ["cli/main.ts"],
     format: "esm",
@@ -45,7 +46,6 @@ async function bunBuild(metafile: string | undefined, options: object): Promise<
     ...options,
   });
   if (metafile) writeFileSync(metafile, JSON.stringify(built.metafile));
-  return built.outputs;
 }
 
 interface CompileOptions extends Output {
@@ -98,9 +98,19 @@ function stageRipgrep(source: string, folder: string, level: number): string {
   return path;
 }
 
-/** Bundles the same program for Node. Ripgrep stays a dependency, so that npm picks the binary for the machine. */
+/**
+ * Bundles the same program for Node, which parses all of a file before it runs any. So `outfile` is only the way in, and
+ * the rest lies in chunks beside it. Ripgrep stays a dependency, so that npm picks the binary for the machine.
+ */
 export async function bundle({ outfile, metafile }: Output): Promise<void> {
-  const [program] = await bunBuild(metafile, { target: "node", plugins: [withoutAjv, withPdfium({ asFile: false })] });
-  mkdirSync(dirname(outfile), { recursive: true });
-  writeFileSync(outfile, await program!.text(), { mode: 0o755 });
+  const outdir = dirname(outfile);
+  rmSync(join(outdir, CHUNKS_FOLDER), { recursive: true, force: true });
+  await bunBuild(metafile, {
+    target: "node",
+    plugins: [withoutAjv, withPdfium({ asFile: false })],
+    splitting: true,
+    outdir,
+    naming: { entry: basename(outfile), chunk: `${CHUNKS_FOLDER}/[hash].mjs` },
+  });
+  chmodSync(outfile, 0o755);
 }

@@ -1,6 +1,7 @@
 import { runtime } from "#runtime";
 import { readdirSync, readFileSync } from "node:fs";
 import { attempt, UsageError } from "../../protocol/errors.ts";
+import { CHUNKS_FOLDER } from "../../protocol/version.ts";
 import { credentialsPath } from "../../settings/credentials.ts";
 import { isFolder } from "../../workspace/path-kind.ts";
 import { pathsOf, type Place } from "../../workspace/place.ts";
@@ -32,7 +33,10 @@ export function openTerritory({ place, scratch, workspace, readable, settingsFil
   // Only writes are judged against these, so a session that only reads never looks them up.
   const project = once(() => checkoutsOf(place).map(real));
   const temp = once(() => tempFolders(place).map(real));
-  const program = once(() => runtime.selfCommand().slice(-1).map(real));
+  const program = once(() => {
+    const file = realPath(runtime.selfCommand().at(-1)!, platform);
+    return (runtime.name === "node" ? [file, join(file, "..", CHUNKS_FOLDER)] : [file]).map(real);
+  });
   const settings = once(() => [
     ...PROJECT_SETTINGS.map((name): PathPattern => patternOf([], `**/.mercury/${name}`)),
     ...[join(place.cwd, ".mercury", "settings.json"), ...settingsFiles].flatMap(bothWays),

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { chmodSync, copyFileSync, existsSync } from "node:fs";
+import { chmodSync, existsSync } from "node:fs";
 import { join } from "node:path";
 import process from "node:process";
 import { test } from "node:test";
@@ -7,6 +7,7 @@ import { possibleEditors } from "../../../lib/programs/bridge/editors.ts";
 import { VERSION } from "../../../lib/protocol/version.ts";
 import { placeOf } from "../../../lib/workspace/place.ts";
 import { runProgram } from "../../../lib/workspace/processes.ts";
+import { copyBundle } from "../../support/copy-bundle.ts";
 import { BUILDS, tempWorld } from "../../support/world.ts";
 
 // Elsewhere the search would go on to the editors that this machine really has.
@@ -15,8 +16,8 @@ const onLinux = { skip: process.platform !== "linux" };
 /** A world whose PATH holds only these scripts, and whose Mercury has an extension beside it. */
 function worldWith(editors, { hasExtension = true } = {}) {
   const world = tempWorld(hasExtension ? { "my release/mercury-vscode.vsix": "" } : { "my release/other": "" });
-  const [node, bundle] = BUILDS.node;
-  copyFileSync(bundle, world.path("my release/mercury.mjs"));
+  const [node] = BUILDS.node;
+  copyBundle(world.path("my release"));
   for (const [name, script] of Object.entries(editors)) {
     world.write(`bin/${name}`, `#!/bin/sh\nIFS='|'; echo "${name}|$*" >> "$HOME/calls"\n${script}\n`);
     chmodSync(world.path(`bin/${name}`), 0o755);

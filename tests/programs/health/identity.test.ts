@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
-import { appendFileSync, cpSync, utimesSync } from "node:fs";
+import { appendFileSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { seal } from "../../../scripts/release/seal.ts";
+import { copyBundle } from "../../support/copy-bundle.ts";
 import { bundlePayload, editJson, newKey, runIn, stampOf, TARGET } from "../../support/releases.ts";
 import { BUILDS, tempWorld } from "../../support/world.ts";
 import { rowsIn } from "./checking.ts";
@@ -46,7 +47,7 @@ test("a release's rows turn as it is installed, superseded and tampered with", a
 
 test("a source build is stale once its source changes", async () => {
   await using world = tempWorld({ "cli/main.ts": "", "lib/agent/turn.ts": "" });
-  cpSync(BUNDLE, world.path("dist/mercury.mjs"));
+  copyBundle(world.path("dist"));
   assert.equal(await statusOf(world, world.path("dist"), "build-fresh"), "ok");
   utimesSync(world.path("lib/agent/turn.ts"), new Date(), new Date(Date.now() + 60_000));
   assert.equal(await statusOf(world, world.path("dist"), "build-fresh"), "stale");
