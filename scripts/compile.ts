@@ -52,16 +52,12 @@ interface CompileOptions extends Output {
   machine?: Machine;
   /** Leaves out the parts of Bun that we never call, as a release does. */
   trim?: boolean;
-  /** How many levels of nested functions get bytecode ahead of time. All, unless given. */
-  bytecodeDepth?: number;
   /** The file that `recordStartup` wrote. */
   profile?: string;
 }
 
 /** Compiles the self-contained executable. */
-export async function compile(
-  { outfile, metafile, machine, trim, bytecodeDepth, profile }: CompileOptions,
-): Promise<void> {
+export async function compile({ outfile, metafile, machine, trim, profile }: CompileOptions): Promise<void> {
   const staging = mkdtempSync(join(tmpdir(), "mercury-build-"));
   const ripgrep = machine?.ripgrep ?? (await import("@vscode/ripgrep")).rgPath;
   try {
@@ -70,7 +66,6 @@ export async function compile(
       plugins: [withoutAjv, withPdfium({ asFile: true, small: trim })],
       splitting: true,
       bytecode: true,
-      bytecodeDepth,
       compile: {
         outfile,
         ...SEALED,

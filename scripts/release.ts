@@ -26,7 +26,7 @@ const STAGING = "dist/staging";
 const METAFILE = join(STAGING, "metafile.json");
 const PROFILE = join(STAGING, "startup.order");
 const EXTENSION = join(STAGING, EXTENSION_FILE);
-const MAX_EXECUTABLE_MB = 110;
+const MAX_EXECUTABLE_MB = 140;
 
 function fail(message: string): never {
   console.error(message);
@@ -53,24 +53,20 @@ function targetNamed(name: string): Target {
   return TARGETS.find((target) => target.name === name) ?? fail(`Cannot build "${name}": the targets are ${known}`);
 }
 
-/** Bytecode is most of what we add to Bun. Where all of it does not fit, inner functions are compiled as they run. */
-async function compileToFit(outfile: string, machine: Machine): Promise<string> {
-  for (const bytecodeDepth of [undefined, 2, 1, 0]) {
-    await compile({ outfile, metafile: METAFILE, machine, trim: true, bytecodeDepth, profile: PROFILE });
-    const megabytes = statSync(outfile).size / 1e6;
-    const caveat = bytecodeDepth === undefined
-      ? ""
-      : `, with bytecode only to depth ${bytecodeDepth}, so it starts slower`;
-    if (megabytes <= MAX_EXECUTABLE_MB) return `${megabytes.toFixed(1)} MB${caveat}`;
-  }
-  fail(`Cannot release "${outfile}": it is over the limit of ${MAX_EXECUTABLE_MB} MB`);
+/** Returns its size in megabytes. */
+async function compileWithinLimit(outfile: string, machine: Machine): Promise<number> {
+  await compile({ outfile, metafile: METAFILE, machine, trim: true, profile: PROFILE });
+  const megabytes = statSync(outfile).size / 1e6;
+  if (megabytes <= MAX_EXECUTABLE_MB) return megabytes;
+  const remedy = "find what grew, or raise the limit in scripts/release.ts";
+  fail(`Cannot release "${outfile}": its ${megabytes.toFixed(1)} MB pass the limit of ${MAX_EXECUTABLE_MB}; ${remedy}`);
 }
 
 async function releaseExecutable(target: Target, stamp: Stamp): Promise<void> {
   const folder = join(STAGING, target.name);
   const outfile = join(folder, executableName(target.platform));
   const machine = await fetchMachine(target);
-  console.log(`${target.name.padEnd(18)} ${await compileToFit(outfile, machine)}`);
+  console.log(`${target.name.padEnd(18)} ${(await compileWithinLimit(outfile, machine)).toFixed(1)} MB`);
 
   // Whatever is in the folder from here on is signed and shipped.
   copyFileSync(EXTENSION, join(folder, EXTENSION_FILE));
