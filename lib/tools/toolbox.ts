@@ -78,7 +78,8 @@ export class Toolbox {
     input: v.object({ query: v.string() }),
     effects: () => [],
     run: ({ query }) => {
-      const found = search(this.deferred, query);
+      // A model may ask by name for a tool that it has already, and must not hear that there is none.
+      const found = search(query.startsWith("select:") ? [...this.deferred, ...this.listed] : this.deferred, query);
       if (found.length === 0) {
         return fail(`No tool matches "${query}". Try other words, or use the tools that you have.`);
       }

@@ -30,6 +30,7 @@ test("deferred tools come and go without changing the list, and are found by nam
     schema: { type: "object", properties: { id: { type: "number" } }, required: ["id"] },
   });
   assert.match(await search("nothing alike"), /No tool matches/);
+  assert.match(await search("select:ToolSearch"), /"name":"ToolSearch"/);
 });
 
 test("a call through ToolCall is a call of the tool that it names", () => {
