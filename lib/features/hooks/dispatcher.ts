@@ -9,6 +9,7 @@ import { combine, EVENTS, type HookAnswer } from "./answer.ts";
 import { askModel } from "./ask-model.ts";
 import { answerToAll, likenessesFor } from "./likenesses.ts";
 import type { Hook } from "./list-hooks.ts";
+import { shellLines } from "./plain-calls.ts";
 import { type HookJob, runCommand } from "./run-command.ts";
 
 const SECONDS = { run: 600, question: 30, crewmate: 60 };
@@ -92,6 +93,9 @@ export class Dispatcher {
 
   /** A script knows only the tools that it was written for, where a model can read any call as it is. */
   async #consult(hook: Hook, fields: object, call?: ReadyCall, cut?: AbortSignal): Promise<HookAnswer> {
+    // An imported hook looks for the whole line in `command`.
+    const [line] = call && hook.entry.origin ? shellLines(call) : [];
+    if (line) fields = { ...fields, input: { ...call?.input, ...line.input } };
     const likenesses = call && hook.kind === "run" ? likenessesFor(hook, call, this.agent.toolEnv) : [];
     if (!call || likenesses.length === 0) return await this.#run(hook, this.#payload(hook.event, fields), cut);
     const actual = { tool: call.tool.name, input: call.input };

@@ -102,6 +102,25 @@ test("their exit codes and answers have the effects that they were written for",
   );
 });
 
+test("a guard on edits sees a notebook's cell, and each of several edits", () => {
+  const place = { cwd: "/p", platform: "linux", userHome: "/h" };
+  const seen = (matcher, tool, input) =>
+    theirRuns({ agent: "claude", event: "PreToolUse", matcher }, { event: "tool.before", tool, input }, place)
+      .map(({ payload }) => JSON.parse(payload)).map((each) => [each.tool_name, each.tool_input]);
+  const cell = { file_path: "a.ipynb", new_source: "1" };
+  const file_path = "/p/a.ipynb";
+  assert.deepEqual(seen("Edit|Write", "NotebookEdit", cell), [["Edit", {
+    file_path,
+    old_string: "",
+    new_string: "1",
+  }]]);
+  assert.deepEqual(seen("Edit|NotebookEdit", "NotebookEdit", cell), [
+    ["NotebookEdit", { file_path, notebook_path: file_path, new_source: "1" }],
+  ]);
+  const edits = [{ old_string: "a", new_string: "b" }, { old_string: "c", new_string: "d" }];
+  assert.deepEqual(seen("Edit", "Edit", { file_path, edits }), edits.map((edit) => ["Edit", { file_path, ...edit }]));
+});
+
 test("a guard on edits sees each file of a patch, and cannot allow the whole for one", () => {
   const patch = "*** Begin Patch\n*** Add File: a\n+new\n*** Update File: b\n@@\n-x\n+y\n*** End Patch";
   const runsOf = (origin) =>

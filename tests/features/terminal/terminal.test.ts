@@ -212,13 +212,19 @@ test("a confined shell commits and finds rg, but never writes git's settings", H
   assert.match(results[4], /no longer keeps it from changing them/);
 });
 
-test("a guard for Bash sees a line that is typed in pieces", HAS_TERMINALS, async () => {
-  await using world = tempWorld();
-  const guard = { match: "Bash", run: "grep -qF '\"command\":\"echo a | tee made\"' && exit 2; exit 0" };
-  world.settings({ events: { hooks: { "tool.before": [guard] } } });
-  const { statuses } = await turn(world, [SHELL, keys("echo a | t"), line("ee made"), STOP]);
-  assert.deepEqual([statuses, existsSync(world.path("made"))], [["ok", "ok", "refused", "ok"], false]);
-});
+for (const which of [{ match: "Bash" }, { origin: { agent: "claude", event: "PreToolUse", matcher: "Bash" } }]) {
+  test(
+    `${which.origin ? "an imported" : "a"} guard for Bash sees a line that is typed in pieces`,
+    HAS_TERMINALS,
+    async () => {
+      await using world = tempWorld();
+      const guard = { ...which, run: "grep -qF '\"command\":\"echo a | tee made\"' && exit 2; exit 0" };
+      world.settings({ events: { hooks: { "tool.before": [guard] } } });
+      const { statuses } = await turn(world, [SHELL, keys("echo a | t"), line("ee made"), STOP]);
+      assert.deepEqual([statuses, existsSync(world.path("made"))], [["ok", "ok", "refused", "ok"], false]);
+    },
+  );
+}
 
 test("a wizard that cannot open its terminal points to one", HAS_TERMINALS, async () => {
   await using world = tempWorld({ "ask.cjs": "process.stdin.setRawMode(true)" });

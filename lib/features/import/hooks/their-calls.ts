@@ -2,9 +2,9 @@
 import type { JsonObject } from "../../../protocol/messages.ts";
 import { BUILT_IN_AGENTS, theirToolNames } from "../../../settings/claude-names.ts";
 import type { HookOrigin } from "../../../settings/groups/events.ts";
-import { type FilePatch, parsePatch } from "../../../tools/files/parse-patch.ts";
 import { absolutePath } from "../../../workspace/absolute-path.ts";
 import type { Place } from "../../../workspace/place.ts";
+import { singleChanges } from "../../hooks/plain-calls.ts";
 import { GEMINI_TOOLS } from "../readers/gemini-tools.ts";
 
 type Agent = HookOrigin["agent"];
@@ -20,6 +20,7 @@ export interface TheirCall {
 /** They run a shell line too, and so a guard on Bash must see them. */
 const SHELL_LIKE = ["Monitor", "Service", "Terminal"];
 const EDITORS = ["Edit", "Write", "ApplyPatch"];
+const LIKENESSES = new Map([["ApplyPatch", ["Edit", "Write"]], ["NotebookEdit", ["Edit"]]]);
 
 export const theirAgentName = (ours: unknown) => [...BUILT_IN_AGENTS].find(([, name]) => name === ours)?.[0] ?? ours;
 
@@ -30,16 +31,8 @@ function namesOf(tool: string, agent: Agent): string[] {
 
 /** Every name that a call of this tool may be shown under. */
 export function possibleNames(tool: string, agent: Agent): string[] {
-  const likenesses = tool === "ApplyPatch" ? ["Edit", "Write"] : SHELL_LIKE.includes(tool) ? ["Bash"] : [];
+  const likenesses = LIKENESSES.get(tool) ?? (SHELL_LIKE.includes(tool) ? ["Bash"] : []);
   return [tool, ...likenesses].flatMap((each) => namesOf(each, agent));
-}
-
-function editsOf({ action, path, moveTo, hunks }: FilePatch): [string, JsonObject][] {
-  const side = (left: string) =>
-    hunks.flatMap(({ lines }) => lines.filter(({ sign }) => sign !== left).map(({ text }) => text)).join("\n");
-  if (action === "Add") return [["Write", { file_path: path, content: side("-") }]];
-  return [path, moveTo ?? []].flat()
-    .map((file_path) => ["Edit", { file_path, old_string: side("+"), new_string: side("-") }]);
 }
 
 function asPatch(tool: string, { patch, file_path, content, old_string, new_string }: JsonObject): unknown {
@@ -50,22 +43,29 @@ function asPatch(tool: string, { patch, file_path, content, old_string, new_stri
   return patch ?? `*** Begin Patch\n${body}\n*** End Patch`;
 }
 
-/** A patch is one call here, and an Edit or a Write of each file to Claude Code and Gemini CLI. */
-export function theirCalls(tool: string, given: JsonObject, agent: Agent, place: Place): TheirCall[] {
+/** A patch is one call here, and an Edit or a Write of each file to Claude Code and Gemini CLI. `fits` is the hook's matcher. */
+export function theirCalls(
+  tool: string,
+  given: JsonObject,
+  agent: Agent,
+  place: Place,
+  fits: (name: string) => boolean,
+): TheirCall[] {
   const likeness = (tool: string, input: JsonObject) => ({
-    ...theirCalls(tool, input, agent, place)[0]!,
+    ...theirCalls(tool, input, agent, place, fits)[0]!,
     isLikeness: true,
   });
   const names = namesOf(tool, agent);
+  const isKnown = tool === "NotebookEdit" ? names.some(fits) : tool === "ApplyPatch" && agent === "codex";
+  const changes = isKnown ? [] : singleChanges(tool, given);
+  if (changes.length > 0) return changes.map(({ tool, input }) => likeness(tool, input));
   if (agent === "codex" && EDITORS.includes(tool)) {
     return [{ names, input: { command: asPatch(tool, given) }, isLikeness: true }];
   }
-  if (tool === "ApplyPatch") return parsePatch(String(given.patch)).flatMap(editsOf).map((edit) => likeness(...edit));
 
   const input = { ...given };
-  for (const key of ["file_path", "notebook_path"]) {
-    if (typeof input[key] === "string") input[key] = absolutePath(input[key], place);
-  }
+  if (typeof input.file_path === "string") input.file_path = absolutePath(input.file_path, place);
+  if (tool === "NotebookEdit") input.notebook_path = input.file_path;
   if (tool === "Crewmate") input.subagent_type = theirAgentName(input.crewmate_type ?? "mercury-general");
   const runsShell = SHELL_LIKE.includes(tool) && typeof input.command === "string";
   return runsShell

@@ -138,7 +138,9 @@ export function theirRuns(origin: HookOrigin, ours: JsonObject, place: Place): T
   });
   if (typeof ours.tool !== "string") return !row.matched || fits(common[row.matched]) ? [runOf({})] : [];
 
-  return theirCalls(ours.tool, objectIn(ours.input), agent, place).filter(({ names }) => names.some(fits)).map((call) =>
+  return theirCalls(ours.tool, objectIn(ours.input), agent, place, fits).filter(({ names }) => names.some(fits)).map((
+    call,
+  ) =>
     runOf({
       tool_name: call.names[0],
       tool_input: call.input,
