@@ -3,7 +3,7 @@ import { messageOf } from "../../../lib/protocol/errors.ts";
 import { counted } from "../../../lib/protocol/words.ts";
 import { duration } from "../phrases.ts";
 import { theme } from "../theme.ts";
-import { clean, oneLine, wrapExactly } from "../widgets/layout.ts";
+import { clean, fit, oneLine, wrapExactly } from "../widgets/layout.ts";
 import { Pager } from "../widgets/pager.ts";
 import { Conversation } from "./conversation.ts";
 import type { CommandContext } from "./screen-command.ts";
@@ -11,6 +11,8 @@ import type { Task, TaskBook } from "./task-book.ts";
 
 const KINDS: Record<string, string> = { agent: "crewmate", shell: "command" };
 const FOLLOW_MS = 400;
+/** The most that a page's status and keys take of its last row. */
+const KEYS_WIDTH = 68;
 
 const statusOf = ({ state, status }: Task) => state === "ended" ? status ?? "ended" : "running";
 
@@ -59,7 +61,9 @@ async function watch(id: string, book: TaskBook, context: CommandContext): Promi
   await dialogs.custom((done) =>
     pager = new Pager({
       get title() {
-        return `${oneLine(task().description ?? id)} ${theme.muted(`· ${statusOf(task())}`)}`;
+        // The keys take the right of the row, and the status must not be what is cut.
+        const name = fit(oneLine(task().description ?? id), Math.max(12, screen.tui.terminal.columns - KEYS_WIDTH));
+        return `${name} ${theme.muted(`· ${statusOf(task())}`)}`;
       },
       get action() {
         return statusOf(task()) === "running" ? { key: "ctrl+x" as const, hint: "Ctrl+X stop", run: stop } : undefined;

@@ -9,7 +9,8 @@ export const clean = (text: string): string => plain(text).replaceAll("\t", "   
 /** Outside text as a single line. */
 export const oneLine = (text: string): string => clean(text).replace(/\s*\n\s*/g, " ").trim();
 
-export const fit = (line: string, width: number): string => truncateToWidth(line, Math.max(1, width), "…");
+export const fit = (line: string, width: number): string =>
+  visibleWidth(line) <= width ? line : truncateToWidth(line, Math.max(1, width), "…");
 
 export const wrap = (text: string, width: number): string[] => wrapTextWithAnsi(text, Math.max(1, width));
 

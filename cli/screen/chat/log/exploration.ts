@@ -65,7 +65,9 @@ export class Exploration implements Block {
 function lineOf(calls: ToolBlock[], width: number): string {
   const mark = calls.every(({ isDone }) => isDone) ? theme.success("● ") : theme.muted("○ ");
   const subjects = new Map<string, Set<string>>();
-  for (const { label, subject } of calls) subjects.set(label, (subjects.get(label) ?? new Set()).add(subject));
+  for (const { words: { label, subject } } of calls) {
+    subjects.set(label, (subjects.get(label) ?? new Set()).add(subject));
+  }
   const named = [...subjects].map(([label, all]) => `${theme.bold(label)} ${[...all].join(", ")}`);
   const [{ tool, result }] = calls as [ToolBlock];
   const summary = calls.length === 1 && result && summaryOf(tool, result);
@@ -73,7 +75,7 @@ function lineOf(calls: ToolBlock[], width: number): string {
   if (calls.length === 1 || visibleWidth(whole) <= width) return fit(whole, width);
 
   const reads = calls.filter(({ tool }) => traitsOf(tool).kind === "read");
-  const files = [...new Set(reads.map(({ subject }) => subject))];
+  const files = [...new Set(reads.map(({ words }) => words.subject))];
   const searches = calls.length - reads.length;
   const counts = [
     files.length > 0 && `${theme.bold("Read")} ${counted(files.length, "file")}`,

@@ -30,14 +30,19 @@ export class ToolBlock implements Block {
   readonly steps: string[] = [];
   /** Whether the work that it started was still going on when it returned. */
   goesOn = false;
-  readonly label: string;
-  readonly subject: string;
   #progress: string[] = [];
+  #words: ReturnType<typeof describeCall> | undefined;
 
-  constructor(readonly tool: string, readonly input: JsonObject, place: Place, label?: string) {
-    const described = describeCall(tool, input, place);
-    this.label = label ?? described.label;
-    this.subject = described.subject;
+  constructor(
+    readonly tool: string,
+    readonly input: JsonObject,
+    private readonly place: Place,
+    private readonly ownLabel?: string,
+  ) {}
+
+  /** Made on demand, since most calls of a long history are never drawn. */
+  get words(): ReturnType<typeof describeCall> {
+    return this.#words ??= describeCall(this.tool, this.input, this.place);
   }
 
   /** A diff waits for the grammars, so that it is never drawn for good without colour. */
@@ -55,7 +60,7 @@ export class ToolBlock implements Block {
     // The todo list has a place of its own.
     if (this.tool === "TodoWrite" && (result?.status ?? "ok") === "ok") return [];
     const mark = result ? MARKS[result.status](result.status === "ok" ? "● " : "✗ ") : theme.muted("○ ");
-    const title = `${theme.bold(this.label)} ${this.subject}`.trimEnd();
+    const title = `${theme.bold(this.ownLabel ?? this.words.label)} ${this.words.subject}`.trimEnd();
     const verdict = this.#verdict();
     const tail = verdict ? theme.muted(" · ") + verdict : "";
     const inner = width - BRANCH_WIDTH - 1;
