@@ -54,6 +54,8 @@ export class Chat implements View {
   readonly #commands: Commands;
   readonly #dial = new ModeDial((mode) => this.#attempt(() => this.#setMode(mode)));
   readonly #placeLine: PlaceLine;
+  /** Resolves once the session has all the lines sent so far, and the commands among them are done. */
+  #handedOver: Promise<unknown> | undefined;
   #palette = paletteKey();
   /** The user's choice. Until they make one, a list shows while some of it is left to do. */
   #showsTodos: boolean | undefined;
@@ -108,12 +110,16 @@ export class Chat implements View {
   /** Does what Enter does with this text. A prompt waits for the connection. */
   submit(text: string, priority: Priority = this.#follower.activity.isRunning ? "now" : "next"): void {
     if (text === "") return;
-    // A prompt or a command runs in the mode that was showing when it was sent.
-    const inMode = this.#dial.rest();
+    // Each line runs in the mode that was showing when it was sent, and overtakes none that was typed before it.
+    const ready = Promise.all([this.#handedOver, this.#dial.rest()]);
     const work = this.#commands.workFor(text);
-    if (work) return void this.#attempt(() => inMode.then(work).then(() => this.#followSettings()));
-    const input = { id: crypto.randomUUID(), text, priority, images: this.#composer.imagesIn(text) };
-    this.#follower.send(input, inMode.then(() => this.#follower.connected));
+    if (work) {
+      const done = this.#attempt(() => ready.then(work.run).then(() => this.#followSettings()));
+      this.#handedOver = work.holdsLaterLines ? done : ready;
+    } else {
+      const input = { id: crypto.randomUUID(), text, priority, images: this.#composer.imagesIn(text) };
+      this.#handedOver = this.#follower.send(input, ready.then(() => this.#follower.connected));
+    }
   }
 
   /** Takes out all that was typed and never reached the session. The history keeps it too. */

@@ -20,14 +20,14 @@ export class Commands {
   }
 
   /** The work that a line asks for, if it is the chat's to do. */
-  workFor(line: string): (() => Promise<void>) | undefined {
+  workFor(line: string): { run(): Promise<void>; holdsLaterLines: boolean } | undefined {
     const [, typed = "", argument = ""] = /^\/(\S+)\s*(.*)$/s.exec(line) ?? [];
     const { facts, activity } = this.follower;
     const name = commandMeant(typed, facts?.commands ?? []);
     const command = this.ofScreen.find((each) => each.name === name);
-    if (command) return () => this.#run(command, argument);
+    if (command) return { run: () => this.#run(command, argument), holdsLaterLines: true };
     const atOnce = AT_ONCE.find((each) => each === name && (activity.isRunning || name === "btw"));
-    return atOnce && (() => this.#runAtOnce(atOnce, argument));
+    return atOnce && { run: () => this.#runAtOnce(atOnce, argument), holdsLaterLines: atOnce !== "btw" };
   }
 
   lines(): string[] {

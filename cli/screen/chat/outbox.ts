@@ -11,6 +11,8 @@ export interface Outgoing {
   text: string;
   priority: Priority;
   images?: Part[];
+  /** Whether it waits behind an earlier line, so that no session has heard of it. */
+  isHeld?: boolean;
   /** Whether the session has it in its queue. */
   isQueued?: boolean;
 }
@@ -30,8 +32,10 @@ export class Outbox {
     const command = shellLineOf(text);
     const options = { id, priority };
     if (!this.waiting.includes(input)) this.waiting.push(input);
+    input.isHeld = true;
     try {
       const session = await connected;
+      input.isHeld = false;
       if (!this.waiting.includes(input)) return;
       await (command ? session.sendShell(command, options) : session.sendPrompt([textPart(text), ...images], options));
       input.isQueued = true;
@@ -71,7 +75,7 @@ export class Outbox {
   /** Takes back the latest input, and gives its text unless its turn came first. */
   async withdraw(session: MercurySession | undefined): Promise<string | undefined> {
     const last = this.waiting.at(-1);
-    if (!last || (session && !(await session.withdraw(last.id)).withdrawn)) return undefined;
+    if (!last || (session && !last.isHeld && !(await session.withdraw(last.id)).withdrawn)) return undefined;
     this.take(last.id);
     return last.text;
   }

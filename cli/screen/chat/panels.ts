@@ -68,5 +68,8 @@ export function keyLines(width: number): string[] {
   );
   const columns = Math.max(1, Math.min(3, Math.floor((width - 2) / 39)));
   const height = Math.ceil(cells.length / columns);
-  return Array.from({ length: height }, (_, row) => `  ${cells.filter((_, at) => at % height === row).join("")}`);
+  return Array.from(
+    { length: height },
+    (_, row) => `  ${cells.filter((_, at) => at % height === row).join("")}`.trimEnd(),
+  );
 }

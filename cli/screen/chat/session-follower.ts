@@ -71,9 +71,10 @@ export class SessionFollower {
     this.#endTurn();
   }
 
-  send(input: Outgoing, connected = this.connected): void {
-    this.outbox.send(connected, input).catch((error) => this.listener.bounced(input, error));
+  send(input: Outgoing, connected = this.connected): Promise<void> {
+    const sent = this.outbox.send(connected, input).catch((error) => this.listener.bounced(input, error));
     this.listener.changed();
+    return sent;
   }
 
   async replay(session: MercurySession): Promise<void> {

@@ -1,4 +1,5 @@
 // The two rows under the editor: the session's state, and where it works.
+import { visibleWidth } from "@earendil-works/pi-tui";
 import type { Facts } from "../../../lib/protocol/facts.ts";
 import type { Mode } from "../../../lib/protocol/modes.ts";
 import { counted } from "../../../lib/protocol/words.ts";
@@ -31,14 +32,16 @@ export function stateLine(facts: Facts | undefined, hint: string | undefined, wi
   const [label, style] = MODE_LOOKS[permission_mode];
   const share = Math.round(100 * usage.context.used / usage.context.window) || 0;
   const parts = [
-    theme.muted(fit(oneLine(model.effective), Math.max(12, width - 58))),
     effort_sent && theme.muted(effort_sent),
     (share >= 80 ? theme.warning : theme.muted)(`${share}% context`),
     theme.muted(costOf(usage)),
   ];
-  const right = parts.filter(Boolean).slice(width < 60 ? -2 : 0).join(theme.muted(" · "));
   const mode = (planning ? theme.special("≡ planning") + theme.muted(" · ") : "") + style(label);
   const left = hint ? theme.warning(hint) : mode + (width < 90 ? "" : theme.muted(` · ${keyName("nextMode")}`));
+  const dot = theme.muted(" · ");
+  const figures = parts.filter(Boolean).slice(width < 60 ? -2 : 0).join(dot);
+  const room = Math.max(12, width - visibleWidth(left + dot + figures) - 5);
+  const right = width < 60 ? figures : theme.muted(fit(oneLine(model.effective), room)) + dot + figures;
   return spread(`  ${left}`, right, width - 1);
 }
 

@@ -6,7 +6,7 @@ import type { Place } from "../../../../lib/workspace/place.ts";
 import { duration, tokens } from "../../phrases.ts";
 import { theme } from "../../theme.ts";
 import { fit, hang, oneLine, pad } from "../../widgets/layout.ts";
-import { branch, firstLines } from "./blocks.ts";
+import { branch } from "./blocks.ts";
 import type { Block } from "./log.ts";
 import { parseDiff } from "./parse-diff.ts";
 import { lineCounts } from "./tool-block.ts";
@@ -47,7 +47,9 @@ export class TurnSummary {
           `${pad(fit(names[index]!, column), column)}  ${verdictOn(file)}`.trimEnd()
         );
         const title = theme.muted(`  Worked for ${time} · ${tokens(usage.output_tokens)}${changed}`);
-        return [fit(title, width), ...hang(branch(), firstLines(rows, MAX_FILES, isUnfolded))];
+        const shown = isUnfolded || count <= MAX_FILES + 1 ? rows : rows.slice(0, MAX_FILES);
+        const more = count > shown.length ? [theme.muted(`… and ${counted(count - shown.length, "more file")}`)] : [];
+        return [fit(title, width), ...hang(branch(), [...shown, ...more])];
       },
     };
   }

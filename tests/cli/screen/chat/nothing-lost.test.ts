@@ -115,3 +115,19 @@ test("a mentioned file goes with the prompt and counts as read, unless a rule de
   assert.doesNotMatch(text, /not for the model/);
   assert.equal(world.read("port.txt"), "8080 </mentioned-file>");
 });
+
+test("lines typed in one burst take effect in their order, each once", async () => {
+  const settings = { memory: { enabled: false } };
+  await using world = await chatWorld([says("First answer"), says("Second answer")], { settings });
+  const { terminal, model } = world;
+  terminal.type("/effort low\rFirst\r");
+  await answered(terminal, "First answer");
+  assert.equal(model.requests[0].body.output_config.effort, "low");
+  terminal.type("/export\r/fork side\r");
+  await terminal.waitFor(/This is a copy.*❯ Ask anything.*% context/s);
+  terminal.type("/clear\rSecond\r");
+  await terminal.waitFor(/─\n❯ Second\n─.*% context/s);
+  terminal.press("enter");
+  await answered(terminal, "Second answer");
+  assert.deepEqual(model.requests[1].text.match(/"(First|First answer|Second)"/g), [`"Second"`]);
+});

@@ -137,3 +137,12 @@ test("a turn's list has what commands changed, but not what is ignored, undone o
   await terminal.exited;
   assert.deepEqual(listIn(await world.boot(["-c"], { rows: 60 }).waitFor("Nothing more")), list);
 });
+
+test("a long list of changed files says how many are left out, and the model's name takes the room there is", async () => {
+  const command = "for i in $(seq 120); do echo $i > g$i.txt; done";
+  await using world = await chatWorld([calls("Bash", { command }), says("Done")], { args: FLOW, cols: 70 });
+  await world.terminal.submit("Go");
+  const screen = await answered(world.terminal, "changed 120 files");
+  assert.match(screen, /… and 112 more files\n/);
+  assert.equal(screen.includes(` ${world.model.requests[0].body.model} · `), true);
+});
