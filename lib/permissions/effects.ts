@@ -21,6 +21,8 @@ export interface ReadEffect extends Located {
   kind: "read";
   /** `file` reads its content; `tree` the content of everything beneath it; `names` only names and sizes. */
   reach: "file" | "tree" | "names";
+  /** Whether it was found by reading code. Only deny and ask rules then apply. */
+  inferred?: boolean;
   /** For a command that picks its own files, as `git diff` does: those that it prints. Nothing, if it cannot tell. */
   prints?(): string[] | undefined;
   /** For one that prints from all over a folder: the `.env` files there. Nothing, if it cannot tell. */
@@ -131,11 +133,10 @@ export type Effect =
   | UseEffect
   | QuestionEffect;
 
-/** Whether an effect runs code that nobody has read. A trusted folder's own hooks do not keep git from its settings. */
-export function isOpaque(effect: Effect, trusted = false): boolean {
+/** Whether an effect runs code that nobody has read. So do a trusted folder's hooks, which confined code can rewrite. */
+export function isOpaque(effect: Effect): boolean {
   if (effect.kind !== "command") return effect.kind === "use" && effect.opaque === true;
-  const { opaque = false, runsFolderCode = false, needsOutside } = effect.facts ?? {};
-  return opaque || (runsFolderCode && !(trusted && needsOutside));
+  return Boolean(effect.facts?.opaque || effect.facts?.runsFolderCode);
 }
 
 export const mayStartPrograms = (effects: readonly Effect[]): boolean =>

@@ -78,11 +78,12 @@ export function needOf(tool: string, { effect, reaches }: Act, policy: Policy): 
     case "fetch":
       return effect.isOwnServer ? undefined : fetchNeed(effect, policy.mode);
     case "read":
-    case "write":
+    case "write": {
       if (isStream(reaches[0]!.location, policy.territory.platform)) return undefined;
-      return effect.kind === "read"
-        ? readNeed(tool, { effect, reaches }, policy)
-        : writeNeed({ effect, reaches }, policy);
+      if (effect.kind === "write") return writeNeed({ effect, reaches }, policy);
+      const need = readNeed(tool, { effect, reaches }, policy);
+      return effect.inferred && need?.decision !== "deny" ? undefined : need;
+    }
   }
 }
 

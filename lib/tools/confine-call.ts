@@ -10,6 +10,8 @@ import type { CallContext, ToolResult } from "./tool.ts";
 const GRANTED = "The sandbox stopped this partway, and the user now allows it outside. Nothing was run again. "
   + "Send the call again, less any step that is done and must not be repeated, and it runs unconfined.";
 
+const PLANTED = "Confined code may not give git a program to run, so what this added is switched off in";
+
 /** A comment, so that Flow's way out adds nothing to any tool's schema. */
 const ASKS_TO_LEAVE = /^\s*(#|\/\/) unconfined\b/;
 
@@ -29,33 +31,45 @@ export async function confineCall(permitted: Permitted, caller: Caller, context:
 
   const isFlows = sandbox !== toolEnv.sandbox;
   if (isFlows && ASKS_TO_LEAVE.test(String(input.command ?? input.code))) {
-    const step = await context.permitStep(input, [...effects, ...leaving(call, caller)]);
+    const step = await context.permitStep(input, [...effects, ...leaving(call)]);
     return "status" in step ? step : await tool.run(input, context);
   }
   const confinement = sandbox.forCall(effects, { sparing: isFlows, trusted: toolEnv.trustsCode });
-  const result = await tool.run(input, { ...context, confinement });
-  if (!mayStartPrograms(effects)) return result;
+  if (!mayStartPrograms(effects)) return await tool.run(input, { ...context, confinement });
+  const disarm = confinement.watchGit();
+  let ran: ToolResult, planted: string[];
+  try {
+    ran = await tool.run(input, { ...context, confinement });
+  } finally {
+    planted = disarm();
+  }
+  const result = planted.length === 0 ? ran : withNote(ran, `${PLANTED} ${planted.join(", ")}. ${confinement.advice}`);
   if (result.details?.exit_code !== undefined) confinement.release();
   const output = textOf(result.content);
   const stop = result.status !== "aborted" && confinement.stopIn(output);
   if (!stop) return result;
-  const noted = (note = "") => ({ ...result, content: [...result.content, textPart(`[${note}]`)] });
+  const noted = (note = "") => withNote(result, note);
   if (!isFlows || (result.status === "ok" && !isHiddenFailure(stop, effects))) {
     return noted(confinement.explain(output));
   }
 
-  const step = await context.permitStep(input, [...effects, ...leaving(call, caller, stop)]);
+  const step = await context.permitStep(input, [...effects, ...leaving(call, stop)]);
   if ("status" in step) return { ...noted(textOf(step.content)), status: step.status };
-  passes.set(toolEnv, new Set(opaqueCode(call, caller)));
+  passes.set(toolEnv, new Set(opaqueCode(call)));
   return { ...noted(GRANTED), status: "error" };
 }
+
+const withNote = (result: ToolResult, note: string) => ({
+  ...result,
+  content: [...result.content, textPart(`[${note}]`)],
+});
 
 function mustConfine({ call, decided }: Permitted, caller: Caller): boolean {
   const { guard, toolEnv } = caller;
   const wantsOut = call.input.unconfined === true && call.effects.some(({ kind }) => kind === "hazard");
   if (wantsOut || toolEnv.sandbox) return !wantsOut;
   if (guard.mode !== "flow" || caller.isUser) return false;
-  const code = opaqueCode(call, caller);
+  const code = opaqueCode(call);
   if (code.length === 0) return false;
   if (code.every((each) => passes.get(toolEnv)?.has(each))) return !passes.delete(toolEnv);
   if (decided.by === "operator" || decided.by === "hook") {
@@ -76,20 +90,17 @@ function isHiddenFailure({ isGitSettings, target }: Stop, effects: readonly Effe
   return target !== undefined && commands.at(-1)?.piped === true;
 }
 
-const opaqueEffects = ({ effects }: ReadyCall, { toolEnv }: Caller) =>
-  effects.filter((effect) => isOpaque(effect, toolEnv.trustsCode));
-
-const opaqueCode = (call: ReadyCall, caller: Caller) =>
-  opaqueEffects(call, caller).map((effect) =>
+const opaqueCode = (call: ReadyCall) =>
+  call.effects.filter(isOpaque).map((effect) =>
     effect.kind === "command" ? effect.text : JSON.stringify(call.input.code ?? call.input)
   );
 
 /** What running a call's opaque code outside the sandbox amounts to. */
-function leaving(call: ReadyCall, caller: Caller, stop?: Stop): Effect[] {
+function leaving(call: ReadyCall, stop?: Stop): Effect[] {
   const reason = stop
     ? `The sandbox stopped this partway, at a write to ${
       stop.target ?? (stop.isGitSettings ? "git's settings" : "a path")
     } that counts as outside the project, and a yes lets it be run again unconfined.`
     : "This runs outside the sandbox, so it may delete or overwrite a path outside the project.";
-  return opaqueEffects(call, caller).map(({ part }) => ({ kind: "hazard", hazard: "outside", reason, part }));
+  return call.effects.filter(isOpaque).map(({ part }) => ({ kind: "hazard", hazard: "outside", reason, part }));
 }

@@ -1,4 +1,5 @@
 // What Mercury is timed on alone. A feature adds its rows here, at two sizes where it has a size.
+import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { BUILDS, ROOT } from "../support/world.ts";
 import { mercury } from "./contenders.ts";
@@ -90,6 +91,27 @@ const TOOLS: Record<string, Deed> = {
     ...tool("LspRead", { operation: "findReferences", filePath: "a.php", line: 1, character: 5 }, "a.php:2"),
   },
 };
+
+/** Flow confines a program that it does not know, and Sovereign confines nothing. The home tells which happened. */
+const probes = (mode: string, sees: string): Deed => ({
+  action() {
+    const steps = numbered(50, (n) => step("Bash", { command: `./probe ${n}` }, `${n} ${sees}`));
+    const { args, ...action } = turnOf(mercury, steps);
+    return { ...action, args: args.flatMap((arg) => (arg === "--sovereign" ? ["--mode", mode] : arg)) };
+  },
+});
+
+const SANDBOX = group(
+  "sandbox",
+  {
+    setUp(world) {
+      inputs.repository(10_000)(world);
+      world.write("probe", "#!/bin/sh\n[ -w \"$HOME\" ] && echo \"$1 free\" || echo \"$1 held\"\n");
+      chmodSync(world.path("probe"), 0o755);
+    },
+  },
+  { unconfined: probes("sovereign", "free"), confined: probes("flow", "held") },
+);
 
 const HOSTS: Record<string, Deed> = {
   "runner/initialize": within({ wallMs: 30, memoryMb: 45 }, hosted("runner")),
@@ -278,6 +300,7 @@ const ON_NODE = { version: VERSION, models: MODELS, run: turn(), shell50: TOOLS.
 export const SCENARIOS: Scenario[] = [
   ...group("verb", { target: { wallMs: 50 } }, VERBS),
   ...group("tool", {}, TOOLS),
+  ...SANDBOX,
   ...group(
     "npm",
     { setUp: inputs.npmInstall, through: (world) => [BUILDS.node[0], inputs.launcherOf(world)] },

@@ -41,7 +41,15 @@ export function monitorTool(tasks: TaskList): Tool {
       const { startWatch } = await import("./jobs.ts");
       const folder = judgedIn.get(input) ?? toolEnv.shellFolder;
       const timeoutMs = input.persistent ? undefined : input.timeout;
-      const command = { dialect: BASH, text: input.command, folder, timeoutMs, confinement, keepsStderr: true };
+      const command = {
+        dialect: BASH,
+        text: input.command,
+        folder,
+        timeoutMs,
+        confinement,
+        lasting: true,
+        keepsStderr: true,
+      };
       return await startWatch(tasks, command, input.description, callId);
     },
   });

@@ -10,6 +10,8 @@ const MADE_FOR: Record<string, string> = {
   "pnpm": ".local/share/pnpm/store .local/state/pnpm",
   "yarn": ".yarn/berry",
   "bun": ".bun/install/cache",
+  "node": ".config/configstore",
+  "python3": ".config/matplotlib",
   "uv": ".local/share/uv",
   "pipenv": ".local/share/virtualenvs",
   "go": "go/pkg",
@@ -23,14 +25,17 @@ const OTHERS = `
   .composer/cache .conan2 .hex .ivy2 .konan .local/share/hatch .local/share/pdm .local/state/cabal .node-gyp
   .pnpm-store .pub-cache/hosted .pub-cache/hosted-hashes .pub-cache/_temp .rustup/downloads .rustup/tmp
   .rustup/toolchains .rustup/update-hashes .sbt/boot .stack Library/Caches Library/Developer/Xcode/DerivedData
-  Library/pnpm/store`;
+  Library/pnpm/store .matplotlib .config/astro .config/nextjs-nodejs .config/Ultralytics .config/go/telemetry
+  .config/.wrangler/logs .local/share/jupyter/runtime .keras/datasets .keras/models .nv .triton/cache`;
 
 /** Settings inside those folders, which would run code in every later build. */
-const SETTINGS = ".gradle/init.d .gradle/init.gradle .gradle/init.gradle.kts .gradle/gradle.properties";
+const SETTINGS = ".gradle/init.d .gradle/init.gradle .gradle/init.gradle.kts .gradle/gradle.properties "
+  + ".config/matplotlib/matplotlibrc .matplotlib/matplotlibrc";
 
 /** Variables that move one of the folders above. */
 const MOVED_BY: Record<string, string> = {
   ".cache": "XDG_CACHE_HOME",
+  ".config": "XDG_CONFIG_HOME",
   ".local/share": "XDG_DATA_HOME",
   ".local/state": "XDG_STATE_HOME",
   ".npm": "npm_config_cache",
@@ -42,7 +47,8 @@ const MOVED_BY: Record<string, string> = {
 };
 
 /** Variables that name a cache, a build folder or an environment of their own. */
-const VARIABLES = "PIP_CACHE_DIR UV_CACHE_DIR GOCACHE GOMODCACHE CARGO_TARGET_DIR CCACHE_DIR SCCACHE_DIR HF_HOME "
+const VARIABLES =
+  "MPLCONFIGDIR PIP_CACHE_DIR UV_CACHE_DIR GOCACHE GOMODCACHE CARGO_TARGET_DIR CCACHE_DIR SCCACHE_DIR HF_HOME "
   + "YARN_CACHE_FOLDER PLAYWRIGHT_BROWSERS_PATH VIRTUAL_ENV UV_PROJECT_ENVIRONMENT";
 
 const words = (text: string) => text.trim().split(/\s+/);

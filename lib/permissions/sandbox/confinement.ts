@@ -3,8 +3,8 @@ import type { Effect } from "../effects.ts";
 /** How one call's programs are held by the operating system. */
 export interface Confinement {
   /**
-   * The words that run `argv` confined, starting in `cwd`. A program that serves many calls, as a kernel does, is
-   * `lasting`, and can write none of `.git` unless it `usesGit`.
+   * The words that run `argv` confined, starting in `cwd`. A program that outlives its call, as a kernel or a job
+   * does, is `lasting`, and can write none of `.git` unless it `usesGit`.
    */
   confine(argv: string[], cwd: string, options?: { lasting?: boolean; usesGit?: boolean }): string[];
   /** Whether git has replaced its settings since a program that `usesGit` started, so that it could write the new file. */
@@ -15,7 +15,7 @@ export interface Confinement {
    * For a bash line that also holds commands which must stay outside: the same line with each other command confined
    * by itself, to be run with no further confinement.
    */
-  confineEach?(line: string): string | undefined;
+  confineEach?(line: string, options?: { lasting?: boolean }): string | undefined;
   /** A note for the model when output shows that the sandbox stopped something. For work that outlives its call. */
   explain(output: string): string | undefined;
 }
@@ -30,6 +30,10 @@ export interface Stop {
 
 export interface CallConfinement extends Confinement {
   stopIn(output: string): Stop | undefined;
+  /** Called before the call. What it gives is called after, and lists the files in which it switched off a program. */
+  watchGit(): () => string[];
+  /** Tells the model how to ask for more. */
+  advice: string;
   release(): void;
 }
 

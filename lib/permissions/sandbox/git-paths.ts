@@ -1,8 +1,9 @@
-import { readdirSync } from "node:fs";
+import { readdirSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { attempt } from "../../protocol/errors.ts";
 import { isFile } from "../../workspace/path-kind.ts";
 import type { Place } from "../../workspace/place.ts";
+import { checkoutsOf } from "../paths/open-territory.ts";
 import { hookFolders, repositoriesAround } from "../shell/repository.ts";
 
 export interface GitPaths {
@@ -37,4 +38,21 @@ function modulesBeneath(folder: string): string[] {
     .flatMap((path) =>
       isFile(join(path, "HEAD")) ? [path, ...modulesBeneath(join(path, "modules"))] : modulesBeneath(path)
     );
+}
+
+/** A disk hands out the number of a replaced file again. */
+function identityOf(file: string): string | undefined {
+  const stats = statSync(file, { bigint: true, throwIfNoEntry: false });
+  return stats && `${stats.ino} ${stats.birthtimeNs}`;
+}
+
+/**
+ * Gives a test of whether git has replaced its settings since now. A mount holds one file, and not the one that takes
+ * its name. Seatbelt goes by the name.
+ */
+export function watchMounts(place: Place): () => boolean {
+  if (place.platform === "darwin") return () => false;
+  const held = checkoutsOf(place).flatMap((root) => gitPathsOf(root, place).settings)
+    .map((file) => ({ file, identity: identityOf(file) })).filter(({ identity }) => identity);
+  return () => held.some(({ file, identity }) => identityOf(file) !== identity);
 }

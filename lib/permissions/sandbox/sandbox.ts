@@ -1,26 +1,28 @@
 // The operating system's confinement for shell children. It holds where no parser can see, as inside `python -c`.
 // We call the system's tools ourselves: @anthropic-ai/sandbox-runtime is built around proxies that filter the network,
 // which we leave open.
-import { existsSync, rmSync, statSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import type { Place } from "../../workspace/place.ts";
 import { realPath } from "../../workspace/real-path.ts";
 import { shellQuote } from "../../workspace/shell-quote.ts";
 import { type Effect, isOpaque } from "../effects.ts";
 import { addedFolders, checkoutsOf } from "../paths/open-territory.ts";
 import { cachesOf } from "./caches.ts";
 import type { CallConfinement, Sandbox } from "./confinement.ts";
-import { gitPathsOf } from "./git-paths.ts";
+import { isGit, onlyGitSetsGit, writtenInGit } from "./git-effects.ts";
+import { gitPathsOf, watchMounts } from "./git-paths.ts";
 import { findLauncher } from "./launcher.ts";
 import { removePlaceholder } from "./placeholders.ts";
 import { accessAt, type Allowance, holdsNoWork, type Plan, planSandbox, type SandboxOptions } from "./plan.ts";
+import { watchRepositories } from "./planted.ts";
 import { findStop } from "./stops.ts";
 
 const NOTE = "The sandbox seems to have stopped this command. It can write only the project, its worktrees, scratch, "
-  + "temp folders and package caches, and not Mercury's settings or git's hooks and config. If the task needs more, ";
+  + "temp folders and package caches, and not Mercury's settings or git's hooks and config.";
 const WAYS_OUT = {
-  sparing: "send the part that is left with the comment `# unconfined` as its first line, which asks the user.",
-  strict: "ask to run this one command unconfined.",
+  sparing:
+    "If the task needs more, send the part that is left with the comment `# unconfined` as its first line, which asks the user.",
+  strict: "If the task needs more, ask to run this one command unconfined.",
 };
 
 const SCAFFOLDS = /\b(create|init|new|clone|degit)\b/;
@@ -31,14 +33,19 @@ export function openSandbox(given: SandboxOptions): Sandbox {
   const options = { ...given, addDirs: addedFolders(given.addDirs ?? [], place) };
   const caches = cachesOf(place);
   const wordsFor = findLauncher(options);
+  const openedAt = Date.now();
   let hasLasting = false;
 
   function forCall(effects: readonly Effect[], { sparing = false, trusted = false } = {}): CallConfinement {
     const commands = effects.filter((effect) => effect.kind === "command");
-    const opaque = effects.filter((effect) => isOpaque(effect, trusted));
+    const opaque = effects.filter(isOpaque);
+    // A trusted folder's hooks do not keep git from saving its settings, as `checkout --track` must.
+    const isTrustedGit = (effect: Effect) =>
+      trusted && effect.kind === "command" && Boolean(effect.facts?.setsGit && !effect.facts.opaque);
+    const advice = WAYS_OUT[sparing ? "sparing" : "strict"];
     const allowance: Allowance = {
       opens: commands.flatMap(({ facts }) => facts?.opens ?? []),
-      setsGit: opaque.length === 0 && onlyGitSetsGit(effects),
+      setsGit: opaque.every(isTrustedGit) && onlyGitSetsGit(effects),
       scaffolds: commands.some(({ text }) => SCAFFOLDS.test(text)),
     };
     // No mount can hold a file that is not there, and this one would have git take its settings from anywhere.
@@ -46,26 +53,42 @@ export function openSandbox(given: SandboxOptions): Sandbox {
       !existsSync(file)
     );
     let drawn: Plan | undefined;
-    let held: ReturnType<typeof mountedSettings> = [];
+    let hasLapsed = () => false;
     const plan = () => drawn ??= planSandbox(options, caches, allowance);
     const stopIn = (output: string) => findStop(output, plan, place.platform);
     const mustStayOutside = (effect: Effect) => {
       if (effect.kind === "write") return accessAt(plan(), realPath(effect.path, place.platform)) !== "write";
       return effect.kind === "command" && effect.facts?.needsOutside && !opaque.includes(effect);
     };
+    const planFor = (lasting: boolean, opensGit: boolean, setsGit?: boolean) => {
+      hasLasting ||= lasting;
+      return planSandbox(options, caches, { ...allowance, setsGit, lasting: lasting && !opensGit });
+    };
     return {
       confine(argv, cwd, { lasting = false, usesGit = false } = {}) {
-        hasLasting ||= lasting;
-        const opensGit = usesGit || commands.some(({ text }) => /^git\b/.test(text));
-        drawn = planSandbox(options, caches, { ...allowance, lasting: lasting && !opensGit });
-        if (lasting && opensGit) held = mountedSettings(place);
+        const opensGit = usesGit || commands.some(isGit);
+        drawn = planFor(lasting, opensGit, allowance.setsGit);
+        if (lasting && opensGit) hasLapsed = watchMounts(place);
         return [...wordsFor(drawn, cwd), ...argv];
       },
-      hasLapsed: () => held.some(({ file, identity }) => identityOf(file) !== identity),
-      confineEach: (line) =>
-        sparing && effects.some(mustStayOutside) ? withPrefix(line, opaque, wordsFor(plan())) : undefined,
+      hasLapsed: () => hasLapsed(),
+      confineEach(line, { lasting = false } = {}) {
+        const hasSides = effects.some(mustStayOutside) || opaque.some(isTrustedGit)
+          || (lasting && commands.some(isGit));
+        if (!sparing || !hasSides) return undefined;
+        return withPrefixes(line, opaque, (each) => wordsFor(planFor(lasting, isGit(each), isTrustedGit(each))));
+      },
+      watchGit() {
+        const roots = [...new Set([...checkoutsOf(place), place.cwd])];
+        // What changes behind a mount, or in a file that the line plainly writes, is not confined code's doing.
+        const held = opaque.some(isTrustedGit) ? [] : roots.flatMap((root) => gitPathsOf(root, place).folders);
+        const exempt = [...held.filter((folder) => existsSync(folder)), ...writtenInGit(effects)];
+        const folders = [...roots, ...options.addDirs, ...options.laterDirs ?? []];
+        return watchRepositories({ folders, exempt, since: openedAt, place });
+      },
+      advice,
       stopIn,
-      explain: (output) => stopIn(output) && NOTE + WAYS_OUT[sparing ? "sparing" : "strict"],
+      explain: (output) => stopIn(output) && `${NOTE} ${advice}`,
       release() {
         for (const file of pointers) if (existsSync(file)) rmSync(file, { force: true, recursive: true });
         // `git clone` refuses a folder that holds anything.
@@ -76,33 +99,17 @@ export function openSandbox(given: SandboxOptions): Sandbox {
   return { ...forCall([]), forCall };
 }
 
-/** A disk hands out the number of a replaced file again. */
-function identityOf(file: string): string | undefined {
-  const stats = statSync(file, { bigint: true, throwIfNoEntry: false });
-  return stats && `${stats.ino} ${stats.birthtimeNs}`;
-}
-
-/** A mount holds one file, and not the one that takes its name. Seatbelt goes by the name. */
-function mountedSettings(place: Place) {
-  const files = place.platform === "darwin"
-    ? []
-    : checkoutsOf(place).flatMap((root) => gitPathsOf(root, place).settings);
-  return files.map((file) => ({ file, identity: identityOf(file) })).filter(({ identity }) => identity);
-}
-
-/** Whether a line changes git's settings, and only through commands that can name no program there. */
-function onlyGitSetsGit(effects: readonly Effect[]): boolean {
-  const setters = effects.filter((effect) => effect.kind === "command" && effect.facts?.setsGit);
-  const isBySetter = ({ part }: Effect) =>
-    setters.some((setter) => setter.part === part && setter.kind === "command" && !setter.redirected);
-  return setters.length > 0 && effects.every((effect) => effect.kind !== "write" || isBySetter(effect));
-}
-
-/** The line with these words before each of these commands. Nothing, if one of them is the shell's own work. */
-function withPrefix(line: string, commands: readonly Effect[], words: string[]): string | undefined {
-  const starts = [...new Set(commands.map((effect) => (effect.kind === "command" ? effect.facts?.at : undefined)))];
+/** The line with each of these commands after its own words. Nothing, if one of them is the shell's own work. */
+function withPrefixes(line: string, commands: Effect[], wordsFor: (command: Effect) => string[]): string | undefined {
+  const byStart = new Map(commands.map((each) => [each.kind === "command" ? each.facts?.at : undefined, each]));
+  const starts = [...byStart.keys()];
   if (!starts.every((start) => start !== undefined)) return undefined;
-  const cuts = [0, ...starts.sort((one, other) => one - other)];
-  const pieces = cuts.map((cut, index) => line.slice(cut, cuts[index + 1]));
-  return `__confined=(${words.map(shellQuote).join(" ")}); ${pieces.join("\"${__confined[@]}\" ")}`;
+  starts.sort((one, other) => one - other);
+  const prefixes = starts.map((start) => wordsFor(byStart.get(start)!).map(shellQuote).join(" "));
+  const distinct = [...new Set(prefixes)];
+  const arrays = distinct.map((words, index) => `__confined${index}=(${words}); `);
+  const pieces = starts.map((start, index) =>
+    `"\${__confined${distinct.indexOf(prefixes[index]!)}[@]}" ${line.slice(start, starts[index + 1])}`
+  );
+  return [...arrays, line.slice(0, starts[0]), ...pieces].join("");
 }

@@ -1,11 +1,11 @@
 import type { Place } from "../../workspace/place.ts";
 import type { Effect } from "../effects.ts";
 import { shellEffects } from "./effects.ts";
-import { inferredAsks } from "./inferred.ts";
+import { INLINE_CODE, inferredAsks } from "./inferred.ts";
 import { plainDeeds } from "./inline-code.ts";
 
 /** Flow's asks among what a cell's code plainly does. */
 export function cellAsks(code: string, place: Place): Effect[] {
   const effects = plainDeeds(code, place.userHome).flatMap((line) => shellEffects(line, place));
-  return inferredAsks(effects, "its code", "Eval", place.platform);
+  return inferredAsks(effects, INLINE_CODE, "Eval", place.platform);
 }

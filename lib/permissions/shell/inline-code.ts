@@ -1,7 +1,8 @@
-// What code in another language plainly does: delete or overwrite a path that it spells out, or run a shell line.
+// What code in another language plainly does: read, delete or overwrite a path that it spells out, or run a shell line.
 // It is a first look that only adds asks. What it misses, the sandbox stops.
 import { shellQuote } from "../../workspace/shell-quote.ts";
 import type { Call } from "./call.ts";
+import { INLINE_CODE } from "./inferred.ts";
 import { UNKNOWN } from "./values.ts";
 
 const STRING_OR_COMMENT =
@@ -26,7 +27,15 @@ const CALLS: [names: string, line: (first?: string, second?: string) => string |
     "(?:write|append)(?:Text)?File(?:Sync)?|createWriteStream|truncate(?:Sync)?|(?:Bun|File|IO)\\.write|file_put_contents",
     (path) => path && `: > ${shellQuote(path)}`,
   ],
-  ["open|openSync|fopen", (path, mode = "") => path && /^(mode=)?[rbt]*[wax+]/.test(mode) && `: > ${shellQuote(path)}`],
+  [
+    "open|openSync|fopen",
+    (path, mode = "") => path && `${/^(mode=)?[rbt]*[wax+]/.test(mode) ? ": >" : "cat <"} ${shellQuote(path)}`,
+  ],
+  [
+    "read(?:Text)?File(?:Sync)?|createReadStream|Bun\\.file|(?:File|IO)\\.read\\w*|file_get_contents|read_csv|read_json|"
+    + "dotenv_values|shutil\\.copy\\w*|copyFile(?:Sync)?",
+    (path) => path && `cat < ${shellQuote(path)}`,
+  ],
   [
     "shutil\\.copy\\w*|copyFile(?:Sync)?|cpSync|FileUtils\\.cp\\w*",
     (_, to) => to && `: > ${shellQuote(to)}`,
@@ -38,7 +47,8 @@ const CALLS: [names: string, line: (first?: string, second?: string) => string |
   ["system|popen|execSync|shell_exec|subprocess\\.(?:run|call|check_call|check_output|Popen)", (line) => line],
 ];
 
-const METHODS = /«(\d+)»\)?\.(unlink|rmdir|write_text|write_bytes)\(/g;
+const METHODS = /«(\d+)»\)?\.(unlink|rmdir|(?:read|write)_(?:text|bytes))\(/g;
+const METHOD_LINES: Record<string, string> = { unlink: "rm", rmdir: "rm", read: "cat <", write: ": >" };
 
 const MAX_CODE_CHARS = 50_000;
 
@@ -84,7 +94,7 @@ export function plainDeeds(code: string, home: string): string[] {
       .flatMap(([, first, second]) => line(valueOf(first), valueOf(second)) || [])
   );
   const byMethods = [...text.matchAll(METHODS)]
-    .map(([, path, method]) => `${method!.startsWith("write") ? ": >" : "rm"} ${shellQuote(strings[Number(path)]!)}`);
+    .map(([, path, method]) => `${METHOD_LINES[method!.split("_")[0]!]} ${shellQuote(strings[Number(path)]!)}`);
   return [...byCalls, ...byMethods];
 }
 
@@ -101,6 +111,6 @@ export function readInlineCode(call: Call, code: string): void {
   // Once it has changed folder, a relative path is no longer plain.
   const site = /chdir/.test(code) ? { ...call.site, folder: UNKNOWN } : call.site;
   for (const line of plainDeeds(code, call.site.findings.place.userHome)) {
-    call.site.readScript(line, site, [], "its code");
+    call.site.readScript(line, site, [], INLINE_CODE);
   }
 }

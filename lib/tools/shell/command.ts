@@ -16,6 +16,8 @@ export interface Command {
   folder: string;
   timeoutMs?: number;
   confinement: Confinement | undefined;
+  /** Whether it is meant to outlive its call. */
+  lasting?: boolean;
   reportFolder?: boolean;
   /** Whether it is known to start no `rg`, which spares it the cost of unpacking ours. */
   needsNoRipgrep?: boolean;

@@ -6,6 +6,7 @@ import { type Child, type Exit, type ProcessOptions, startProcess } from "../../
 import { Excerpt, type Excerpted } from "../excerpt.ts";
 import type { ToolEnv } from "../tool-env.ts";
 import type { CallContext, Progress } from "../tool.ts";
+import { mayStartJobs } from "./bash-script.ts";
 import { CleanStream } from "./clean-stream.ts";
 import type { Command, RunningCommand } from "./command.ts";
 import { RunFolder } from "./fold-runs.ts";
@@ -28,10 +29,11 @@ export async function startCommand(
 ): Promise<Child> {
   const { folder, timeoutMs, confinement } = command;
   const env = await programEnv(toolEnv, command);
-  const piecewise = confinement?.confineEach?.(command.text);
+  const lasting = command.lasting || mayStartJobs(command.text);
+  const piecewise = confinement?.confineEach?.(command.text, { lasting });
   const text = piecewise ?? command.text;
   const { argv, ...launch } = command.dialect.launch({ ...command, text }, env, toolEnv.place.platform);
-  const words = confinement && piecewise === undefined ? confinement.confine(argv, folder) : argv;
+  const words = confinement && piecewise === undefined ? confinement.confine(argv, folder, { lasting }) : argv;
   const child = await startProcess(words, { ...launch, ...options, cwd: folder, env, timeoutMs });
   toolEnv.adopt(child);
   return child;

@@ -124,6 +124,7 @@ async function run(shell: Shell, input: Input, context: CallContext): Promise<To
     folder,
     timeoutMs: timeoutMs && clamp(timeoutMs, 1, MAX_TIMEOUT_MS),
     confinement: context.confinement,
+    lasting: input.run_in_background,
     reportFolder: carriesFolder(shell, input),
     needsNoRipgrep: understood.has(input) && !/\brg\b/.test(input.command),
   };

@@ -217,3 +217,10 @@ test("a cell that plainly deletes outside asks before it runs", async () => {
   assert.deepEqual([statuses, isKept(world)], [["refused"], true]);
   assert.match(results[0], /^Deleting .*keep is outside the project/);
 });
+
+test("a tool's own state under ~/.config can be written, and its settings cannot", withBubblewrap, async () => {
+  await using world = tempWorld({ "../home/.config/matplotlib/matplotlibrc": "" });
+  const write = (path) => `node -e "fs.writeFileSync(process.argv[1] + '/${path}', '')" ~/.config`;
+  const paths = ["matplotlib/state", "configstore/a.json", "matplotlib/matplotlibrc", "other"];
+  assert.deepEqual((await turn(world, paths.map(write))).statuses, ["ok", "ok", "refused", "refused"]);
+});

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { shellEffects } from "../../../lib/permissions/shell/effects.ts";
+import { jsonLines } from "../../support/world.ts";
 import { guardIn } from "../guards.ts";
 import { shopProject } from "./project.ts";
 
@@ -30,4 +31,18 @@ test("what a script holds is named in the ask, and only a rule that spells the c
     "`git push` is git that publishes or rewrites history, and `npm run ship` does that in the script ship.",
   );
   assert.equal(judged(["Bash(npm run ship)"]).decision, "allow");
+});
+
+test("inline code may not read what a rule denies, and a read adds no other ask", async () => {
+  await using world = shopProject();
+  const stdin = [
+    `python3 -c "print(open('.env').read())"`,
+    `node -p "fs.readFileSync(path.join('.', '.env'), 'utf8')"`,
+    `python3 -c "from pathlib import Path; print(Path('.env').read_text())"`,
+    { tool: "Eval", input: { language: "py", code: "import os\nos.system('cat .env')" } },
+    { tool: "Eval", input: { language: "py", code: "open('/etc/hosts').read(); open('.envrc')" } },
+  ].map((call) => JSON.stringify(call.tool ? call : { tool: "Bash", input: { command: call } })).join("\n");
+  const rules = ["--block-tools", "Read(.env)", "--allowed-tools", "Eval(py)"];
+  const { stdout } = await world.mercury(["permissions", "check", ...rules, "-"], { stdin });
+  assert.deepEqual(jsonLines(stdout).map(({ decision }) => decision), ["deny", "deny", "deny", "deny", "allow"]);
 });

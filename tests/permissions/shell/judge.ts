@@ -11,15 +11,16 @@ export const effectsOf = (command: string) => shellEffects(command, place);
 export const GRADES = ["reads", "runs", "outside", "publish", "git", "privilege", "forbidden"] as const;
 
 const isIn = (path: string, folder: string) => `${path}/`.startsWith(`${folder}/`);
+const isOurs = (path: string) => isIn(path, place.cwd) || isIn(path, "/tmp");
 
 /** The gravest thing that a line does, with the project and /tmp as the only places where it may write. */
 export function gradeOf(command: string): typeof GRADES[number] {
   const effects = effectsOf(command);
   const found = effects.map((effect) => {
-    if (effect.kind === "hazard") return effect.hazard;
+    if (effect.kind === "hazard") return effect.target && isOurs(effect.target) ? "runs" : effect.hazard;
     if (effect.kind === "forbidden") return "forbidden";
     if (effect.kind === "write") {
-      return effect.how === "add" || isIn(effect.path, place.cwd) || isIn(effect.path, "/tmp") ? "runs" : "outside";
+      return effect.how === "add" || isOurs(effect.path) ? "runs" : "outside";
     }
     if (effect.kind === "read") return isIn(effect.path, place.cwd) ? "reads" : "runs";
     return effect.kind === "command" && isReadOnly([effect]) ? "reads" : "runs";

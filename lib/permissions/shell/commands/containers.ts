@@ -1,7 +1,10 @@
-// Containers and clusters. What runs inside a container stays there, so it is not judged.
+// Containers and clusters. What runs inside a container stays there, so only what it mounts is judged.
+import { realPath } from "../../../workspace/real-path.ts";
 import type { Call, Table } from "../call.ts";
 import { judgeOptions } from "../file-tool.ts";
+import { quoted } from "../findings.ts";
 import { Options } from "../options.ts";
+import { isUnknown, shown } from "../values.ts";
 import { namesRule, publisher, verbTool } from "../verb-tool.ts";
 
 function build(call: Call, rest: readonly string[]): void {
@@ -12,6 +15,30 @@ function build(call: Call, rest: readonly string[]): void {
 function run(call: Call, rest: readonly string[]): void {
   const escape = rest.find((arg) => /^--privileged(=true)?$|^(-v|--volume=)?\/:|\b(source|src)=\/(,|$)/.test(arg));
   if (escape) call.hazard("privilege", `run ${escape}`);
+  else if (!call.site.remote) { for (const source of writableMounts(rest)) judgeMount(call, source); }
+}
+
+const MOUNT_OPTIONS = "-v --volume --mount";
+
+/** Sockets, devices and download caches hold nothing that a container could lose. */
+const HOLDS_NO_WORK = /\.sock$|^\/(dev|run|var\/run)\/|\/\.(cache|npm|m2|gradle|cargo\/registry)(\/|$)|\/go\/pkg\b/;
+
+/** The host's paths that a container may write. A source that is a plain name is a volume. */
+function writableMounts(rest: readonly string[]): string[] {
+  return new Options(rest, { valued: MOUNT_OPTIONS }).values(MOUNT_OPTIONS)
+    .filter((mount) => !/[:,](ro|readonly)(=true|=1)?(,|$)/.test(mount))
+    .flatMap((mount) => /(?:^|,)(?:source|src)=([^,]+)/.exec(mount)?.[1] ?? /^(.[^:]*):/.exec(mount)?.[1] ?? [])
+    .filter((source) => /^[./]/.test(source) && !HOLDS_NO_WORK.test(source));
+}
+
+/** The sandbox does not reach into a container, so this is the only moment to ask. */
+function judgeMount(call: Call, source: string): void {
+  const { findings, part } = call.site;
+  const path = call.resolve(source);
+  if (isUnknown(path)) return call.reachesOutside(`What ${quoted(part)} mounts cannot be known`);
+  const target = realPath(shown(path), findings.place.platform);
+  const reason = `The container can write to ${target}, which is outside the project. A mount with :ro needs no yes.`;
+  findings.add({ kind: "hazard", hazard: "outside", reason, target, inferred: true, part });
 }
 
 function copy(call: Call, rest: readonly string[]): void {

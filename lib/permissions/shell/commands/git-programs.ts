@@ -1,4 +1,6 @@
 // Git is understood only as far as the repository lets it be: its settings and hooks can name any program.
+import { realPath } from "../../../workspace/real-path.ts";
+import { isOpaque } from "../../effects.ts";
 import type { Call } from "../call.ts";
 import type { Options } from "../options.ts";
 import { PROGRAM_KEYS, repositoriesAround, runsPrograms } from "../repository.ts";
@@ -39,6 +41,14 @@ function repositoryRunsPrograms(call: Call, hooks: RegExp): boolean {
     || repositoriesAround(folder, place).some((repository) => runsPrograms(repository, hooks, place));
 }
 
+/** Whether code elsewhere in the line may have rigged the repository by now. The sandbox holds only the project's own. */
+function mayBeRigged({ site: { folder, findings: { effects, place } } }: Call): boolean {
+  if (!effects.some(isOpaque)) return false;
+  const [own] = repositoriesAround(place.cwd, place);
+  // Any folder beneath the project's may have become a repository of its own.
+  return !own || ![own.top, realPath(place.cwd, place.platform)].includes(realPath(folder, place.platform));
+}
+
 /** Says which side of the sandbox a git command belongs on, and whether it may run the folder's code. */
 export function judgeGitPrograms(call: Call, globals: Options, isQuery: boolean): void {
   if (call.site.remote) return;
@@ -56,7 +66,7 @@ export function judgeGitPrograms(call: Call, globals: Options, isQuery: boolean)
 
   const staysHere = isAmong(verb, `${SETTERS} clone`) && !args.some((arg) => isAmong(arg, "update show prune -f -e"));
   const hooks = isAmong(verb, COMMITTERS) ? COMMIT_HOOKS : sets ? MOVING_HOOKS : ANY_VERB_HOOKS;
-  if (staysHere || !repositoryRunsPrograms(call, hooks)) return;
+  if (staysHere || !(repositoryRunsPrograms(call, hooks) || mayBeRigged(call))) return;
   facts.runsFolderCode = true;
   if (!sets) call.side = "inside";
 }

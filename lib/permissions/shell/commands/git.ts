@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import type { Call, Table } from "../call.ts";
 import { beneath, orHere } from "../file-tool.ts";
 import { Options } from "../options.ts";
@@ -14,6 +15,8 @@ interface Change {
   /** Reports the files that it touches and the commands that it runs. */
   touches?(call: Call, options: Options, args: readonly string[]): void;
 }
+
+const isVacant = (path: string) => isExact(path) && !existsSync(path);
 
 const always = () => "";
 const withFlag = (flags: string) => (options: Options) => flags.split(" ").find((flag) => options.has(flag));
@@ -101,6 +104,8 @@ const CHANGES: Record<string, Change> = {
     valued: "-b -B",
     touches: (call, { operands: [verb, ...paths] }) => {
       if (verb === "add") call.writes(paths.slice(0, 1), "add");
+      // A hook has it confined, and the new worktree is the project's wherever it lies.
+      if (verb === "add") call.opens(paths.slice(0, 1).map((path) => call.resolve(path)).filter(isVacant));
       if (verb === "remove" || verb === "move") call.writes(paths, "delete");
     },
   },

@@ -58,6 +58,12 @@ function judgeAwkProgram(call: Call, program: string): void {
   const valueOf = (
     operand = "",
   ) => (/^\s*"\d+"\s*$/.test(operand) ? literals[Number(operand.trim().slice(1, -1))]! : undefined);
+  // As in `print > "out/" $1`. A field could climb out of that folder, so the sandbox must hold the command.
+  const builtName = (operand = "") => {
+    const start = valueOf(/^\s*"\d+"/.exec(operand)?.[0]);
+    if (start) call.readOnly = false;
+    return start ? start + SOME_NAME : undefined;
+  };
   if (/\b(system|getline|ARGV)\b|@|(?<!\|)\|(?!\|)/.test(code)) call.readOnly = false;
   for (const [, argument] of code.matchAll(/\bsystem\s*\(([^)]*)/g)) call.runsScript(valueOf(argument) ?? UNKNOWN);
   for (const [, source] of code.matchAll(/("\d+")?\s?\|&?\s*getline/g)) {
@@ -66,7 +72,7 @@ function judgeAwkProgram(call: Call, program: string): void {
   for (const [statement] of code.matchAll(/\bprintf?\b(?:,\s*|[^;}\n])*/g)) {
     const [, operator, target] = /(>>?|(?<!\|)\|(?!\|))(.*)/s.exec(statement.replace(/\([^()]*\)/g, "_")) ?? [];
     if (operator === "|") call.runsScript(valueOf(target) ?? UNKNOWN, [], { input: { from: "pipe", text: UNKNOWN } });
-    else if (operator) call.writes([valueOf(target) ?? UNKNOWN]);
+    else if (operator) call.writes([valueOf(target) ?? builtName(target) ?? UNKNOWN]);
   }
 }
 
