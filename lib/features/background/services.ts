@@ -165,7 +165,7 @@ export class Services {
       launch: crypto.randomUUID(),
       folder: folder.path,
       argv: confinement?.confine([command, ...args], cwd, { lasting: true }) ?? [command, ...args],
-      env: { ...await programEnv(toolEnv, { folder: cwd, confinement }), ...NO_SCREEN, ...definition.env },
+      env: { ...await programEnv(toolEnv, { folder: cwd }), ...NO_SCREEN, ...definition.env },
       secrets: [...toolEnv.secrets],
     };
     const { launch } = orders;

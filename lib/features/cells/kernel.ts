@@ -47,7 +47,7 @@ export class Kernel {
     const { cwd } = toolEnv.place;
     const errors = new TextDecoder();
     const argv = [path, ...words];
-    const env = await programEnv(toolEnv, { folder: cwd, confinement });
+    const env = await programEnv(toolEnv, { folder: cwd });
     kernel.#child = await startProcess(confinement?.confine(argv, cwd, { lasting: true }) ?? argv, {
       cwd,
       env: { ...env, MERCURY_KERNEL: source, MERCURY_KERNEL_MARKER: kernel.#marker },

@@ -75,7 +75,7 @@ export class Debugger {
     const { adapter, argv } = installedAdapter(suitable, { ...place, env: toolEnv.childEnv() }, this.trusted);
     await this.close();
 
-    const env = await programEnv(toolEnv, { folder: cwd, confinement });
+    const env = await programEnv(toolEnv, { folder: cwd });
     const debuggee = this.#debuggee = new Debuggee(
       await openChannel(argv, toolEnv, { cwd, env, port: adapter.port, confinement }),
     );

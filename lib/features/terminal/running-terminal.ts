@@ -21,11 +21,8 @@ const OWN_VARIABLES = { TERM: "xterm-256color", HISTFILE: "", NODE_REPL_HISTORY:
 /** A job has the keyboard to itself. Otherwise C-c would reach the sandbox around it too, and end them both. */
 const AS_A_JOB = ["set -m; eval \"shift; $1\"; exit", "bash"];
 
-async function envOf({ toolEnv, confinement }: CallContext) {
-  const { COLUMNS: _columns, LINES: _lines, ...env } = await programEnv(toolEnv, {
-    folder: toolEnv.shellFolder,
-    confinement,
-  });
+async function envOf(toolEnv: ToolEnv) {
+  const { COLUMNS: _columns, LINES: _lines, ...env } = await programEnv(toolEnv, { folder: toolEnv.shellFolder });
   const turnedOff = PROMPTING.filter((name) => env[name] === "true" || env[name] === "0");
   const all = {
     ...env,
@@ -54,7 +51,7 @@ export class RunningTerminal {
 
   static async start(name: string, command: string, tasks: TaskList, context: CallContext): Promise<RunningTerminal> {
     const { toolEnv, confinement, callId } = context;
-    const [cwd, env] = [toolEnv.shellFolder, await envOf(context)];
+    const [cwd, env] = [toolEnv.shellFolder, await envOf(toolEnv)];
     const started = new RunningTerminal(command, toolEnv, confinement);
     const { screen } = started;
     const argv = [findBash(env, toolEnv.place.platform), "--norc", "-c", ...confinement ? AS_A_JOB : [], command];

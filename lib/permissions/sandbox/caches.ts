@@ -25,12 +25,12 @@ const OTHERS = `
   .composer/cache .conan2 .hex .ivy2 .konan .local/share/hatch .local/share/pdm .local/state/cabal .node-gyp
   .pnpm-store .pub-cache/hosted .pub-cache/hosted-hashes .pub-cache/_temp .rustup/downloads .rustup/tmp
   .rustup/toolchains .rustup/update-hashes .sbt/boot .stack Library/Caches Library/Developer/Xcode/DerivedData
-  Library/pnpm/store .matplotlib .config/astro .config/nextjs-nodejs .config/Ultralytics .config/go/telemetry
+  Library/pnpm/store .config/astro .config/nextjs-nodejs .config/Ultralytics .config/go/telemetry
   .config/.wrangler/logs .local/share/jupyter/runtime .keras/datasets .keras/models .nv .triton/cache`;
 
 /** Settings inside those folders, which would run code in every later build. */
 const SETTINGS = ".gradle/init.d .gradle/init.gradle .gradle/init.gradle.kts .gradle/gradle.properties "
-  + ".config/matplotlib/matplotlibrc .matplotlib/matplotlibrc";
+  + ".config/matplotlib/matplotlibrc";
 
 /** Variables that move one of the folders above. */
 const MOVED_BY: Record<string, string> = {
@@ -63,7 +63,8 @@ export interface Caches {
 export function cachesOf(place: Place): Caches {
   const { env, userHome } = place;
   const absolute = (variable: string) => env[variable]?.split(":").find((path) => path.startsWith("/"));
-  const located = (name: string) => {
+  const located = (given: string) => {
+    const name = place.platform === "darwin" ? given.replace(".config/matplotlib", ".matplotlib") : given;
     const [usual, variable] = Object.entries(MOVED_BY).find(([top]) => `${name}/`.startsWith(`${top}/`)) ?? [];
     const moved = variable && absolute(variable);
     return moved ? join(moved, name.slice(usual!.length)) : join(userHome, name);

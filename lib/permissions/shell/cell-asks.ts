@@ -1,7 +1,7 @@
 import type { Place } from "../../workspace/place.ts";
 import type { Effect } from "../effects.ts";
 import { shellEffects } from "./effects.ts";
-import { INLINE_CODE, inferredAsks } from "./inferred.ts";
+import { inferredAsks, INLINE_CODE } from "./inferred.ts";
 import { plainDeeds } from "./inline-code.ts";
 
 /** Flow's asks among what a cell's code plainly does. */

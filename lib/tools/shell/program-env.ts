@@ -1,4 +1,3 @@
-import { join } from "node:path";
 import type { Env } from "../../workspace/place.ts";
 import type { ToolEnv } from "../tool-env.ts";
 import { shellEnv } from "./bash-script.ts";
@@ -7,13 +6,11 @@ import type { Command } from "./command.ts";
 /** The environment of a program that the model starts: a command, a service, a terminal or a cell. */
 export async function programEnv(
   toolEnv: ToolEnv,
-  { folder, confinement, needsNoRipgrep }: Pick<Command, "folder" | "confinement" | "needsNoRipgrep">,
+  { folder, needsNoRipgrep }: Pick<Command, "folder" | "needsNoRipgrep">,
 ): Promise<Env> {
   const env = {
     // Into a pipe, Python holds back all that it prints until it ends.
     PYTHONUNBUFFERED: "1",
-    // matplotlib complains at length when it cannot write in the home folder, and a notebook would save that.
-    ...confinement && { MPLCONFIGDIR: join(toolEnv.scratch, "matplotlib") },
     ...shellEnv(toolEnv.childEnv(), folder),
   };
   return needsNoRipgrep ? env : await (await import("./with-ripgrep.ts")).withRipgrep(env, toolEnv.place);
