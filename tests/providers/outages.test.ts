@@ -80,7 +80,11 @@ test("a server that is no model is not waited for as if it were down", async () 
   const cases = [
     [() => Response.json({ status: "ok" }), /completions answers with something that is not a model's reply/, 0],
     [() => new Response("It works"), /completions answers with something that is not a model's reply/, 0],
-    [() => new Response("Not Found", { status: 404 }), /nothing at this address \(HTTP 404\): http:.*completions/, 0],
+    [
+      () => new Response("<html>Not Found</html>", { status: 404 }),
+      /nothing at this address \(HTTP 404\): http:.*completions/,
+      0,
+    ],
     [() => Response.json({ error: "Unexpected endpoint or method" }), /Unexpected endpoint/, 4000],
   ];
   for (const [answer, message, waited] of cases) {

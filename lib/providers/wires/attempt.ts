@@ -8,7 +8,7 @@ import type { ReplyListener } from "../model.ts";
 import { shownAddress, urlAt } from "../url-at.ts";
 import type { Codec } from "./codec.ts";
 import type { Draft } from "./draft.ts";
-import { Fault, faultOf } from "./fault.ts";
+import { ErrorInStream, Fault } from "./fault.ts";
 import { IdleWatch } from "./idle-watch.ts";
 import { streamReader } from "./stream-reader.ts";
 
@@ -57,13 +57,13 @@ async function post({ endpoint, env, codec, headers: given, body }: Attempt, sig
   answered.add(url.origin);
   if (response.ok) return response;
   const text = await response.text().catch(() => "");
+  const { faultOf } = await import("./fault-of.ts");
   const location = response.headers.get("location");
   if (location) {
     throw faultOf(`it redirects to ${shownAddress(location)}; if you trust that address, use it instead`, response);
   }
   const fault = faultOf(text, response);
-  const isAboutModel = /model|deployment/i.test(text) || text.includes(endpoint.wireId);
-  if (fault.reason !== "model" || response.status !== 404 || isAboutModel) throw fault;
+  if (fault.reason !== "model" || response.status !== 404 || /model|deployment/i.test(text)) throw fault;
   throw new Fault("no_such_path", `${shownAddress(url.href)}: ${fault.message}`, fault.details);
 }
 
@@ -112,12 +112,13 @@ export async function attempt(call: Attempt): Promise<void> {
     signal.throwIfAborted();
     response = await post(call, connection.signal);
     await receive(response, call, watch);
-  } catch (error) {
+  } catch (thrown) {
     if (connection.signal.aborted) {
       const reason = watch.limitMs === endpoint.idleTimeoutMs ? "idle_timeout" : "late";
       throw new Fault(reason, `nothing came for ${watch.limitMs / 1000} s`);
     }
     hangUp();
+    const error = thrown instanceof ErrorInStream ? (await import("./fault-of.ts")).faultOf(thrown.message) : thrown;
     if (error instanceof Fault && willRecur(error, endpoint, response)) {
       throw new Fault("server", error.message, { ...error.details, isBrief: true });
     }

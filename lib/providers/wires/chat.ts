@@ -2,7 +2,7 @@ import type * as OpenAI from "openai/resources/chat/completions";
 import { type Block, type Part, textOf, textPart, type ToolSpec } from "../../protocol/messages.ts";
 import type { Endpoint } from "../endpoint.ts";
 import { chatReader, type Chunk } from "./chat-reader.ts";
-import { type Codec, dataUrl, joined, snappedEffort, unlessEmpty, wellFormedJson, withCacheMark } from "./codec.ts";
+import { CACHE_MARK, type Codec, dataUrl, joined, snappedEffort, unlessEmpty, wellFormedJson } from "./codec.ts";
 
 type ChatMessage = OpenAI.ChatCompletionMessageParam;
 
@@ -33,14 +33,6 @@ function replayedReasoning(blocks: Block[], { quirks, without }: Endpoint): obje
   return { content: [{ type: "thinking", thinking: [textPart(text)] }, ...said ? [textPart(said)] : []] };
 }
 
-/** Routers pass this mark on to Claude, which caches nothing without it. */
-const marked = (message: { content: string | object[] }) => (
-  {
-    ...message,
-    content: withCacheMark(typeof message.content === "string" ? [textPart(message.content)] : message.content),
-  }
-);
-
 function encodeAssistant(blocks: Block[], endpoint: Endpoint): ChatMessage {
   const calls = blocks.filter((block) => block.type === "tool_call").map(({ id, name, input, opaque }) => (
     {
@@ -61,7 +53,10 @@ function encodeAssistant(blocks: Block[], endpoint: Endpoint): ChatMessage {
 /** Chat completions, with the endpoint's quirks. */
 export function chat(endpoint: Endpoint): Codec<Chunk> {
   const { quirks } = endpoint;
+  // Routers pass the mark on to Claude, which caches nothing without it. Only a block can carry one.
   const marksCache = endpoint.promptCaching && /claude|anthropic\//i.test(endpoint.wireId);
+  const markable = <Content>(content: Content | string) =>
+    marksCache && typeof content === "string" ? [textPart(content)] : content;
   return {
     path: "/chat/completions",
     framing: "events",
@@ -69,7 +64,7 @@ export function chat(endpoint: Endpoint): Codec<Chunk> {
 
     body({ system, tools, effort: wanted, sessionId }): OpenAI.ChatCompletionCreateParamsStreaming {
       const effort = snappedEffort(endpoint, wanted);
-      const brief = { role: "system", content: system } as const;
+      const content = marksCache ? [{ ...textPart(system), ...CACHE_MARK }] : system;
       return {
         model: endpoint.wireId,
         stream: true,
@@ -78,20 +73,24 @@ export function chat(endpoint: Endpoint): Codec<Chunk> {
         ...(quirks.effort ? quirks.effort(effort) : { reasoning_effort: effort }),
         ...quirks.body?.(sessionId),
         tools: functionTools(tools),
-        messages: system ? [marksCache ? marked(brief) as ChatMessage : brief] : [],
+        messages: system ? [{ role: "system", content }] : [],
       };
     },
     forbidTools: { tool_choice: "none" } satisfies Partial<OpenAI.ChatCompletionCreateParams>,
 
     user(parts, after): ChatMessage[] {
-      const message = { role: "user", content: encodeParts(parts) } as const;
+      const message = { role: "user", content: markable(encodeParts(parts)) } as const;
       // The template that wants short ids, Mistral's, also wants the assistant to speak after a tool has.
       return quirks.shortCallIds && after === "tool" ? [{ role: "assistant", content: "Noted." }, message] : [message];
     },
     assistant: (blocks) => [encodeAssistant(blocks, endpoint)],
     results: (results): ChatMessage[] =>
-      results.map(({ callId, content }) => ({ role: "tool", tool_call_id: callId, content: textOf(content) })),
-    marked: marksCache ? marked : undefined,
+      results.map(({ callId, content }) => ({
+        role: "tool",
+        tool_call_id: callId,
+        content: markable(textOf(content)),
+      })),
+    marksCache,
     reader: chatReader,
   };
 }

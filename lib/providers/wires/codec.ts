@@ -32,8 +32,8 @@ export interface Codec<Event = never> {
   assistant(blocks: Block[]): object[];
   /** The results of one reply's calls. */
   results(results: ToolMessage[]): object[];
-  /** The request's last item, marked so that the provider caches everything up to it. */
-  marked?(item: object): object;
+  /** Whether the last block of the last item asks for everything up to it to be cached. Items then end in blocks. */
+  marksCache?: boolean;
 
   /** Returns a function that writes each event of one stream into the draft. */
   reader(draft: Draft): (event: Event) => void;
@@ -76,6 +76,5 @@ export const unlessEmpty = <Item>(items: Item[]): Item[] | undefined => (items.l
 export const joined = (blocks: Block[], type: "text" | "reasoning"): string =>
   blocks.flatMap((block) => (block.type === type ? block.text : [])).join("\n\n");
 
-/** Content whose last block asks Claude to cache everything up to it. */
-export const withCacheMark = (blocks: object[]): object[] =>
-  blocks.with(-1, { ...blocks.at(-1), cache_control: { type: "ephemeral" } });
+/** What a block carries to ask Claude to cache everything up to it. */
+export const CACHE_MARK = { cache_control: { type: "ephemeral" } } as const;

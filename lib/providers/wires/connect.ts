@@ -1,4 +1,5 @@
 // A model call from end to end: encode, send, read, and try again.
+import { UsageError } from "../../protocol/errors.ts";
 import { type Message, textPart } from "../../protocol/messages.ts";
 import { untilAborted } from "../../protocol/waiting.ts";
 import type { Env } from "../../workspace/place.ts";
@@ -10,7 +11,16 @@ import type { Draft } from "./draft.ts";
 import { Fault } from "./fault.ts";
 import { conceded, type Line, lineTo } from "./line.ts";
 import { RequestBody } from "./request-body.ts";
-import { giveUp, patienceIn, Retries } from "./retries.ts";
+import type { Retries } from "./retries.ts";
+
+const PATIENCE_S = 600;
+
+/** How long an outage is waited out. */
+function patienceIn({ MERCURY_RETRY_SECONDS: given }: Env): number {
+  const seconds = given?.trim() || String(PATIENCE_S);
+  if (/^\d{1,6}$/.test(seconds)) return Number(seconds) * 1000;
+  throw new UsageError(`Cannot use MERCURY_RETRY_SECONDS="${given}": give a whole number, of six digits at most`);
+}
 
 /** Nearly every reply shows at a glance that it needs no mending, and then none of that is loaded. */
 async function mended(draft: Draft, request: ModelRequest): Promise<Reply> {
@@ -68,7 +78,7 @@ export function connect(first: Endpoint, env: Env, wait = pauseIn(env)): Model["
 
   return async (request, listener) => {
     const { signal, sessionId } = request;
-    const retries = new Retries(Math.min(patienceMs, request.patienceMs ?? Infinity));
+    let retries: Retries | undefined;
     let line = await (usual ??= lineTo(first));
     let body = line.idleBodies.pop();
     let fault: Fault | undefined;
@@ -107,6 +117,8 @@ export function connect(first: Endpoint, env: Env, wait = pauseIn(env)): Model["
           if (fault.reason === "cut") soFar = draft.resumable;
           if (fault.reason === "stale_signature") encoder.dropSignatures();
           if (fault.reason === "rate_limit" || fault.reason === "spent") listener.status?.(limitRow(fault));
+          const { giveUp, Retries } = await import("./retries.ts");
+          retries ??= new Retries(Math.min(patienceMs, request.patienceMs ?? Infinity));
           const retry = retries.next(fault);
           if (!retry) throw await giveUp(blamingPictures(fault, request), endpoint, headers, retries.ranOut);
           listener.status?.(retry);

@@ -3,7 +3,7 @@ import type { Block, JsonObject, Part, ToolMessage } from "../../protocol/messag
 import type { Effort } from "../../protocol/modes.ts";
 import type { Stop } from "../../protocol/rows.ts";
 import type { Endpoint } from "../endpoint.ts";
-import { type Codec, snappedEffort, THINKING_BUDGETS, unlessEmpty, withCacheMark } from "./codec.ts";
+import { CACHE_MARK, type Codec, snappedEffort, THINKING_BUDGETS, unlessEmpty } from "./codec.ts";
 import type { Draft, OpenBlock } from "./draft.ts";
 import { oddStop } from "./fault.ts";
 
@@ -116,7 +116,7 @@ function reader(draft: Draft) {
 /** Anthropic Messages. */
 export function messages(endpoint: Endpoint): Codec<Anthropic.RawMessageStreamEvent> {
   const max_tokens = endpoint.maxOutputTokens ?? DEFAULT_MAX_TOKENS;
-  const cache_control = endpoint.promptCaching ? { type: "ephemeral" } as const : undefined;
+  const cache_control = endpoint.promptCaching ? CACHE_MARK.cache_control : undefined;
   // Otherwise a long argument is held back until it is whole, and the wait looks like a dead stream.
   const isEager = (schema: JsonObject) => !endpoint.without?.includes("eager_input") && mayBeLong(schema);
   return {
@@ -153,7 +153,7 @@ export function messages(endpoint: Endpoint): Codec<Anthropic.RawMessageStreamEv
     assistant: (blocks) => [{ role: "assistant", content: blocks.flatMap(encodeBlock) }],
     results: (results): Anthropic.MessageParam[] => [{ role: "user", content: results.map(encodeResult) }],
     // A mark at the top of the request would do, but Bedrock, Vertex and their gateways refuse it.
-    marked: cache_control && ((item: { content: object[] }) => ({ ...item, content: withCacheMark(item.content) })),
+    marksCache: endpoint.promptCaching,
     reader,
   };
 }

@@ -1,12 +1,16 @@
 import type { Message } from "../../protocol/messages.ts";
 import type { Endpoint } from "../endpoint.ts";
 import type { ModelRequest } from "../model.ts";
-import { type Codec, type Preamble, wellFormedJson } from "./codec.ts";
+import { CACHE_MARK, type Codec, type Preamble, wellFormedJson } from "./codec.ts";
 import { History } from "./history.ts";
 import { portableTool } from "./portable-tool.ts";
 
 const OPEN_BRACKET = 0x5b;
 const encoder = new TextEncoder();
+
+/** How an item that ends in a list of blocks ends, without and with the cache's mark. */
+const PLAIN_END = "}]}";
+const MARKED_END = `,${JSON.stringify(CACHE_MARK).slice(1)}]}`;
 
 const startsWith = <Item>(list: readonly Item[], start: readonly Item[]) =>
   start.length <= list.length && start.every((item, index) => item === list[index]);
@@ -19,8 +23,8 @@ export class RequestBody {
   #preamble?: Preamble;
   #messages: Message[] = [];
   #history?: History;
-  /** An item that is written anew for each request, since it carries the cache's mark only while it is the last. */
-  #last?: object;
+  /** Whether the last item's end is left out of the kept bytes, since it has the mark only while it is the last. */
+  #isOpen = false;
 
   /** `unsigned` gathers the messages whose signatures the provider no longer accepts. */
   constructor(private codec: Codec, private endpoint: Endpoint, private unsigned = new WeakSet<Message>()) {}
@@ -32,15 +36,17 @@ export class RequestBody {
     this.#history = undefined;
     const added = request.messages.slice(this.#messages.length);
     for (const item of history.items(added)) {
-      const settled = this.codec.marked ? this.#last : item;
-      if (settled) this.#length = this.#write(this.#itemText(settled));
-      if (this.codec.marked) this.#last = item;
+      if (this.#isOpen) this.#length = this.#write(PLAIN_END);
+      if (this.#bytes[this.#length - 1] !== OPEN_BRACKET) this.#length = this.#write(",");
+      const text = wellFormedJson(item);
+      this.#isOpen = Boolean(this.codec.marksCache) && text.endsWith(PLAIN_END);
+      this.#length = this.#write(text) - (this.#isOpen ? PLAIN_END.length : 0);
     }
     for (const message of added) this.#messages.push(message);
     this.#history = history;
     const forbidding = request.forbidTools && request.tools.length > 0 && this.codec.forbidTools;
-    const last = this.#last ? this.#itemText(this.codec.marked!(this.#last)) : "";
-    const end = this.#write(last + (forbidding ? `],${JSON.stringify(forbidding).slice(1)}` : "]}"));
+    const closing = forbidding ? `],${JSON.stringify(forbidding).slice(1)}` : "]}";
+    const end = this.#write(this.#isOpen ? MARKED_END + closing : closing);
     return this.#bytes.subarray(0, end);
   }
 
@@ -55,10 +61,6 @@ export class RequestBody {
     this.#history = undefined;
   }
 
-  #itemText(item: object): string {
-    return (this.#bytes[this.#length - 1] === OPEN_BRACKET ? "" : ",") + wellFormedJson(item);
-  }
-
   #isExtendedBy({ system, tools, effort, sessionId, messages }: ModelRequest): boolean {
     const last = this.#preamble;
     if (last?.system !== system || last.effort !== effort || last.sessionId !== sessionId) return false;
@@ -71,7 +73,7 @@ export class RequestBody {
   #restart({ system, tools, effort, sessionId }: ModelRequest): History {
     this.#preamble = { system, tools: [...tools], effort, sessionId };
     this.#messages = [];
-    this.#last = undefined;
+    this.#isOpen = false;
     this.#length = 0;
     const body = this.codec.body({ ...this.#preamble, tools: tools.map(portableTool) });
     this.#length = this.#write(wellFormedJson(body).slice(0, -"]}".length));

@@ -3,7 +3,7 @@ import { type Block, type Part, textOf, type ToolMessage } from "../../protocol/
 import type { Endpoint } from "../endpoint.ts";
 import { type Codec, dataUrl, snappedEffort, unlessEmpty, wellFormedJson } from "./codec.ts";
 import type { Draft, OpenBlock } from "./draft.ts";
-import { faultOf, oddStop } from "./fault.ts";
+import { ErrorInStream, oddStop } from "./fault.ts";
 
 function encodePart(part: Part): OpenAI.ResponseInputText | OpenAI.ResponseInputImage {
   if (part.type === "text") return { type: "input_text", text: part.text };
@@ -95,7 +95,7 @@ function reader(draft: Draft) {
       case "response.incomplete":
         return finish(event.response);
       case "response.failed":
-        throw faultOf(JSON.stringify(event.response.error ?? { message: "the response failed" }));
+        throw new ErrorInStream(JSON.stringify(event.response.error ?? { message: "the response failed" }));
     }
   };
 }

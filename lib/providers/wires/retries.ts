@@ -1,8 +1,7 @@
 // Which faults are tried again, after how long, and what is said when they are not.
-import { type ErrorClass, UsageError } from "../../protocol/errors.ts";
+import type { ErrorClass } from "../../protocol/errors.ts";
 import { plain } from "../../protocol/plain.ts";
 import type { BodyOf } from "../../protocol/rows.ts";
-import type { Env } from "../../workspace/place.ts";
 import type { Endpoint } from "../endpoint.ts";
 import { type Outage, ProviderError } from "../provider-error.ts";
 import type { Cause, Fault } from "./fault.ts";
@@ -74,20 +73,12 @@ const POLICIES: Record<Cause, Policy> = {
   invalid_request: { kind: "invalid_request", what: "rejected the request" },
 };
 
-const PATIENCE_S = 600;
 const BRIEF_WAITS_MS = [500, 1000, 1000, 1500];
 /** Up to this many times, a provider is believed when it says that a shorter wait than ours will do. */
 const TRUSTED_WAITS = 5;
 const LONGEST_MESSAGE = 600;
 
 const backoffMs = (retries: number) => Math.min(2 ** retries, 30) * 1000;
-
-/** How long an outage is waited out. */
-export function patienceIn({ MERCURY_RETRY_SECONDS: given }: Env): number {
-  const seconds = given?.trim() || String(PATIENCE_S);
-  if (/^\d{1,6}$/.test(seconds)) return Number(seconds) * 1000;
-  throw new UsageError(`Cannot use MERCURY_RETRY_SECONDS="${given}": give a whole number, of six digits at most`);
-}
 
 type Retry = BodyOf<"wait"> & { delay_ms: number };
 

@@ -1,7 +1,7 @@
 import { createParser } from "eventsource-parser";
 import type { Codec } from "./codec.ts";
 import type { Draft } from "./draft.ts";
-import { Fault, faultOf, isErrorEvent } from "./fault.ts";
+import { ErrorInStream, Fault } from "./fault.ts";
 
 /** Takes the text of a response as it comes, then `undefined` at its end. */
 type Feed = (text: string | undefined) => void;
@@ -44,7 +44,8 @@ export function streamReader(codec: Codec, draft: Draft, contentType: string): (
       if (data.startsWith("{")) throw new Fault("cut", "an event was not whole");
     }
     if (typeof event !== "object" || event === null) return;
-    if (isErrorEvent(event)) throw faultOf(data);
+    // Each wire has its own shape for an error.
+    if (event.error || event.type === "error" || event.base_resp?.status_code) throw new ErrorInStream(data);
     try {
       read(event as never);
     } catch (error) {

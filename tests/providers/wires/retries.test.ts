@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { faultOf } from "../../../lib/providers/wires/fault.ts";
+import { faultOf } from "../../../lib/providers/wires/fault-of.ts";
 import { calls, fails, replies, says, scriptedModel, stalls, thinks } from "../../../lib/testing/scripted-model.ts";
 import { caller, events, resultsFor, shown, user } from "../../support/wires.ts";
 
