@@ -41,3 +41,16 @@ export function nestsTooDeeply(command: string): boolean {
   }
   return false;
 }
+
+/** Bash takes 16 on a line. The rest is room for lines of code that shift bits, which this count cannot tell apart. */
+export const MAX_HEREDOCS = 2000;
+
+/** Whether one line opens too many here-documents: for each, the parser goes through all whose text is still to come. */
+export function opensTooManyHeredocs(script: string): boolean {
+  let count = 0;
+  for (const [mark] of script.matchAll(/\\[^]|<<+|\n/g)) {
+    if (mark === "\n") count = 0;
+    else if (mark === "<<" && ++count > MAX_HEREDOCS) return true;
+  }
+  return false;
+}

@@ -3,6 +3,7 @@ import { forEachChild, parse } from "unbash";
 import { attempt } from "../../../protocol/errors.ts";
 import { type Input, NO_INPUT } from "../call.ts";
 import { Findings, quoted } from "../findings.ts";
+import { MAX_HEREDOCS, opensTooManyHeredocs } from "../nesting.ts";
 import { isExact, isUnknown, OWN_PROCESS, shown, UNKNOWN } from "../values.ts";
 import { exitsOnError } from "./builtins.ts";
 import { Expansion } from "./expansion.ts";
@@ -63,6 +64,11 @@ export class Walk implements Walker {
     // Unknown text may close a quote and go on to anything; what is known of it is still judged.
     if (isUnknown(script)) this.findings.hazard("outside", `What ${quoted(part)} runs cannot be known`, shown(part));
     if (script === UNKNOWN) return either([{ ...scope, sourced: true }]);
+    if (opensTooManyHeredocs(script)) {
+      const reason = `A line opens more than ${MAX_HEREDOCS} here-documents, which is always refused. Split it up.`;
+      this.findings.add({ kind: "forbidden", reason });
+      return either([scope]);
+    }
     const source = script.replaceAll(UNKNOWN, "${_}");
     return this.#script(parse(source), scope, { ...frame, source });
   }
