@@ -1,10 +1,9 @@
 import { resolve } from "node:path";
 import process from "node:process";
 import { isatty } from "node:tty";
-import { imageLines } from "../../lib/programs/image/image-lines.ts";
+import { fileLines } from "../../lib/programs/image/file-lines.ts";
 import { has256ColorsOnly, IMAGE_PROTOCOLS, imageProtocolOf } from "../../lib/programs/image/protocol.ts";
 import type { Size } from "../../lib/workspace/images/formats.ts";
-import { openImage } from "../../lib/workspace/images/open-image.ts";
 import { type Launch, Option, type Verb } from "../command.ts";
 import { wholeNumber } from "../flag-values.ts";
 import { stdout } from "../output.ts";
@@ -19,10 +18,9 @@ export default function image(verb: Verb, { place }: Launch): void {
     )
     .option("--cols <n>", "the most columns to take", wholeNumber, 76)
     .action(async (file, options) => {
-      const picture = openImage(resolve(place.cwd, file));
       const terminal = isatty(1) ? process.stdout : undefined;
       const protocol = options.protocol ?? (terminal ? imageProtocolOf(place.env) : "cells");
-      const lines = imageLines(picture, {
+      const lines = await fileLines(resolve(place.cwd, file), {
         protocol,
         columns: Math.min(options.cols, terminal?.columns || Infinity),
         // One row is left for the prompt.

@@ -32,12 +32,14 @@ function bandAt({ width, height, data }: Bitmap, top: number): Map<number, Uint8
       const at = (y * width + x) * 4;
       if (data[at + 3]! < 128) continue;
       const nudge = (DITHER[(y % 4) * 4 + x % 4]! + 0.5) / DITHER.length;
-      const color = LEVELS.reduce(
-        (index, levels, channel) => index * levels + Math.floor(data[at + channel]! * (levels - 1) / 255 + nudge),
-        0,
-      );
-      if (!band.has(color)) band.set(color, new Uint8Array(width).fill(EMPTY_SIXEL));
-      band.get(color)![x]! += 1 << (y - top);
+      let color = 0;
+      for (let channel = 0; channel < 3; channel++) {
+        const levels = LEVELS[channel]!;
+        color = color * levels + Math.floor(data[at + channel]! * (levels - 1) / 255 + nudge);
+      }
+      let columns = band.get(color);
+      if (!columns) band.set(color, columns = new Uint8Array(width).fill(EMPTY_SIXEL));
+      columns[x]! += 1 << (y - top);
     }
   }
   return band;

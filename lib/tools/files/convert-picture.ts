@@ -11,7 +11,7 @@ import { MAX_SIDE, pictureParts } from "./read-image.ts";
 /** Read for a picture in a format that providers do not take. */
 export async function convertPicture(path: string, format: string, toolEnv: ToolEnv): Promise<ToolResult> {
   const bytes = attempt(() => readImageFile(path));
-  const png = bytes && await convertImage(bytes, MAX_SIDE, MAX_PIXELS);
+  const png = bytes && await convertImage(bytes, { width: MAX_SIDE, height: MAX_SIDE }, MAX_PIXELS);
   if (!png) {
     const remedy = "Convert it to a PNG with a command such as magick, sips or ffmpeg, and read that.";
     throw cannot("show the image", path, `its format, ${format}, cannot be decoded here. ${remedy}`, toolEnv);

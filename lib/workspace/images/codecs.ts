@@ -54,13 +54,18 @@ export function readImageFile(path: string): Buffer {
 
 /** Checks the size in the header, then decodes. A format that we know but cannot decode gives its size alone. */
 export function inspectImage(bytes: Buffer, format: ImageFormat): { size: Size; bitmap?: Bitmap } {
+  const size = checkedSize(bytes, format);
+  return { size, bitmap: orDamaged(() => DECODERS[format.name]?.(bytes, size)) };
+}
+
+function checkedSize(bytes: Buffer, format: ImageFormat): Size {
   const size = orDamaged(() => format.sizeOf(bytes));
   const pixels = size.width * size.height;
   if (pixels === 0) throw new Error(`it is ${sizeLabel(size)} pixels`);
   if (pixels > MAX_PIXELS) {
     throw new Error(`it is ${sizeLabel(size)} pixels, past the limit of ${MAX_PIXELS / 1e6} million`);
   }
-  return { size, bitmap: orDamaged(() => DECODERS[format.name]?.(bytes, size)) };
+  return size;
 }
 
 function orDamaged<T>(read: () => T): T {
@@ -72,10 +77,14 @@ function orDamaged<T>(read: () => T): T {
 }
 
 /** The pixels of a PNG or a JPEG. */
-export function decodeImage(bytes: Buffer): Bitmap {
+export const decodeImage = (bytes: Buffer): Bitmap => inspectImage(bytes, decodableFormat(bytes)).bitmap!;
+
+/** The size of a PNG or a JPEG, with every check that needs no decoding. */
+export const checkedImage = (bytes: Buffer): Size => checkedSize(bytes, decodableFormat(bytes));
+
+function decodableFormat(bytes: Buffer): ImageFormat {
   const format = imageFormatOf(bytes);
-  const bitmap = format && inspectImage(bytes, format).bitmap;
-  if (bitmap) return bitmap;
+  if (format && DECODERS[format.name]) return format;
   throw new Error(format ? `it is a ${format.name.toUpperCase()}, not a PNG or a JPEG` : "it is not a PNG or a JPEG");
 }
 

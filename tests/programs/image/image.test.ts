@@ -64,6 +64,20 @@ test("a transparent pixel lends no colour to its neighbours", () => {
   assert.deepEqual([...mixed.data], [255, 0, 0, 128]);
 });
 
+test("the command shrinks a transparent picture without tinting its edges", async () => {
+  await using world = tempWorld({ "logo.png": encodePng(paint(4, 4, (x) => (x ? RED : [0, 255, 0, 0]))) });
+  const { stdout } = await world.mercury(["image", "logo.png", "--cols", "2"]);
+  assert.equal(stdout, "\x1b[38;2;255;0;0;48;2;255;0;0m▀▀\x1b[0m\n");
+});
+
+test("the command hands kitty a fitted PNG", async () => {
+  await using world = tempWorld({ "flag.png": encodePng(paint(180, 72, (_, y) => (y < 36 ? RED : BLUE))) });
+  const { stdout } = await world.mercury(["image", "flag.png", "--cols", "10", "--protocol", "kitty"]);
+  const [, base64] = /c=10,r=2;([\w+/=]+)/.exec(stdout);
+  const { width, height, data } = decodeImage(Buffer.from(base64, "base64"));
+  assert.deepEqual([width, height, ...data], [90, 36, ...paint(90, 36, (_, y) => (y < 18 ? RED : BLUE)).data]);
+});
+
 test("a photo is turned as its Exif block says", () => {
   const stored = encodeJpeg(paint(32, 16, (x, y) => (x < 16 && y < 8 ? RED : BLUE)));
   const redCorner = (orientation) => {
@@ -93,7 +107,9 @@ test("a bad file is refused by cause", async () => {
   const vast = Buffer.from(png).fill(Buffer.from([0, 1, 0, 0]), 16, 24);
   await using world = tempWorld({ "cut.png": png.subarray(0, 60), "vast.png": vast, "text.png": "hi", "big.png": png });
   truncateSync(world.path("big.png"), 65 << 20);
+  world.write("cut.jpg", encodeJpeg(flag).subarray(0, -100));
   const causes = {
+    "cut.jpg": "it is damaged (marker was not found)",
     "cut.png": "it is damaged (the file is cut short)",
     "vast.png": "it is 65536x65536 pixels, past the limit of 50 million",
     "text.png": "it is not a PNG or a JPEG",
