@@ -26,6 +26,7 @@ export async function confineCall(permitted: Permitted, caller: Caller, context:
   const { call } = permitted;
   const { tool, input, effects } = call;
   const { toolEnv } = caller;
+  if (tool.startsNothing?.(input)) return await tool.run(input, context);
   const sandbox = mustConfine(permitted, caller) ? toolEnv.sandbox ?? await toolEnv.flowSandbox?.() : undefined;
   if (!sandbox) return await tool.run(input, context);
 

@@ -69,6 +69,8 @@ export interface Tool<Input = JsonObject> extends ToolTraits {
   effects(input: Input, toolEnv: ToolEnv): Effect[] | Promise<Effect[]>;
   /** The unified diff that the call would make, for the person who is asked to allow it. */
   preview?(input: Input, toolEnv: ToolEnv): Promise<string | undefined>;
+  /** Whether a call only feeds a program that is running, and stays as confined or as free as it started. */
+  startsNothing?(input: Input): boolean;
   /** Hears how the user answered a call's ask: nothing, when they did not. */
   answered?(answer: Answer | undefined): void;
   /** Whatever it throws becomes an error result with the error's message. */

@@ -38,6 +38,7 @@ export function terminal(agent: Agent): Feature | undefined {
       + "appears in new output, within timeout ms. TaskStop closes it.",
     deferred: true,
     input: terminalInput,
+    startsNothing: ({ command }) => command === undefined,
     effects: async (input) => (await terminals()).effects(input),
     run: async (input, context) => (await terminals()).run(input, context),
   })];

@@ -199,6 +199,7 @@ test("a confined shell commits and finds rg, but never writes git's settings", H
     SHELL,
     line("git add a.txt && git -c user.name=A -c user.email=a@example.com commit -qm Typed; rg -c needle"),
     line("clear; git config colour.ui never"),
+    line("node -e 'process.exit(1)'"),
     calls("Bash", { command: "git remote add origin ../elsewhere" }),
     line("echo more"),
     STOP,
@@ -206,10 +207,11 @@ test("a confined shell commits and finds rg, but never writes git's settings", H
   assert.match(results[1], /^a\.txt:1$/m);
   assert.equal(world.git("log", "--format=%s").trim(), "Typed");
   assert.match(results[2], /sandbox/);
+  assert.doesNotMatch(results[3], /sandbox/, "What is still on the screen is not stopped again");
   assert.doesNotMatch(world.read(".git/config"), /colour/);
   if (process.platform !== "linux") return;
-  assert.equal(statuses[4], "refused");
-  assert.match(results[4], /no longer keeps it from changing them/);
+  assert.equal(statuses[5], "refused");
+  assert.match(results[5], /no longer keeps it from changing them/);
 });
 
 for (const which of [{ match: "Bash" }, { origin: { agent: "claude", event: "PreToolUse", matcher: "Bash" } }]) {
