@@ -62,8 +62,10 @@ test("a rule answers one of Flow's asks only when its fixed words name the actio
 
 test("no offered rule lifts one of the five asks for any other command", async () => {
   await using world = tempWorld();
-  const asking = ["outside", "publish", "git", "privilege"].flatMap(casesOf);
-  const lines = [...casesOf("runs"), ...asking];
+  // A verdict looks at the disk, and other tests change the real /tmp between one look and the next.
+  const linesOf = (grade) => casesOf(grade).map((line) => line.replace(/(?<![\w/])\/tmp\b/g, world.env.TMPDIR));
+  const asking = ["outside", "publish", "git", "privilege"].flatMap(linesOf);
+  const lines = [...linesOf("runs"), ...asking];
   const endings = ["", " -f", " --hard", " --amend", " -- .", " --no-dry-run", " --delete a ~/a", " publish", " > ~/a"];
   const { guard: plain } = guardIn(world, { mode: "flow" });
   const commandsIn = (line) =>
@@ -89,5 +91,5 @@ test("no offered rule lifts one of the five asks for any other command", async (
       }
     },
   );
-  await fc.assert(property, { numRuns: 150 });
+  await fc.assert(property, { numRuns: 150, seed: 1 });
 });

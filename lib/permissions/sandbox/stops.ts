@@ -14,6 +14,7 @@ const SIDE_EFFECTS =
   /\.(git|mercury)\b.*resource busy|EBUSY.*\.(git|mercury)\b|resource busy.*\.(git|mercury)\b|"no new privileges"|newuidmap|(os error 18|Errno 18\]|EXDEV:)/i;
 
 const PATH = /(?<=['"`‘])\/[^'"`’]+|(?<=^|\s)\/[^\s:,'"]+/g;
+const CLIMBING_PATH = /(?<=['"`‘])\.\.\/[^'"`’]+/;
 
 export function findStop(output: string, plan: () => Plan, platform: Platform): Stop | undefined {
   if (GIT_SETTINGS.test(output) && /busy|read-only|not permitted/i.test(output)) return { isGitSettings: true };
@@ -21,6 +22,8 @@ export function findStop(output: string, plan: () => Plan, platform: Platform): 
     const paths = (line.slice(0, 2000).match(PATH) ?? []).filter(isAbsolute);
     const drawn = plan();
     const target = paths.findLast((path) => accessAt(drawn, realPath(path, platform)) !== "write");
+    const climbing = CLIMBING_PATH.exec(line)?.[0];
+    if (!target && climbing) return { target: climbing };
     // A line that names only what can be written is the program's own text, such as a test's. It may name the script.
     if (target || paths.length === 0 || /^\/\S+: (line )?\d+:/.test(line)) return { target };
   }

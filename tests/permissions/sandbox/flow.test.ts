@@ -224,3 +224,9 @@ test("a tool's own state under ~/.config can be written, and its settings cannot
   const paths = ["matplotlib/state", "configstore/a.json", "matplotlib/matplotlibrc", "other"];
   assert.deepEqual((await turn(world, paths.map(write))).statuses, ["ok", "ok", "refused", "refused"]);
 });
+
+test("the ask names a path that the program gave from its own folder", withBubblewrap, async () => {
+  await using world = tempWorld({ "../home/keep": "mine", "drop.js": "require('fs').unlinkSync(process.argv[2])" });
+  const { results } = await turn(world, ["node drop.js ../home/keep"]);
+  assert.match(results[0], /a write to \.\.\/home\/keep that counts/);
+});
