@@ -130,3 +130,12 @@ test("a run carries out a leaked call, and its answer holds no reasoning", async
   const { outcome } = await runRows(world, model, ["What is in a.txt?"]);
   assert.deepEqual([model.lastToolResult(), outcome.answer], ["1\t42", "It is 42."]);
 });
+
+test("an end of reasoning counts at either edge of a line, and not inside a sentence", async () => {
+  const texts = ["Hm.</think>\n\nYes.", "Hm.\n</think>Yes.", "It ends in </think> there."];
+  await using model = await scriptedModel(texts.map((text) => says(text)));
+  const { ask } = caller(model.url, "chat");
+  for (const answer of ["Yes.", "Yes.", texts[2]]) {
+    assert.deepEqual(shown(await ask()).at(-1), { type: "text", text: answer });
+  }
+});

@@ -20,7 +20,8 @@ export function mendReply(reply: Reply, request: ModelRequest): Reply {
 
 /** Some chat templates open `<think>` themselves, so that the model writes only its end. */
 function withThinkingApart(block: Block, index: number): Block[] {
-  const found = index === 0 && block.type === "text" && /^([^]*?)^<\/think>\s*\n([^]*)$/m.exec(block.text);
+  const found = index === 0 && block.type === "text"
+    && /^([^]*?)(?:(?<=\n)<\/think>|<\/think>(?=[ \t]*\n))\s*([^]*)$/.exec(block.text);
   if (!found || /<think>|```/.test(found[1]!)) return [block];
   return [{ type: "reasoning", text: found[1]!.trim() }, textPart(found[2]!)];
 }

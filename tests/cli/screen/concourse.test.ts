@@ -1,12 +1,10 @@
 import assert from "node:assert/strict";
-import { copyFileSync, utimesSync } from "node:fs";
-import { join } from "node:path";
 import process from "node:process";
 import { test } from "node:test";
 import { calls, says, stalls } from "../../../lib/testing/steps.ts";
 import { bootWorld, choose } from "../../support/booting.ts";
+import { otherBuild } from "../../support/other-build.ts";
 import { eventually } from "../../support/windows.ts";
-import { BUILDS } from "../../support/world.ts";
 
 const write = calls("Write", { file_path: "notes.txt", content: "hello\n" });
 
@@ -82,10 +80,7 @@ test("a killed daemon is replaced, and the chat goes on in its own mode", async 
 
 test("a screen says when the daemon is of another build", async () => {
   await using world = await bootWorld();
-  const older = join(world.root, "older.mjs");
-  copyFileSync(BUILDS.node[1], older);
-  utimesSync(older, 1, 1);
-  await world.daemon.open({ command: [BUILDS.node[0], older] });
+  await world.daemon.open({ command: otherBuild(world) });
   const terminal = world.boot();
   await choose(terminal, "Session Concourse");
   await terminal.waitFor("The daemon runs build");

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { copyFileSync, existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { connect } from "node:net";
 import { dirname, join } from "node:path";
 import process from "node:process";
@@ -10,10 +10,11 @@ import { socketPath } from "../../../lib/doors/daemon/listen.ts";
 import { calls, says, scriptedModel } from "../../../lib/testing/scripted-model.ts";
 import { identityOf } from "../../../lib/workspace/identity.ts";
 import { held } from "../../support/host.ts";
+import { otherBuild } from "../../support/other-build.ts";
 import { journalsOf } from "../../support/run.ts";
 import { startScript } from "../../support/script.ts";
 import { COMMAND, eventually, windowsOf } from "../../support/windows.ts";
-import { BUILDS, jsonLines, tempWorld } from "../../support/world.ts";
+import { jsonLines, tempWorld } from "../../support/world.ts";
 
 const WRITE = calls("Write", { file_path: "port.txt", content: "8080" });
 const allow = () => ({ outcome: "allow" });
@@ -211,8 +212,7 @@ test("a window of another build is told, and restart switches once the work is d
   const reply = held(says("Finished."));
   await using model = await scriptedModel([reply]);
   await using windows = windowsOf(world, model);
-  copyFileSync(BUILDS.node[1], join(world.root, "older.mjs"));
-  const older = await windows.open({ command: [BUILDS.node[0], join(world.root, "older.mjs")] });
+  const older = await windows.open({ command: otherBuild(world) });
   const window = await windows.open();
   assert.match(window.mismatch, /mercury daemon restart/);
   const session = await window.open({ sovereign: true });
