@@ -14,8 +14,8 @@ const [mercury = "", host = "", count] = process.argv.slice(2);
 const OPTIONS = { mercury, mode: "sovereign" } as const;
 
 /** Starts a verb that speaks JSON-RPC, and gives the way to ask it things. */
-function speakTo(verb: string) {
-  const child = spawn(mercury, [verb], { stdio: ["pipe", "pipe", "inherit"] });
+function speakTo(verb: string, ...flags: string[]) {
+  const child = spawn(mercury, [verb, ...flags], { stdio: ["pipe", "pipe", "inherit"] });
   const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
   let id = 0;
   return async (method: string, params: object) => {
@@ -27,6 +27,13 @@ function speakTo(verb: string) {
   };
 }
 
+async function runner(...flags: string[]) {
+  const ask = speakTo("runner", ...flags);
+  const capabilities = { holds_asks: true, elicitation: false, partial_rows: false };
+  await ask("initialize", { protocol: 1, host: { name: "bench", version: "1" }, capabilities });
+  return ask;
+}
+
 async function editor() {
   const ask = speakTo("acp");
   await ask("initialize", { protocolVersion: 1, clientCapabilities: {} });
@@ -35,8 +42,8 @@ async function editor() {
 
 const completes = async (outcome: Promise<{ status: string }>) => assert.equal((await outcome).status, "completed");
 
-async function sdkPrompt(fileCheckpoints: boolean) {
-  const session = await connect({ ...OPTIONS, fileCheckpoints });
+async function sdkPrompt(fileCheckpoints: boolean, mode: "sovereign" | "flow" = OPTIONS.mode) {
+  const session = await connect({ ...OPTIONS, fileCheckpoints, mode });
   return () => completes(session.prompt(PROMPT));
 }
 
@@ -44,14 +51,16 @@ type Timed = () => Promise<unknown>;
 
 /** Each gets ready, and gives what is to be timed. */
 const HOSTS: Record<string, () => Timed | Promise<Timed>> = {
-  "runner": () => () => {
-    const capabilities = { holds_asks: true, elicitation: false, partial_rows: false };
-    return speakTo("runner")("initialize", { protocol: 1, host: { name: "bench", version: "1" }, capabilities });
+  "runner": () => runner,
+  async "runner-attach"() {
+    const ask = await runner("--continue");
+    return async () => assert.ok((await ask("session/attach", { after_seq: 0 })).seq > Number(count));
   },
   "sdk-run": () => () => completes(run({ ...OPTIONS, prompt: PROMPT }).outcome),
   "sdk-connect": () => () => connect(OPTIONS),
   "sdk-prompt": () => sdkPrompt(false),
   "sdk-checkpoints": () => sdkPrompt(true),
+  "sdk-flow": () => sdkPrompt(true, "flow"),
   "acp-initialize": () => editor,
   "acp-session": async () => (await editor()).open,
   async "acp-prompt"() {

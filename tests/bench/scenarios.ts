@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { BUILDS, ROOT } from "../support/world.ts";
 import { mercury } from "./contenders.ts";
 import { amongFiles } from "./file-scenarios.ts";
+import { flowAmong } from "./flow-scenarios.ts";
 import * as inputs from "./inputs.ts";
 import type { Stroke } from "./job.ts";
 import { command, type Deed, group, hosted, type Scenario, screen, step, tool, turn, within } from "./scenario.ts";
@@ -212,7 +213,10 @@ const inJournal = (megabytes: number) =>
   group(
     `journal-${megabytes}mb`,
     { setUp: inputs.sessions(1, megabytes * TURNS_TO_MB, LOUD_BYTES) },
-    { resume: within({ wallMs: 500 }, resume(megabytes * TURNS_TO_MB)) },
+    {
+      resume: within({ wallMs: 500 }, resume(megabytes * TURNS_TO_MB)),
+      attach: hosted(`runner-attach ${megabytes * TURNS_TO_MB}`),
+    },
   );
 
 const inHistory = (megabytes: number) =>
@@ -306,11 +310,13 @@ export const SCENARIOS: Scenario[] = [
     { setUp: inputs.npmInstall, through: (world) => [BUILDS.node[0], inputs.launcherOf(world)] },
     ON_NODE,
   ),
-  ...group("bundle", { through: () => BUILDS.node }, ON_NODE),
+  ...group("bundle", { through: () => BUILDS.node }, { ...ON_NODE, version: within({ wallMs: 70 }, VERSION) }),
   ...group("host", {}, HOSTS),
   ...group("screen", {}, SCREENS),
   ...inRepository("10k", 10_000),
   ...inRepository("100k", 100_000),
+  ...flowAmong("10k", 10_000, 20),
+  ...flowAmong("100k", 100_000, 60),
   ...[20, 200].flatMap(inLog),
   ...[500, 5000].flatMap(inSession),
   ...[5, 50].flatMap(inJournal),
