@@ -3,12 +3,22 @@ import { choosePlace } from "../../lib/doors/choose-place.ts";
 import { type Connection, serveRunner } from "../../lib/doors/runner/runner.ts";
 import { type Launch, Option, type Verb } from "../command.ts";
 import { launchSession } from "../launch-session.ts";
-import { stdout, warn, writeJson } from "../output.ts";
+import { stdout, warn } from "../output.ts";
+import { PacedJson } from "../paced-json.ts";
 import { withSessionFlags } from "../session-flags.ts";
 import { endingSignal } from "../signals.ts";
 
+const output = new PacedJson();
+
 function connectionOf(input: Connection["input"], endings: AbortSignal[]): Connection {
-  return { input, write: writeJson, warn, pid: process.pid, signal: AbortSignal.any(endings) };
+  return {
+    input,
+    write: (json) => output.write(json),
+    writeEach: (lines) => output.writeEach(lines),
+    warn,
+    pid: process.pid,
+    signal: AbortSignal.any(endings),
+  };
 }
 
 export default function defineRunner(verb: Verb, launch: Launch): void {
@@ -19,6 +29,7 @@ export default function defineRunner(verb: Verb, launch: Launch): void {
       const connection = connectionOf(process.stdin, [ended, stdout.closed]);
       await launchSession(flags, launch, (place, options) => serveRunner(place, options, connection));
     }
+    await output.finished();
     if (ended.aborted) launch.exitWith(ended.reason);
     else if (stdout.closed.aborted) launch.exitWith(1);
   });

@@ -49,12 +49,22 @@ export function enveloped(body: RowBody, record: JournalRecord, sessionId: strin
   return Object.assign(envelope, { turn: record.turn, parent_call_id: parent }, body);
 }
 
+/** Where an input is among rows, and where the row of the turn that it started is, or -1. */
+export function rewoundAt(rows: readonly RowBody[], inputId: string): { input: number; start: number } | undefined {
+  const input = rows.findLastIndex((row) => row.type === "input" && row.id === inputId);
+  if (input < 0) return undefined;
+  const start = rows.findLastIndex((row, at) =>
+    at < input && row.type === "turn" && row.message_ids?.includes(inputId)
+  );
+  return { input, start };
+}
+
 /** Drops an input and all that followed it, and the row of the turn that it started. */
 function dropFrom(rows: Row[], inputId: string): void {
-  const position = rows.findLastIndex((row) => row.type === "input" && row.id === inputId);
-  if (position < 0) return;
-  rows.length = position;
-  const start = rows.findLastIndex((row) => row.type === "turn" && row.message_ids?.includes(inputId));
+  const found = rewoundAt(rows, inputId);
+  if (!found) return;
+  const { input, start } = found;
+  rows.length = input;
   if (start < 0) return;
   // Outside reports come between the two, and the model keeps them.
   rows.splice(start, 1);

@@ -3,8 +3,9 @@ import { onceEach } from "../protocol/once-each.ts";
 import type { BodyOf, Row, RowBody } from "../protocol/rows.ts";
 import { History } from "./history.ts";
 import type { Journal } from "./journal.ts";
+import type { Replay } from "./lazy-replay.ts";
 import type { Entry, JournalRecord } from "./records.ts";
-import { enveloped, replay, rowsOf } from "./rows-of.ts";
+import { enveloped, rowsOf } from "./rows-of.ts";
 
 /** The code of the notice that lines were skipped. */
 const DAMAGED = "journal_damaged";
@@ -116,13 +117,18 @@ export class Transcript {
 
   /**
    * The recorded rows after the one of this number, and the number of the latest row. From 0, from a number not yet
-   * given or across a rewind, they are the `whole` session, numbered afresh.
+   * given or across a rewind, they are the `whole` session, numbered afresh. They are read as they are taken.
    */
-  since(afterSeq: number, makeReplay = replay): { rows: Row[]; whole: boolean; seq: number } {
-    const missed = afterSeq > 0 && afterSeq < this.#seq ? this.#rowsAfter(afterSeq) : undefined;
-    const rows = missed ?? makeReplay(this.journal.records(), this.sessionId);
+  since(
+    afterSeq: number,
+    makeReplay: (read: () => Iterable<JournalRecord>, sessionId: string) => Replay,
+  ): { rows: Iterable<Row>; whole: boolean; seq: number } {
+    if (afterSeq > 0 && afterSeq < this.#seq && !this.#isRewoundAfter(afterSeq)) {
+      return { rows: this.#rowsBetween(afterSeq, this.#seq), whole: false, seq: this.#seq - 1 };
+    }
+    const rows = makeReplay(() => this.journal.records(), this.sessionId);
     this.#seq = Math.max(this.#seq, rows.length + 1);
-    return { rows, whole: !missed, seq: this.#seq - 1 };
+    return { rows, whole: true, seq: this.#seq - 1 };
   }
 
   close(): void {
@@ -141,18 +147,25 @@ export class Transcript {
     return true;
   }
 
-  #rowsAfter(afterSeq: number): Row[] | undefined {
-    const rows: Row[] = [];
+  /** The records that this process wrote. */
+  *#ownRecords(): Generator<JournalRecord> {
     let count = 0;
-    for (const record of this.journal.records()) {
-      if (count++ < this.#inherited) continue;
-      if (record.type === "rewind" && record.seq > afterSeq) return undefined;
+    for (const record of this.journal.records()) if (count++ >= this.#inherited) yield record;
+  }
+
+  #isRewoundAfter(seq: number): boolean {
+    for (const record of this.#ownRecords()) if (record.type === "rewind" && record.seq > seq) return true;
+    return false;
+  }
+
+  *#rowsBetween(after: number, before: number): Generator<Row> {
+    for (const record of this.#ownRecords()) {
       for (const [index, body] of rowsOf(record).entries()) {
         const seq = record.seq + index;
-        if (seq > afterSeq) rows.push(enveloped(body, record, this.sessionId, seq));
+        if (seq >= before) return;
+        if (seq > after) yield enveloped(body, record, this.sessionId, seq);
       }
     }
-    return rows;
   }
 
   #stamp(entry: Entry): JournalRecord {

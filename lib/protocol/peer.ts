@@ -30,6 +30,8 @@ export class RpcError extends Error {
 export interface Transport {
   input: AsyncIterable<Uint8Array>;
   write(text: string): unknown;
+  /** Takes each text only when the reader is ready for it. What is written later waits behind them all. */
+  writeEach?(texts: Iterable<string>): void;
 }
 
 export interface IncomingRequest {
@@ -55,6 +57,8 @@ const failure = v.object({
 });
 const success = v.object({ jsonrpc, id, result: v.unknown() });
 const cancellation = v.object({ request_id: id, reason: v.optional(v.string()) });
+
+const lineOf = (message: object) => `${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`;
 
 function onTheWire(error: unknown, signal: AbortSignal): Pick<RpcError, "code" | "message" | "data"> {
   if (signal.aborted) return { code: CODES.cancelled, message: "The request was cancelled" };
@@ -99,6 +103,15 @@ export class Peer {
     this.#send({ method, params });
   }
 
+  /** Any number of notifications in a row. Where the transport can, it makes each only as the other side reads. */
+  notifyEach(method: string, each: Iterable<unknown>): void {
+    function* lines() {
+      for (const params of each) yield lineOf({ method, params });
+    }
+    if (this.transport.writeEach) this.transport.writeEach(lines());
+    else for (const line of lines()) this.transport.write(line);
+  }
+
   /** The other side has gone: our requests fail with this error, and the work on its own is cancelled. */
   end(error: Error): void {
     this.#endedBy ??= error;
@@ -107,7 +120,7 @@ export class Peer {
   }
 
   #send(message: object): void {
-    this.transport.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
+    this.transport.write(lineOf(message));
   }
 
   #take(id: number) {

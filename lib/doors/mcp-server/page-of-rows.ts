@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
+import { lazyReplay } from "../../journal/lazy-replay.ts";
 import { readRecords } from "../../journal/read-records.ts";
-import { replay } from "../../journal/rows-of.ts";
 import type { Row } from "../../protocol/rows.ts";
 import { headOf } from "../../tools/text.ts";
 
@@ -23,12 +23,17 @@ function fitted(row: Row): object {
 
 /** The latest rows ahead of the number `before`, oldest first, and where the page ahead of them ends. */
 export function pageOfRows({ id, file }: { id: string; file: string }, limit: number, before = Infinity) {
-  const earlier = replay(existsSync(file) ? readRecords(file) : [], id).filter(({ seq }) => seq < before);
+  const latest: Row[] = [];
+  for (const row of lazyReplay(() => existsSync(file) ? readRecords(file) : [], id)) {
+    if (row.seq >= before) break;
+    if (latest.push(row) > limit) latest.shift();
+  }
   const rows: object[] = [];
   let room = MOST_CHARS;
-  for (const row of earlier.slice(-limit).reverse().map(fitted)) {
+  for (const row of latest.toReversed().map(fitted)) {
     if ((room -= sizeOf(row)) < 0) break;
     rows.unshift(row);
   }
-  return { session_id: id, rows, next_before: rows.length < earlier.length ? earlier.at(-rows.length)!.seq : null };
+  const first = latest.at(-rows.length)?.seq ?? 1;
+  return { session_id: id, rows, next_before: first > 1 ? first : null };
 }

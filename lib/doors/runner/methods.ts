@@ -1,5 +1,6 @@
 // The methods that every hosted session has. A feature brings its own.
 import type { Session } from "../../agent/session.ts";
+import { lazyReplay } from "../../journal/lazy-replay.ts";
 import type { Choices } from "../../journal/records.ts";
 import { thinReplay } from "../../journal/thin-replay.ts";
 import { messageOf } from "../../protocol/errors.ts";
@@ -46,10 +47,10 @@ export function sessionMethods(session: Session, peer: Peer): Handlers {
     "session/attach"({ after_seq, last_rows }) {
       const { rows, whole, seq } = transcript.since(
         after_seq,
-        last_rows ? (records, id) => thinReplay(records, id, last_rows) : undefined,
+        last_rows ? (read, id) => thinReplay(read(), id, last_rows) : lazyReplay,
       );
       peer.notify("session/replaying", { whole, seq });
-      for (const row of rows) peer.notify("row", row);
+      peer.notifyEach("row", rows);
       session.agent.asks?.putAgain();
       return { seq, whole };
     },

@@ -176,6 +176,21 @@ test("file_checkpoints lets a host restore a file, undo that, and rewind the cod
   assert.equal(await exists("session/rewind", { mode: "code" }), false);
 });
 
+test("a long replay comes whole and ahead of all that follows it, even as the runner ends", async () => {
+  await using world = tempWorld();
+  const answers = [..."abc"].map((letter) => letter.repeat(200_000));
+  await using model = await scriptedModel([...answers, "Live"].map((answer) => says(answer)));
+  const host = await openHost(world, model);
+  for (const turn of [1, 2, 3]) await Promise.all([host.prompt("Go"), host.outcome(turn)]);
+  const earlier = [...host.rows()];
+
+  await Promise.all([host.ask("session/attach", { after_seq: 0 }), host.prompt("More"), host.close()]);
+  const later = host.rows().slice(earlier.length);
+  assert.deepEqual(later.slice(0, earlier.length), earlier);
+  assert.deepEqual(later.map(({ seq }) => seq), later.map((_, index) => index + 1));
+  assert.equal(host.rows("outcome").at(-1).answer, "Live");
+});
+
 test("attach replays what was missed, or the whole session: earlier processes included, rewound turns not", async () => {
   await using world = tempWorld();
   await using model = await scriptedModel([says("One"), says("Two"), says("Three")]);
