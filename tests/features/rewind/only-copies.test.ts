@@ -1,5 +1,14 @@
 import assert from "node:assert/strict";
-import { appendFileSync, existsSync, mkdirSync, readdirSync, rmSync, statSync, truncateSync } from "node:fs";
+import {
+  appendFileSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  rmSync,
+  statSync,
+  truncateSync,
+  utimesSync,
+} from "node:fs";
 import { test } from "node:test";
 import { mayWrite } from "../../../lib/features/rewind/may-write.ts";
 import { calls } from "../../../lib/testing/scripted-model.ts";
@@ -105,4 +114,21 @@ test("what another session edits while a command runs is left", async () => {
   await turn;
   await session.rewind("1");
   assert.deepEqual([world.read("ours"), world.read("theirs")], ["0", "1"]);
+});
+
+test("large files of one size and time each get their own place and content back", async () => {
+  const names = ["shard-a", "shard-b"];
+  await using world = tempWorld(Object.fromEntries(names.map((name) => [name, name])));
+  for (const path of names.map(world.path)) {
+    truncateSync(path, 33 * 1024 * 1024);
+    utimesSync(path, 1, 1);
+  }
+  await using session = await rewinding(world);
+  for (const command of ["mv shard-a held; mv shard-b shard-a; mv held shard-b", "rm shard-a shard-b"]) {
+    await session.turn(command, bash(command));
+    for (const outcome of ["applied", "noop"]) {
+      assert.equal((await session.rewind(command)).outcome, outcome);
+      assert.deepEqual(names.map((name) => world.read(name).slice(0, name.length)), names);
+    }
+  }
 });

@@ -25,18 +25,21 @@ export class Backups {
 
   /** Returns the name that it is kept under. */
   save(bytes: Uint8Array): string {
-    const content = sha256(bytes);
-    this.saveParts(content, bytes.length, () => [bytes]);
-    return content;
+    return this.saveParts(sha256(bytes), bytes.length, () => [bytes]);
   }
 
-  saveParts(content: string, size: number, parts: () => Iterable<Uint8Array>): void {
+  /** Returns the name that it is kept under. Files that were not read may look alike, so theirs gains a digest. */
+  saveParts(known: string, size: number, parts: () => Iterable<Uint8Array>): string {
+    const content = unreadFacts(known)
+      ? `${known}@${sha256(Array.from(parts(), (part) => sha256(part)).join())}`
+      : known;
     if (!this.has(content)) {
       fs.mkdirSync(this.folder, { recursive: true, mode: 0o700 });
       fs.writeFileSync(this.pathOf(content), "", { mode: 0o600 });
       for (const part of parts()) fs.appendFileSync(this.pathOf(content), part);
     }
     this.#note(content, size);
+    return content;
   }
 
   /** No when it was never kept, has been dropped, or is damaged. */

@@ -30,8 +30,8 @@ export async function eventsOf(
   function backUp(seen: Sighting): State {
     const [state, { slot, object }] = [stateIn(seen), seen];
     if (state.kind !== "file") return state;
-    if (slot) backups.saveParts(state.content, slot.length, () => copies.get(slot));
-    return { ...state, content: fetched.get(object) ?? state.content };
+    const content = slot ? backups.saveParts(state.content, slot.length, () => copies.get(slot)) : fetched.get(object);
+    return { ...state, content: content ?? state.content };
   }
   return tellEvents(matching, { ...telling, backUp });
 }

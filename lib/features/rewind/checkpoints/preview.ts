@@ -1,6 +1,6 @@
 import { basename, dirname, join } from "node:path";
 import { namesIn } from "./raw-path.ts";
-import { ABSENT, foldersAbove, isSame, type State, stateAt, unlessClosed } from "./state.ts";
+import { ABSENT, foldersAbove, isSame, type State, stateAt, unlessClosed, unreadFacts } from "./state.ts";
 
 export interface PreviewEntry {
   /** Where it is on disk now, if it is. */
@@ -58,6 +58,8 @@ export const entryAt = (onDisk: string): PreviewEntry => ({
 
 function matchesDisk({ state, onDisk, children = new Map() }: PreviewEntry, path: string): boolean {
   if (!isSame(state, entryAt(path).state)) return false;
+  // Files that were not read may only look alike.
+  if (state.kind === "file" && unreadFacts(state.content)) return !onDisk || onDisk === path;
   if (state.kind !== "folder") return true;
   const holdsTheSame = onDisk
     ? onDisk === path

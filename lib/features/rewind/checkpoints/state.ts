@@ -28,7 +28,7 @@ export const unreadContent = ({ size, mtimeMs }: Pick<Stats, "size" | "mtimeMs">
 
 /** The size and time of a content that was not read. */
 export function unreadFacts(content: string): { size: number; mtimeMs: number } | undefined {
-  const [, size, time] = /^unread-(\d+)-(.+)/.exec(content) ?? [];
+  const [, size, time] = /^unread-(\d+)-([^@]+)/.exec(content) ?? [];
   return size === undefined ? undefined : { size: Number(size), mtimeMs: Number(time) };
 }
 
