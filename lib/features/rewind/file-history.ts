@@ -47,6 +47,7 @@ export class FileHistory {
       hasJobs,
       input: () => timeline.latestInput,
       record: (batch) => timeline.ledger.add(batch),
+      recorded: () => timeline.ledger.batches,
       warn: (text) => transcript.warnOnce("checkpoints_limited", text),
     });
   }

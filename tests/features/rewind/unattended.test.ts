@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { existsSync, readdirSync, renameSync, utimesSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, renameSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { capCheckpoints, checkpointsOf } from "../../../lib/features/rewind/storage.ts";
@@ -65,6 +65,21 @@ test("a rewind that is killed is finished by the next, and both parts are undone
   assert.deepEqual(treeOf(world.project), before);
   await rewind(world, "--undo");
   assert.deepEqual(treeOf(world.project), after);
+});
+
+test("a call that was killed is recorded once, though the rewind that records it is killed too", async () => {
+  await using world = tempWorld({ a: "0\n" });
+  await using model = await scriptedModel([bash("mv a b; echo 1 >> b; touch ../reached; sleep 60")]);
+  const { child, exited } = world.start(["run", "Go", "--sovereign"], { env: model.env });
+  await eventually(() => existsSync(world.path("../reached")));
+  child.kill("SIGKILL");
+  await exited;
+  // A kill between recording the last look and removing it leaves both.
+  const lastLook = join(checkpointsOf(latestSession(world.place()).file), "last-look");
+  cpSync(lastLook, world.path("../last-look"), { recursive: true });
+  await rewind(world, "--dry-run");
+  renameSync(world.path("../last-look"), lastLook);
+  assert.deepEqual([(await rewind(world)).stderr, readdirSync(world.project), world.read("a")], ["", ["a"], "0\n"]);
 });
 
 test("names that are not UTF-8 are restored", async () => {

@@ -61,6 +61,7 @@ export class Mirror {
   /** `seen` is given to go on from an earlier process's last look. */
   constructor(private readonly options: MirrorOptions, private readonly seen = new Map<string, Sighting>()) {
     this.#rules = new IgnoreRules(options.root, undefined);
+    for (const [path, { seal }] of seen) if (seal) this.#sealed.add(path);
   }
 
   /** Takes in the whole project. */
@@ -112,7 +113,7 @@ export class Mirror {
 
   /** The sealed folders, other than repositories. */
   get sealed(): string[] {
-    return [...this.#sealed];
+    return [...this.#sealed].filter((folder) => basename(folder) !== ".git");
   }
 
   has(path: string): boolean {
@@ -203,7 +204,7 @@ export class Mirror {
     this.#differences.set(path, { path, before, after });
     if (after) this.seen.set(path, after);
     else this.seen.delete(path);
-    if (after?.seal && after.seal !== "repository") this.#sealed.add(path);
+    if (after?.seal) this.#sealed.add(path);
     else this.#sealed.delete(path);
   }
 

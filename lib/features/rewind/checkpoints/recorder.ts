@@ -32,6 +32,7 @@ interface RecorderOptions {
   /** The input that what happens now belongs to. */
   input(): string;
   record(batch: Batch): void;
+  recorded(): readonly Batch[];
   /** Whether work that the agent started is running outside any call. */
   hasJobs(): boolean;
   /** Told of what cannot be captured. */
@@ -170,7 +171,7 @@ export class Recorder {
 
   /** Records what the running calls and jobs have changed. Whatever else differs is the user's doing. */
   async #look(watch: Watch, isEverywhere: boolean, more?: Named, then?: () => void | Promise<void>): Promise<void> {
-    const { input, hasJobs, record } = this.options;
+    const { input, hasJobs } = this.options;
     const [calls, named, now] = [[...this.#calls], this.#named, Date.now()];
     const isOpenEnded = this.#isOpenEnded;
     const paths = [...named.paths, ...more?.paths ?? []];
@@ -194,10 +195,7 @@ export class Recorder {
     if (isOpenEnded) {
       const others = differences.filter((each) => !byTool(each));
       await this.#record(watch, "shell", input(), others, this.#lastLook.everywhere, originOf, !!only?.isUnderstood);
-      const { sealed } = watch.mirror;
-      if (sealed.length > 0 && !only?.isUnderstood) {
-        record({ input: input(), by: "shell", changes: [], during: [this.#lastLook.everywhere, Date.now()], sealed });
-      }
+      if (!only?.isUnderstood) this.#recordSealed(watch, input(), [this.#lastLook.everywhere, Date.now()]);
     }
     this.#lastLook = { anywhere: now, everywhere: isEverywhere || isOpenEnded ? now : this.#lastLook.everywhere };
 
@@ -233,10 +231,18 @@ export class Recorder {
     backups.trim();
   }
 
+  /** Notes when something may have changed unseen inside sealed folders, for a rewind to look into. */
+  #recordSealed({ mirror: { sealed } }: Watch, input: string, during: Batch["during"]): void {
+    if (sealed.length > 0) this.options.record({ input, by: "shell", changes: [], during, sealed });
+  }
+
   /** Records what happened during a call that an earlier process did not live to see the end of. */
   async #recover(): Promise<void> {
     const last = MirrorLog.read(join(this.options.folder, "mirror.jsonl"));
-    if (last) {
+    const by = last?.underway.isEverywhere ? "shell" : "tool";
+    // A process may die after it has recorded a look, and before it has struck that look off.
+    const isRecorded = (batch: Batch) => batch.by === by && batch.during?.[0] === last?.underway.since;
+    if (last && !this.options.recorded().some(isRecorded)) {
       const { seen, underway: { input, named, isEverywhere, since }, livedUntil } = last;
       const watch = this.#watch = this.#newWatch(seen);
       const isLater = ({ state, birthtimeMs, ctimeMs }: Sighting) =>
@@ -244,7 +250,8 @@ export class Recorder {
       const differences = (await watch.mirror.look(named, isEverywhere)).filter(({ after }) =>
         !(after && isLater(after))
       );
-      await this.#record(watch, isEverywhere ? "shell" : "tool", input, differences, since, () => "anyone", false);
+      await this.#record(watch, by, input, differences, since, () => "anyone", false);
+      if (isEverywhere) this.#recordSealed(watch, input, [since, Math.min(livedUntil + AFTERLIFE_MS, Date.now())]);
     }
     if (existsSync(this.options.folder)) this.#reset();
   }

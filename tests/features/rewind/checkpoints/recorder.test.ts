@@ -26,6 +26,7 @@ function recording(world, { folder = join(world.root, "backups") } = {}) {
     hasJobs: () => false,
     record: ({ by, changes }) =>
       log.push(...changes.map((c) => [by, relative(world.project, c.path), textOf(c.before)])),
+    recorded: () => [],
     warn: (text) => warnings.push(text),
   });
   const call = (reach, work) => recorder.around(reach, async () => await work());
