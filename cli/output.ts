@@ -1,14 +1,20 @@
 // Standard output and error, written by descriptor: touching `process.stdout` costs more than the rest of start-up.
 import { fstatSync, write, writeSync } from "node:fs";
+import { deferred } from "../lib/protocol/deferred.ts";
 import { plain, plainJson } from "../lib/protocol/plain.ts";
 
 const RETRY_MS = 2;
+/** What a pipe holds. Writing no more at once tells a slow reader from one that has stalled. */
+const PIECE_BYTES = 64 * 1024;
+const STALLED_MS = 2000;
 
 /** Writes in order and never blocks the event loop, however slowly the other end reads. */
 class Output {
   #queue: string[] = [];
   #writing: Promise<void> | undefined;
   #isFile: boolean | undefined;
+  #writes = 0;
+  readonly #stalled = deferred<void>();
   readonly #closed = new AbortController();
   /** Aborts when the reader has gone, or a write fails. Later text is dropped. */
   readonly closed = this.#closed.signal;
@@ -23,7 +29,16 @@ class Output {
 
   /** Resolves once all that was written has been taken, or never can be. */
   async drained(): Promise<void> {
-    await this.#writing;
+    if (this.#writing) await Promise.race([this.#writing, this.#stalled.promise]);
+  }
+
+  /** From now on, `drained` does not wait for a reader that has stopped reading. */
+  limitPatience(): void {
+    let seen = this.#writes;
+    setInterval(() => {
+      if (this.#writing && this.#writes === seen) this.#stalled.resolve();
+      seen = this.#writes;
+    }, STALLED_MS).unref();
   }
 
   async #flush(): Promise<void> {
@@ -36,6 +51,7 @@ class Output {
   }
 
   #writeSome(bytes: Uint8Array): number | Promise<number> {
+    this.#writes++;
     try {
       // A file has no reader to wait for, so it needs no other thread.
       this.#isFile ??= fstatSync(this.descriptor).isFile();
@@ -45,7 +61,7 @@ class Output {
       return 0;
     }
     return new Promise((resolve) =>
-      write(this.descriptor, bytes, 0, bytes.length, null, (error, written) => {
+      write(this.descriptor, bytes, 0, Math.min(bytes.length, PIECE_BYTES), null, (error, written) => {
         if (error?.code === "EAGAIN") return setTimeout(resolve, RETRY_MS, 0);
         if (error) this.#closed.abort(error);
         resolve(written ?? 0);

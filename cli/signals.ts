@@ -1,4 +1,5 @@
 import process from "node:process";
+import { stderr, stdout } from "./output.ts";
 
 const EXIT_CODES = { SIGHUP: 129, SIGINT: 130, SIGTERM: 143 } as const;
 
@@ -8,6 +9,7 @@ const EXIT_CODES = { SIGHUP: 129, SIGINT: 130, SIGTERM: 143 } as const;
  */
 export function endingSignal(): AbortSignal {
   const controller = new AbortController();
+  controller.signal.addEventListener("abort", () => [stdout, stderr].forEach((output) => output.limitPatience()));
   // A terminal and a wrapper such as npm both pass one Ctrl+C on, and that must count once.
   let impatientFrom = Infinity;
   for (const [name, code] of Object.entries(EXIT_CODES)) {

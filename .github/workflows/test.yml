@@ -33,9 +33,13 @@ jobs:
           sudo apt-get update
           sudo apt-get install --yes bubblewrap tmux
           sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+      - if: runner.os == 'macOS'
+        run: brew install tmux
       - if: runner.os != 'Windows'
         run: npm test
-      # The suite's throw-away homes and shells are POSIX ones, so Windows gets a journey of its own.
+      # Most of the suite needs signals, file modes or a POSIX terminal.
+      - if: runner.os == 'Windows'
+        run: npm run test:portable
       - if: runner.os == 'Windows'
         run: npm run release -- windows-x64
       - if: runner.os == 'Windows'
@@ -51,4 +55,6 @@ jobs:
             $status = & "$bin/$launcher" update --status --json | ConvertFrom-Json
             if ($status.channel -ne 'managed') { throw "$launcher did not start the installed copy" }
           }
-          & $unpacked install --uninstall
+          # Through the launcher that it deletes, which must still exit 0.
+          & "$bin/mercury.cmd" install --uninstall
+          if (Test-Path "$bin/mercury.cmd") { throw 'The launcher was left behind' }

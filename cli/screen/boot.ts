@@ -26,7 +26,7 @@ export interface Boot {
   dismiss(): void;
 }
 
-/** The chat that `-c`, `-r` or a prompt goes straight to. Throws when they name no session. */
+/** The chat that `-c`, `-r` or a prompt goes straight to. Throws when `-r` names no session. */
 async function straightChat(
   place: Place,
   options: LaunchOptions,
@@ -36,6 +36,8 @@ async function straightChat(
   const namesOne = options.continue || options.fork || (options.resume ?? options.sessionId) !== undefined;
   const source = namesOne && (await import("../../lib/doors/open-transcript.ts")).chooseSession(place, options).source;
   if (source) return resuming({ ...source, ...readLabel(source.file) }, options, prompt);
+  // The runner says that there was none to continue.
+  if (options.continue) return { options: { continue: true }, prompt };
   return prompt ? { prompt } : undefined;
 }
 

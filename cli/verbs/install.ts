@@ -5,20 +5,25 @@ import { warn } from "../output.ts";
 
 function describeInstallation(done: Installation): string[] {
   const say = (did: string, would: string) => (done.dryRun ? `Would ${would}` : did);
+  const nextStep = {
+    "now": "Run mercury.",
+    "in-new-terminals": "Open a new terminal and run mercury.",
+    "no": `Its folder is not on PATH, so start it as "${done.launchers[0]}".`,
+  };
   return [
     `${say("Installed", "install")} Mercury ${done.version} (${done.signature}) in "${done.versionsFolder}".`,
     ...done.backups.map((path) => `${say("Kept", "keep")} the other program as "${path}".`),
     ...done.launchers.map((path) => `${say("Wrote", "write")} "${path}".`),
     ...done.pathEdits.map((place) => `${say("Put", "put")} its folder on PATH in ${place}.`),
     ...describePruning(done),
-    ...(done.dryRun ? [] : [done.pathEdits.length > 0 ? "Open a new terminal and run mercury." : "Run mercury."]),
+    ...(done.dryRun ? [] : [nextStep[done.onPath]]),
   ];
 }
 
-function describeRemoval({ dryRun, removed, launchers, pathEdits }: Removal): string[] {
+function describeRemoval({ dryRun, removed, launchers, unpacked, pathEdits }: Removal): string[] {
   const things = [
     ...removed.map((version) => `Mercury ${version}`),
-    ...launchers.map((path) => `"${path}"`),
+    ...[...launchers, ...unpacked].map((path) => `"${path}"`),
     ...pathEdits.map((place) => `the PATH entry in ${place}`),
   ];
   if (things.length === 0) return ["There is nothing that mercury install put here."];

@@ -1,7 +1,7 @@
 import process from "node:process";
 import { run } from "../../lib/doors/run.ts";
-import { UsageError } from "../../lib/protocol/errors.ts";
-import type { Row, Status } from "../../lib/protocol/rows.ts";
+import { attempt, UsageError } from "../../lib/protocol/errors.ts";
+import type { Row } from "../../lib/protocol/rows.ts";
 import { type Launch, Option, type Verb } from "../command.ts";
 import { timeSpan } from "../flag-values.ts";
 import { launchSession } from "../launch-session.ts";
@@ -53,9 +53,9 @@ export default function defineRun(verb: Verb, launch: Launch): void {
       let isInputCut = false;
       const input = flags.input ? rowsFrom(argument) : await promptFrom(argument, () => (isInputCut = true));
 
-      let status: Status = "completed";
+      let outcome: Extract<Row, { type: "outcome" }> | undefined;
       const show = (row: Row) => {
-        if (row.type === "outcome") status = row.status;
+        if (row.type === "outcome") outcome = row;
         FORMATS[format](row);
       };
       const ended = endingSignal();
@@ -68,11 +68,17 @@ export default function defineRun(verb: Verb, launch: Launch): void {
         isInputCut,
       }));
 
+      const failed = outcome?.status === "completed" ? undefined : outcome;
+      if (failed && !flags.ephemeral && flags.resume === undefined) {
+        const { discardIfRejected } = await import("../../lib/features/sessions/discard-rejected.ts");
+        attempt(() => discardIfRejected(place, failed.session_id, failed));
+      }
+
       await stdout.drained();
       if (stdout.closed.aborted) {
         warn(`Cannot write the output: its reader closed early (${stdout.closed.reason.code})`);
       }
       if (ended.aborted) exitWith(ended.reason);
-      else if (status !== "completed" || stdout.closed.aborted) exitWith(1);
+      else if (failed || stdout.closed.aborted) exitWith(1);
     });
 }

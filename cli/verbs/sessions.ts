@@ -69,7 +69,7 @@ function jsonOf<Session extends ListedSession>(session: Session) {
 }
 
 function list(place: Place, flags: ListFlags): void {
-  const listed = listSessions(place, flags);
+  const listed = listSessions(place, { ...flags, warn });
   if (flags.json) printJson(listed.map(jsonOf));
   else if (listed.length > 0) print(listed.map((session) => lineOf(session, flags)).join("\n"));
   else if (flags.all) warn("No session is saved");
@@ -82,7 +82,7 @@ function list(place: Place, flags: ListFlags): void {
 
 async function search(place: Place, query: string, flags: ListFlags): Promise<void> {
   const { searchSessions } = await import("../../lib/features/sessions/search-sessions.ts");
-  const found = searchSessions(place, query, flags);
+  const found = searchSessions(place, query, { ...flags, warn });
   if (flags.json) return printJson([...found].map(jsonOf));
   let count = 0;
   for (const session of found) {

@@ -31,7 +31,11 @@ export interface Launcher {
 export async function choosePlace(place: Place, asked: LaunchOptions, launcher: Launcher): Promise<ChosenPlace> {
   const options = await withOwnSession(place, asked, launcher.warn);
   const { source } = chooseSession(place, options);
-  let chosen = { place, options: source ? { ...options, continue: false, resume: source.id } : options };
+  if (options.continue && !source) {
+    const hint = "if the folder was renamed, see mercury sessions adopt";
+    launcher.warn(`Starting a new session, since none is saved for "${place.cwd}"; ${hint}`);
+  }
+  let chosen: ChosenPlace = { place, options: { ...options, continue: false, resume: source?.id } };
   const lastFolder = source && readLabel(source.file).cwd;
   const last = worktreeAround(lastFolder ?? "");
   if (source && dirname(source.file) !== projectStore(place)) {

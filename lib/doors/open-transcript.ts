@@ -36,7 +36,10 @@ function newId(place: Place, given: string | undefined): string {
 /** The session that a launch names, or a new one. */
 export function chooseSession(place: Place, options: LaunchOptions): ChosenSession {
   const source = sourceOf(place, options);
-  if (!source && options.fork) throw new UsageError("--fork needs a session to copy: add -c, or -r <id or title>");
+  if (!source && options.fork) {
+    if (options.continue) throw new MercuryError(`Cannot fork: no session is saved for "${place.cwd}"`, "load");
+    throw new UsageError("--fork needs a session to copy: add -c, or -r <id or title>");
+  }
   if (!source || options.fork) return { id: newId(place, options.sessionId), source };
   if (options.sessionId === undefined) return { id: source.id, source };
   throw new UsageError("Cannot use --session-id on a session that has one: add --fork to give it to a copy");

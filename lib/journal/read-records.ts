@@ -1,18 +1,33 @@
 import { Buffer } from "node:buffer";
 import { closeSync, openSync, readSync } from "node:fs";
-import { MercuryError } from "../protocol/errors.ts";
+import { codeOf, MercuryError } from "../protocol/errors.ts";
 import { FORMAT, type JournalRecord, parseRecord } from "./records.ts";
 
 const FIRST_CHUNK = 4096;
 const USUAL_CHUNK = 1024 * 1024;
 const NEWLINE = 10;
 
+/** Words for a file or folder of saved sessions that is another user's. Any other error is returned as it is. */
+export function explainDenial(path: string, cause: unknown): unknown {
+  if (codeOf(cause) !== "EACCES" && codeOf(cause) !== "EPERM") return cause;
+  const remedy = "if Mercury made it under sudo, take it back with chown";
+  return new MercuryError(`Cannot read "${path}": permission denied; ${remedy}`, "load", { cause });
+}
+
+function openToRead(file: string): number {
+  try {
+    return openSync(file, "r");
+  } catch (error) {
+    throw explainDenial(file, error);
+  }
+}
+
 /**
  * A file's lines as bytes, in flat memory. Each is valid only until the next is asked for.
  * Reads start small and grow, so a caller that wants just the head pays for no more.
  */
 export function* readLines(file: string): Generator<Buffer> {
-  const descriptor = openSync(file, "r");
+  const descriptor = openToRead(file);
   try {
     let buffer = Buffer.allocUnsafe(FIRST_CHUNK);
     let held = 0;
@@ -47,7 +62,7 @@ export function* readRecords(file: string, skipped?: () => void): Generator<Jour
 
 /** The last `length` bytes of a file of a known size, or all of a shorter one. */
 export function readTail(file: string, size: number, length: number): Buffer {
-  const descriptor = openSync(file, "r");
+  const descriptor = openToRead(file);
   try {
     const tail = Buffer.allocUnsafe(Math.min(size, length));
     return tail.subarray(0, readSync(descriptor, tail, 0, tail.length, size - tail.length));

@@ -6,7 +6,7 @@ import type { Place } from "../workspace/place.ts";
 import { projectStore } from "../workspace/project.ts";
 import { readLabel } from "./label.ts";
 import { mostRecent } from "./last-left.ts";
-import { readTail } from "./read-records.ts";
+import { explainDenial, readTail } from "./read-records.ts";
 
 const EXTENSION = ".jsonl";
 const TAIL_BYTES = 8192;
@@ -34,7 +34,13 @@ export function allStores({ configHome }: Place): string[] {
 }
 
 /** The names in a store, which may not exist yet. */
-export const namesIn = (store: string) => (existsSync(store) ? readdirSync(store) : []);
+export function namesIn(store: string): string[] {
+  try {
+    return existsSync(store) ? readdirSync(store) : [];
+  } catch (error) {
+    throw explainDenial(store, error);
+  }
+}
 
 function savedAs(store: string, id: string): SavedSession[] {
   const file = store + sep + id + EXTENSION;
@@ -73,12 +79,7 @@ export function newestFirst(sessions: SavedSession[]): SavedSession[] {
 export const savedSessions = (store: string) => newestFirst(sessionsAmong(store, namesIn(store)));
 
 /** The project's most recent session. */
-export function latestSession(place: Place): SavedSession {
-  const latest = mostRecent(savedSessions(projectStore(place)));
-  if (latest) return latest;
-  const remedy = "leave out -c to start one, or see mercury sessions adopt if the folder was renamed";
-  throw new MercuryError(`Cannot continue: no session is saved for "${place.cwd}"; ${remedy}`, "load");
-}
+export const latestSession = (place: Place) => mostRecent(savedSessions(projectStore(place)));
 
 /** The session with this id, in this project or else in any. */
 export function sessionWithId(place: Place, id: string): SavedSession | undefined {

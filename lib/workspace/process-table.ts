@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import process from "node:process";
+import { attempt } from "../protocol/errors.ts";
 
 interface ProcessRow {
   pid: number;
@@ -22,6 +23,16 @@ export function ancestors(): Set<number> {
   const found = new Set([process.ppid]);
   for (const pid of found) found.add(parents.get(pid) || pid);
   return found;
+}
+
+/** Whether a process has a terminal, in which Ctrl+Z may have paused it. Taken to, if the system will not say. */
+export function hasTerminal(pid: number): boolean {
+  if (process.platform === "linux") {
+    const stat = attempt(() => readFileSync(`/proc/${pid}/stat`, "latin1")) ?? "";
+    return stat.slice(stat.lastIndexOf(")") + 2).split(" ")[4] !== "0";
+  }
+  const { spawnSync } = process.getBuiltinModule("node:child_process");
+  return !spawnSync("/bin/ps", ["-o", "tty=", `-p${pid}`], { encoding: "utf8" }).stdout?.trim().startsWith("?");
 }
 
 function procRow(pid: string): ProcessRow[] {

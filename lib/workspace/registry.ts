@@ -24,7 +24,7 @@ const FILE_NAME = /^(\d+)-(.*)\.json$/;
 
 const registryOf = ({ configHome }: Place) => join(configHome, "processes");
 
-/** Lists this process until it exits. It never throws, and waits for the config home in place of making it. */
+/** Lists this process until it exits. It never throws, and does not bring back a config home that is deleted. */
 export function registerProcess(place: Place, kind: ProcessKind): void {
   const { pid, start } = ownIdentity();
   const file = join(registryOf(place), `${pid}-${start}.json`);
@@ -38,6 +38,8 @@ export function registerProcess(place: Place, kind: ProcessKind): void {
     }
   }
 
+  // A run may yet be refused, and must then leave nothing.
+  if (kind !== "run") attempt(() => mkdirSync(place.configHome, { recursive: true, mode: 0o700 }));
   beat();
   setInterval(beat, HEARTBEAT_MS).unref();
   setTimeout(() => attempt(() => forgetTheDead(place)), HEARTBEAT_MS).unref();

@@ -1,16 +1,22 @@
 import { Unzip, UnzipInflate } from "fflate";
 import { createTarDecoder } from "modern-tar";
+import { Buffer } from "node:buffer";
 import * as fs from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { pipeline, Readable } from "node:stream";
 import { createGunzip } from "node:zlib";
-import { MercuryError, messageOf } from "../protocol/errors.ts";
+import { codeOf, MercuryError, messageOf } from "../protocol/errors.ts";
 
 const MAX_BYTES = 4 * 1024 ** 3;
 const MAX_ENTRIES = 100_000;
 
 /** A root, a drive or a Windows stream, or a step up. Windows drops the dots and spaces that end a name. */
 const ESCAPES = /^[/\\]|:|(^|[/\\])\.\.[. ]*([/\\]|$)/;
+
+const CUT_SHORT = "it is cut short or damaged; download it again";
+/** Opens the record that ends a zip file. Only that record and a comment of up to 64 KiB follow it. */
+const ZIP_END = "PK\x05\x06";
+const ZIP_END_BYTES = 22 + 0xffff;
 
 /** The folder that an archive fills. It holds every entry to the rules, whatever the format. */
 class Destination {
@@ -80,7 +86,12 @@ async function unzip(archive: string, destination: Destination): Promise<void> {
     entry.start();
   });
   zip.register(UnzipInflate);
-  for await (const chunk of fs.createReadStream(archive)) zip.push(chunk);
+  let tail = Buffer.alloc(0);
+  for await (const chunk of fs.createReadStream(archive)) {
+    zip.push(chunk);
+    tail = Buffer.concat([tail, chunk]).subarray(-ZIP_END_BYTES);
+  }
+  if (!empty && !tail.includes(ZIP_END)) throw new Error(CUT_SHORT);
   zip.push(new Uint8Array(), true);
   if (empty) throw new Error("it is not a zip file, or holds nothing");
 }
@@ -97,6 +108,8 @@ export async function unpack(archive: string, folder: string): Promise<void> {
     await (/\.zip$/i.test(archive) ? unzip : untar)(archive, destination).finally(() => destination.close());
   } catch (cause) {
     fs.rmSync(folder, { recursive: true, force: true });
-    throw new MercuryError(`Cannot unpack "${basename(archive)}": ${messageOf(cause)}`, "command", { cause });
+    // zlib's errors may come with a code and no words.
+    const reason = codeOf(cause)?.startsWith("Z_") ? CUT_SHORT : messageOf(cause);
+    throw new MercuryError(`Cannot unpack "${basename(archive)}": ${reason}`, "command", { cause });
   }
 }

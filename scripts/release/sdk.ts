@@ -13,6 +13,18 @@ import { pack } from "./pack.ts";
 const ENTRY_POINTS = { ".": "mod", "./testing": "testing" };
 const SOURCES = Object.values(ENTRY_POINTS).map((name) => `${name}.ts`);
 
+const README = `Drives Mercury, an AI coding agent, from a program. It starts the \`mercury\` on your PATH, which
+\`npm install -g ${PUBLISHER.npmPackage}\` provides.
+
+\`\`\`js
+import { run } from "${PUBLISHER.sdkPackage}";
+
+const outcome = await run({ prompt: "Explain this repository" }).outcome;
+console.log(outcome.status, outcome.answer);
+\`\`\`
+
+\`${PUBLISHER.sdkPackage}/testing\` has a scripted model, for tests that need no key.`;
+
 const LOCAL_IMPORT = /"(\.[^"]*)\.ts"/g;
 const TSC_FLAGS = "--declaration --emitDeclarationOnly --noCheck --strict --allowImportingTsExtensions --rootDir ."
   + " --module preserve --target esnext --types node";
@@ -45,7 +57,7 @@ export async function packSdk(folder: string, metafile: string, out: string): Pr
   writeNotices(folder, [metafile]);
   const exports = Object.entries(ENTRY_POINTS)
     .map(([path, name]) => [path, { types: `./${name}.d.ts`, default: `./${name}.js` }]);
-  const tarball = describePackage(folder, PUBLISHER.sdkPackage, project.version, {
+  const tarball = describePackage(folder, PUBLISHER.sdkPackage, project.version, README, {
     description: "Drives Mercury, an AI coding agent, from a program",
     type: "module",
     types: "./mod.d.ts",

@@ -130,11 +130,22 @@ test("-r finds a session by id or title, and it keeps its own model", async () =
   assert.match(unknown.stderr, /no such session/);
 });
 
-test("a model that a gateway rejects is not inherited by -c", async () => {
+test("a model that a gateway rejects saves no session, and -c then starts on the default model", async () => {
   await using world = tempWorld();
-  await using model = await scriptedModel([fails(404, { message: "model: no-such-model" }), says("Hello")]);
-  assert.equal((await runRows(world, model, ["Hi", "--model", "no-such-model"])).code, 1);
-  assert.equal((await runRows(world, model, ["Hi", "-c"])).rows[0].model, model.id);
+  const rejections = [fails(404, { message: "model: nope" }), fails(400, { message: "Invalid model name passed in" })];
+  await using model = await scriptedModel([...rejections, says("Hello"), rejections[0], says("Hello again")]);
+  for (const _ of rejections) {
+    const { code } = await runRows(world, model, ["Hi", "--model", "nope"]);
+    assert.deepEqual([code, journalsOf(world)], [1, []]);
+  }
+  const { code, rows, stderr } = await runRows(world, model, ["Hi", "-c"]);
+  assert.deepEqual([code, rows[0].model], [0, model.id]);
+  assert.match(stderr, /^Starting a new session, since none is saved/);
+
+  // A session that holds work is kept, and does not inherit the id.
+  assert.equal((await runRows(world, model, ["Hi", "-c", "--model", "nope"])).code, 1);
+  const [resumed] = (await runRows(world, model, ["Hi", "-c"])).rows;
+  assert.deepEqual([resumed.session_id, resumed.model], [rows[0].session_id, model.id]);
 });
 
 test("a second process cannot open a live session", async () => {

@@ -158,6 +158,16 @@ test("without its executable, the npm package runs the bundle, and survives a ki
   assert.deepEqual([...seen], ["SIGKILL mercury 1.0.0\n", "SIGKILL mercury 2.0.0\n", "0 mercury 2.0.0\n"]);
 });
 
+test("a copy that npm installed under a one-off --prefix updates itself", async () => {
+  await using npm = await npmWorld();
+  const prefix = npm.world.path("elsewhere");
+  await npm.install("--prefix", prefix, "mercury-cli");
+  npm.publish("2.0.0");
+  const mercury = (word) => runIn(npm.world, [join(prefix, "bin/mercury"), word]);
+  assert.equal((await mercury("update")).stdout, "Updated Mercury from 1.0.0 to 2.0.0.\n");
+  assert.equal((await mercury("--version")).stdout, "mercury 2.0.0\n");
+});
+
 test("npm installs the packed tarballs", async () => {
   await using npm = await npmWorld([]);
   await npm.install(first.tarball(), first.tarball(`-${TARGET}`));

@@ -196,5 +196,5 @@ test("a run with no key refuses in one line, and an unusable model leaves no ses
   assert.deepEqual([keyless.code, keyless.stderr.trimEnd().split("\n").length], [1, 1]);
   const unusable = await world.mercury(["run", "--model", "no-such-model", "Hello"]);
   assert.equal(unusable.code, 2);
-  assert.match((await world.mercury(["run", "-c", "Hello"])).stderr, /no session is saved/);
+  assert.equal((await world.mercury(["sessions", "list", "--json"])).stdout, "[]\n");
 });

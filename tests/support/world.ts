@@ -12,9 +12,11 @@ export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 
 const NODE = execFileSync("node", ["-p", "process.execPath"], { encoding: "utf8" }).trim();
 
+const IS_WINDOWS = process.platform === "win32";
+
 /** The three ways to start Mercury. `MERCURY_TEST_BUILD` picks the one that tests drive by default. */
 export const BUILDS = {
-  executable: [join(ROOT, "dist", "mercury")],
+  executable: [join(ROOT, "dist", IS_WINDOWS ? "mercury.exe" : "mercury")],
   node: [NODE, join(ROOT, "dist", "mercury.mjs")],
   deno: [Deno.execPath(), "run", "-A", "--no-check", join(ROOT, "cli", "main.ts")],
 };
@@ -22,9 +24,16 @@ export const BUILDS = {
 const DEFAULT_BUILD = process.env.MERCURY_TEST_BUILD ?? "executable";
 const PATH = [dirname(NODE), "/usr/local/bin", "/usr/bin", "/bin"].join(delimiter);
 
+/** What programs need on Windows, where the system's folders and Git have no fixed place. */
+function windowsEnv(home, temp) {
+  const { PATH, PATHEXT, SystemRoot, ProgramFiles } = process.env;
+  const own = { USERPROFILE: home, LOCALAPPDATA: join(home, "AppData", "Local"), TEMP: temp, TMP: temp };
+  return { PATH, PATHEXT, SystemRoot, ProgramFiles, ...own };
+}
+
 /** Makes a project that holds `files` (path to text, bytes or JSON), beside an empty home. */
 export function tempWorld(files = {}) {
-  const root = realpathSync(mkdtempSync(join(tmpdir(), "mercury-test-")));
+  const root = realpathSync.native(mkdtempSync(join(tmpdir(), "mercury-test-")));
   const [home, project, temp] = ["home", "project", "tmp"].map((name) => join(root, name));
   for (const folder of [home, project, temp]) mkdirSync(folder);
   const env = {
@@ -35,6 +44,7 @@ export function tempWorld(files = {}) {
     MERCURY_LOCAL_PROBE_TARGETS: "none",
     MERCURY_CATALOGUE_URL: "none",
     DENO_NO_UPDATE_CHECK: "1",
+    ...(IS_WINDOWS && windowsEnv(home, temp)),
   };
   const running = new Set();
 

@@ -57,8 +57,8 @@ test("an archive that is cut short, or is none, is refused", async () => {
   const body = randomBytes(200_000);
   const tar = gzipSync(await packTar([{ header: { name: "a", size: body.length }, body }]));
   for (const [name, bytes] of [["a.tgz", tar], ["a.zip", zipSync({ a: body })]]) {
-    await assertRefused(name, bytes.subarray(0, 100_000), /Cannot unpack/);
-    await assertRefused(name, "<html>Not found</html>", /Cannot unpack/);
+    for (const end of [100_000, -30]) await assertRefused(name, bytes.subarray(0, end), /: it is cut short/);
+    await assertRefused(name, "<html>Not found</html>", /Cannot unpack ".*": it is /);
   }
 });
 

@@ -6,7 +6,7 @@ import type { HookHost } from "../../agent/hooks.ts";
 import { bashCommand } from "../../tools/shell/find-bash.ts";
 import type { Env, Place } from "../../workspace/place.ts";
 import { startProcess } from "../../workspace/processes.ts";
-import { projectRoot } from "../../workspace/project.ts";
+import { projectRoot, scratchFolder } from "../../workspace/project.ts";
 import { decodeText, readText } from "../../workspace/read-text.ts";
 import { withVariables } from "../extensions/substitute.ts";
 import { type Exit, theirRuns, theirVariables } from "../import/hooks/their-runs.ts";
@@ -34,9 +34,9 @@ export interface HookJob {
 
 export async function runCommand(job: HookJob): Promise<HookAnswer> {
   if (!EVENTS[job.hook.event].setsEnv) return await runWith({}, job);
-  const { toolEnv, place, settings } = job.agent;
-  // Beside the scratch folder, because the model writes freely inside it.
-  const folder = mkdtempSync(join(dirname(toolEnv.scratch), "env-"));
+  const { transcript, place, settings } = job.agent;
+  // Beside the scratch folder, because the model writes freely inside it. The temp folder may have been cleaned.
+  const folder = mkdtempSync(join(dirname(scratchFolder(place, transcript.sessionId)), "env-"));
   const file = join(folder, "variables");
   try {
     writeFileSync(file, "");

@@ -39,7 +39,7 @@ function outputsOf(file: string): string[] {
 }
 
 /** Deletes a session that is not live, and all that is saved beside it. */
-export function deleteSession(place: Place, { id, file }: SavedSession): void {
+export function deleteSession(place: Place, { id, file }: SavedSession, { keepsPrompts = false } = {}): void {
   const lock = tryLock(lockOf(file));
   if ("heldBy" in lock) throw inUse(id, lock.heldBy);
   try {
@@ -47,7 +47,7 @@ export function deleteSession(place: Place, { id, file }: SavedSession): void {
     const sidecars = namesIn(store).filter((name) => name.startsWith(id)).map((name) => join(store, name))
       .filter((path) => path !== file && !path.startsWith(lockOf(file)));
     sidecars.push(join(place.configHome, "debug", `${id}.log`), join(privateTemp(place), basename(store), id));
-    forgetPrompts(store, attempt(() => promptsOf(file)) ?? []);
+    if (!keepsPrompts) forgetPrompts(store, attempt(() => promptsOf(file)) ?? []);
     // The journal goes last, so that a deletion which fails can be tried again.
     for (const path of [...outputsOf(file), ...sidecars, file]) rmSync(path, { recursive: true, force: true });
   } catch (cause) {

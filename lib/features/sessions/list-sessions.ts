@@ -2,6 +2,7 @@ import { basename } from "node:path";
 import { lockOf } from "../../journal/journal.ts";
 import { firstLabel, type Label, labelFile, readLabel } from "../../journal/label.ts";
 import { allStores, namesIn, newestFirst, type SavedSession, sessionsAmong, sidecarOf } from "../../journal/store.ts";
+import { attempt, messageOf } from "../../protocol/errors.ts";
 import { lockHolder } from "../../workspace/lock.ts";
 import type { Place } from "../../workspace/place.ts";
 import { projectStore } from "../../workspace/project.ts";
@@ -16,11 +17,20 @@ export interface ListScope {
   /** Every project, not only the place's. */
   all?: boolean;
   limit?: number;
+  /** Told of each transcript or project that cannot be read, and so is passed over. */
+  warn?(text: string): void;
 }
 
 /** Saved sessions, newest first. Only the first line of each transcript is read. A size includes checkpoints. */
-export function listSessions(place: Place, { all, limit }: ListScope = {}): ListedSession[] {
-  const stores = (all ? allStores(place) : [projectStore(place)]).map((store) => ({ store, names: namesIn(store) }));
+export function listSessions(place: Place, { all, limit, warn }: ListScope = {}): ListedSession[] {
+  const stores = (all ? allStores(place) : [projectStore(place)]).flatMap((store) => {
+    try {
+      return [{ store, names: namesIn(store) }];
+    } catch (error) {
+      warn?.(messageOf(error));
+      return [];
+    }
+  });
   const sessions = newestFirst(stores.flatMap(({ store, names }) => sessionsAmong(store, names)));
   // Few sessions have a lock or a label file, and looking for one that is absent costs more than all the rest.
   const present = new Set(stores.flatMap(({ names }) => names));
@@ -28,7 +38,8 @@ export function listSessions(place: Place, { all, limit }: ListScope = {}): List
     const { file } = session;
     const name = basename(file);
     const label = present.has(labelFile(name)) ? readLabel(file) : firstLabel(file);
-    const bytes = session.bytes + (present.has(session.id) ? bytesUnder(sidecarOf(file)) : 0);
-    return { ...session, ...label, bytes, live: present.has(lockOf(name)) && lockHolder(lockOf(file)) !== undefined };
+    const bytes = session.bytes + (present.has(session.id) && attempt(() => bytesUnder(sidecarOf(file))) || 0);
+    const live = present.has(lockOf(name)) && attempt(() => lockHolder(lockOf(file))) !== undefined;
+    return { ...session, ...label, bytes, live };
   });
 }

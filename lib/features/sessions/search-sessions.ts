@@ -1,7 +1,7 @@
 import { readLines } from "../../journal/read-records.ts";
 import { type JournalRecord, parseRecord } from "../../journal/records.ts";
 import { rowsOf } from "../../journal/rows-of.ts";
-import { UsageError } from "../../protocol/errors.ts";
+import { messageOf, UsageError } from "../../protocol/errors.ts";
 import { isAbsent } from "../../workspace/is-absent.ts";
 import type { Place } from "../../workspace/place.ts";
 import { type ListedSession, type ListScope, listSessions } from "./list-sessions.ts";
@@ -69,20 +69,20 @@ function snippetIn(file: string, words: Word[]): string | undefined {
 export function* searchSessions(
   place: Place,
   query: string,
-  { all, limit = Infinity }: ListScope = {},
+  { all, limit = Infinity, warn }: ListScope = {},
 ): Generator<FoundSession> {
   const words = query.split(/\s+/).filter(Boolean)
     .map((word) => ({ inText: anyCase(word), inLine: anyCase(JSON.stringify(word).slice(1, -1)) }));
   if (words.length === 0) throw new UsageError("Cannot search for nothing: give one or more words");
   let count = 0;
-  for (const session of listSessions(place, { all })) {
+  for (const session of listSessions(place, { all, warn })) {
     try {
       const snippet = snippetIn(session.file, words);
       if (snippet === undefined) continue;
       yield { ...session, snippet };
       if (++count >= limit) return;
     } catch (error) {
-      if (!isAbsent(error)) throw error;
+      if (!isAbsent(error)) warn?.(messageOf(error));
     }
   }
 }

@@ -125,10 +125,14 @@ export class Call {
   }
 
   /** Reports a catastrophe. `deed` completes "This command…". */
-  forbid(deed: string): void {
+  forbid(deed: string, remedy = ""): void {
     const { findings, part, remote } = this.site;
     if (remote) return this.reachesOutside(`${quoted(part)} runs on another machine`);
-    findings.add({ kind: "forbidden", reason: `${quoted(part)} ${deed}, which no mode allows.`, part });
+    findings.add({
+      kind: "forbidden",
+      reason: `${quoted(part)} ${deed}, which no mode allows. ${remedy}`.trimEnd(),
+      part,
+    });
   }
 
   /** Judges a program that this one starts. */

@@ -3,6 +3,7 @@ import process from "node:process";
 import { attempt, messageOf } from "../../protocol/errors.ts";
 import { identityOf, type Standing, standingOf } from "../../workspace/identity.ts";
 import type { Place } from "../../workspace/place.ts";
+import { hasTerminal } from "../../workspace/process-table.ts";
 import { type ProcessKind, type Registration, registrations } from "../../workspace/registry.ts";
 
 const CLASSES = ["running", "stale", "cannot-end", "not-ours"] as const;
@@ -33,17 +34,26 @@ interface ProcessListing {
 
 const STALE_AFTER_MS = 60_000;
 
-/** These have no terminal, so nobody has paused them with Ctrl+Z and means to come back. */
+/** Others depend on these, so one that is suspended is a fault even if it was paused with Ctrl+Z. */
 const DETACHED: readonly unknown[] = ["daemon", "session", "service"] satisfies ProcessKind[];
+
+interface Facts {
+  kind?: string;
+  silentMs: number;
+  standing: Standing;
+  maySignal: boolean;
+  /** Whether it is suspended in a terminal. */
+  isPaused: boolean;
+}
 
 /** The class of a registered process. Nothing for one that has gone. */
 export function classify(
-  { kind, silentMs, standing, maySignal }: { kind?: string; silentMs: number; standing: Standing; maySignal: boolean },
+  { kind, silentMs, standing, maySignal, isPaused }: Facts,
 ): Judgement | undefined {
   if (standing === "gone") return undefined;
   if (standing === "replaced") return { classification: "not-ours", reason: "another process has its pid now" };
   if (silentMs < STALE_AFTER_MS) return { classification: "running", reason: "its heartbeat is fresh" };
-  if (standing === "suspended" && !DETACHED.includes(kind)) {
+  if (isPaused && !DETACHED.includes(kind)) {
     return { classification: "running", reason: "it is suspended, and can be resumed in its terminal" };
   }
   const silence = `no heartbeat for ${Math.floor(silentMs / 60_000)} min`;
@@ -60,7 +70,8 @@ export function entryOf(registration: Registration, { platform }: Place): Proces
   const isBeating = platform !== "linux" && silentMs < STALE_AFTER_MS && identityOf(pid) !== undefined;
   const standing = isBeating ? "running" : standingOf(registration);
   const maySignal = standing !== "gone" && attempt(() => process.kill(pid, 0)) === true;
-  const judgement = classify({ kind, silentMs, standing, maySignal });
+  const isPaused = standing === "suspended" && hasTerminal(pid);
+  const judgement = classify({ kind, silentMs, standing, maySignal, isPaused });
   const heartbeatAt = new Date(beatAt).toISOString();
   return judgement && { pid, startToken: start, kind: kind ?? "unknown", folder, heartbeatAt, ...judgement };
 }

@@ -1,8 +1,9 @@
-import { cpSync, lstatSync, readFileSync, renameSync } from "node:fs";
+import { cpSync, existsSync, lstatSync, readFileSync, renameSync } from "node:fs";
 import { dirname, join } from "node:path";
 import process from "node:process";
 import { MercuryError, messageOf } from "../../protocol/errors.ts";
 import { VERSION } from "../../protocol/version.ts";
+import { unpackedRipgreps } from "../../tools/search/unpack-ripgrep.ts";
 import { findProgram } from "../../workspace/find-program.ts";
 import type { Place } from "../../workspace/place.ts";
 import { writeFileSafely } from "../../workspace/write-file.ts";
@@ -14,7 +15,7 @@ import { type Channel, originOf } from "./origin.ts";
 import { runPowerShell } from "./powershell.ts";
 import { pathFolders } from "./provenance.ts";
 import { addToPath, removeFromPath } from "./user-path.ts";
-import { defaultVersionsPath, type Pruning, removeTree, VersionsFolder } from "./versions-folder.ts";
+import { defaultVersionsPath, type Pruning, removeTree, sweep, VersionsFolder } from "./versions-folder.ts";
 
 interface InstallOptions {
   dryRun: boolean;
@@ -38,10 +39,14 @@ export interface Installation extends Changes {
   signature: Finding["verdict"];
   /** Where other programs' commands were moved to. */
   backups: string[];
+  /** Whether the launcher's folder is on PATH. */
+  onPath: "now" | "in-new-terminals" | "no";
 }
 
 export interface Removal extends Changes {
   status: "uninstalled";
+  /** The copies of ripgrep that Mercury had unpacked. */
+  unpacked: string[];
 }
 
 const NOT_AN_ARCHIVE: Partial<Record<Channel, string>> = {
@@ -94,12 +99,14 @@ export async function install(place: Place, { dryRun, force, allowUnsigned }: In
   });
 
   const warnings = await obstacles(place);
+  let onPath: Installation["onPath"] = pathFolders(place).includes(binFolder(place)) ? "now" : "in-new-terminals";
   const pathEdits = await addToPath(place, dryRun).catch((error) => {
+    onPath = "no";
     warnings.push(`${messageOf(error)}; add "${binFolder(place)}" to PATH yourself`);
     return [];
   });
   const paths = { versionsFolder: versions.path, launchers: launchers.map(({ path }) => path), backups, pathEdits };
-  return { status: "installed", dryRun, version: VERSION, signature: verdict, ...paths, ...pruning, warnings };
+  return { status: "installed", dryRun, version: VERSION, signature: verdict, ...paths, onPath, ...pruning, warnings };
 }
 
 /** What would keep `mercury` from starting the copy that was installed. */
@@ -122,6 +129,7 @@ async function obstacles(place: Place): Promise<string[]> {
 export async function uninstall(place: Place, dryRun: boolean): Promise<Removal> {
   const versions = versionsFolderOf(place);
   const launchers = launchersFor(place, versions.path).map(({ path }) => path).filter(isOurLauncher);
+  const unpacked = unpackedRipgreps(place);
   let pruning: Pruning = { removed: versions.installed, spared: [] };
   if (!dryRun) {
     for (const path of launchers) {
@@ -129,8 +137,15 @@ export async function uninstall(place: Place, dryRun: boolean): Promise<Removal>
       else removeTree(path);
     }
     if (pruning.removed.length > 0) pruning = await versions.exclusively(() => Promise.resolve(versions.clear()));
+    unpacked.forEach(sweep);
   }
-  const pathEdits = await removeFromPath(place, dryRun);
-  const warnings = pruning.spared.map((version) => `Delete "${join(versions.path, version)}" once Mercury has exited`);
-  return { status: "uninstalled", dryRun, versionsFolder: versions.path, launchers, pathEdits, ...pruning, warnings };
+  const spared = pruning.spared.map((version) => join(versions.path, version));
+  const left = dryRun ? [] : [...spared, versions.scratchRoot, ...unpacked].filter((path) => existsSync(path));
+  const warnings = left.map((path) => `Delete "${path}" once Mercury has exited`);
+  const pathEdits = await removeFromPath(place, dryRun).catch((error) => {
+    warnings.push(`${messageOf(error)}; take "${binFolder(place)}" off PATH yourself`);
+    return [];
+  });
+  const paths = { launchers, pathEdits, unpacked: unpacked.filter((path) => !left.includes(path)) };
+  return { status: "uninstalled", dryRun, versionsFolder: versions.path, ...paths, ...pruning, warnings };
 }

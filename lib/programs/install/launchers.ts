@@ -52,6 +52,8 @@ function cmdLauncher(versions: string, home: string): string {
   const spelled = versions.startsWith(`${home}\\`)
     ? `%USERPROFILE%${literal(versions.slice(home.length))}`
     : literal(versions);
+  // cmd opens a script again after each line, and an uninstall deletes this one. A jump that fails ends the script
+  // but not its line, so that Mercury starts with nothing left to read.
   return `@echo off
 rem ${LAUNCHER_MARK}
 setlocal DisableDelayedExpansion
@@ -59,8 +61,7 @@ set "mercury_versions=${spelled}"
 if defined MERCURY_VERSIONS_DIR set "mercury_versions=%MERCURY_VERSIONS_DIR%"
 set /p mercury_version=<"%mercury_versions%\\current.txt"
 if not exist "%mercury_versions%\\%mercury_version%\\mercury.exe" (echo ${LOST} 1>&2& exit /b 1)
-"%mercury_versions%\\%mercury_version%\\mercury.exe" %*
-exit /b %errorlevel%
+endlocal & goto :nowhere 2>nul || ver >nul & "%mercury_versions%\\%mercury_version%\\mercury.exe" %*
 `.replaceAll("\n", "\r\n");
 }
 

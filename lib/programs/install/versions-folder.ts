@@ -2,6 +2,7 @@
 import * as fs from "node:fs";
 import { join, resolve, sep } from "node:path";
 import { isDeepStrictEqual } from "node:util";
+import { attempt } from "../../protocol/errors.ts";
 import { withLock } from "../../workspace/lock.ts";
 import type { Place } from "../../workspace/place.ts";
 import { readText } from "../../workspace/read-text.ts";
@@ -28,18 +29,23 @@ export function readPointer(path: string): string | undefined {
 
 export const removeTree = (path: string) => fs.rmSync(path, { recursive: true, force: true });
 
+/** Removes what it can. Windows keeps a file that is running or being scanned, and a later sweep takes that. */
+export const sweep = (path: string) => void attempt(() => removeTree(path));
+
 export const defaultVersionsPath = ({ cwd, env, configHome }: Place) =>
   resolve(cwd, env.MERCURY_VERSIONS_DIR || join(configHome, "versions"));
 
 /** The folder of installed versions. Change it only inside `exclusively`. */
 export class VersionsFolder {
-  /** Emptied by whoever next holds the lock. */
-  readonly scratch: string;
+  /** Swept by whoever next holds the lock. */
+  readonly scratchRoot: string;
+  /** An empty folder for the holder of the lock. */
+  scratch = "";
   /** Outlives a killed update, so that the next one resumes. */
   readonly downloads: string;
 
   constructor(readonly path: string, private readonly place: Place) {
-    this.scratch = join(path, ".scratch");
+    this.scratchRoot = join(path, ".scratch");
     this.downloads = join(path, ".downloads");
   }
 
@@ -61,12 +67,13 @@ export class VersionsFolder {
   /** Waits for any other install or update, and then does the work. */
   exclusively<T>(work: () => Promise<T>): Promise<T> {
     return withLock(join(this.path, ".update.lock"), async () => {
-      removeTree(this.scratch);
-      fs.mkdirSync(this.scratch);
+      sweep(this.scratchRoot);
+      fs.mkdirSync(this.scratchRoot, { recursive: true });
+      this.scratch = fs.mkdtempSync(join(this.scratchRoot, "work-"));
       try {
         return await work();
       } finally {
-        removeTree(this.scratch);
+        sweep(this.scratchRoot);
       }
     });
   }
@@ -100,7 +107,7 @@ export class VersionsFolder {
 
   /** Removes all but the current version, the previous one and those that are running. */
   async prune(): Promise<Pruning> {
-    removeTree(this.downloads);
+    sweep(this.downloads);
     const old = this.installed.filter((version) => version !== this.current && version !== this.previous);
     if (old.length === 0) return { removed: [], spared: [] };
     const running = await runningPrograms(this.place).catch(() => undefined);
@@ -112,14 +119,14 @@ export class VersionsFolder {
 
   /** Removes every version that the system will let go of. */
   clear(): Pruning {
-    removeTree(this.downloads);
+    sweep(this.downloads);
     for (const pointer of [CURRENT, PREVIOUS]) this.#point(pointer, undefined);
     return this.#remove(this.installed, (version) => this.place.platform !== "win32" || !this.#isLocked(version));
   }
 
   #remove(versions: string[], mayGo: (version: string) => boolean): Pruning {
-    const removed = versions.filter(mayGo);
-    for (const version of removed) this.#discard(version);
+    for (const version of versions.filter(mayGo)) attempt(() => this.#discard(version));
+    const removed = versions.filter((version) => !fs.existsSync(join(this.path, version)));
     return { removed, spared: versions.filter((version) => !removed.includes(version)) };
   }
 

@@ -1,5 +1,5 @@
-import { relative } from "node:path";
 import picomatch from "picomatch";
+import { pathsOf } from "../../workspace/place.ts";
 import type { ToolEnv } from "../tool-env.ts";
 
 /** Such as `app/(auth)/`, which picomatch would take for a group. */
@@ -11,10 +11,12 @@ const FOLDER_IN_PARENTHESES = /(?<=^|\/)\(([^|()/]+)\)(?=\/)/g;
  */
 export function fileFilter(pattern: string, roots: readonly string[], { place }: ToolEnv): (path: string) => boolean {
   const isNegated = /^!(?!\()/.test(pattern);
-  const glob = pattern.slice(isNegated ? 1 : 0).replace(FOLDER_IN_PARENTHESES, "\\($1\\)");
-  const matches = picomatch(glob.includes("/") ? glob : `**/${glob}`, {
-    dot: true,
-    windows: place.platform === "win32",
-  });
+  const windows = place.platform === "win32";
+  const glob = (windows ? pattern.replaceAll("\\", "/") : pattern).slice(isNegated ? 1 : 0).replace(
+    FOLDER_IN_PARENTHESES,
+    "\\($1\\)",
+  );
+  const matches = picomatch(glob.includes("/") ? glob : `**/${glob}`, { dot: true, windows });
+  const { relative } = pathsOf(place.platform);
   return (path) => roots.some((root) => matches(relative(root, path))) !== isNegated;
 }

@@ -1,11 +1,9 @@
 import { runtime } from "#runtime";
-import { existsSync, mkdirSync, rmSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { MercuryError, messageOf } from "../../protocol/errors.ts";
-import type { Place } from "../../workspace/place.ts";
+import { rmSync } from "node:fs";
+import { attempt, MercuryError, messageOf } from "../../protocol/errors.ts";
 import { runProgram, startProcess } from "../../workspace/processes.ts";
-import { writeFileSafely } from "../../workspace/write-file.ts";
 import type { ToolEnv } from "../tool-env.ts";
+import { ripgrepPath, spareRipgrep } from "./unpack-ripgrep.ts";
 
 const TIMEOUT_MS = 60_000;
 const [FOUND, FOUND_NONE, EXIT_ON_ERROR] = [0, 1, 2];
@@ -19,18 +17,6 @@ const ALWAYS = [
   "--no-mmap",
   "--glob=!.{git,hg,svn,jj}",
 ];
-
-/** A file inside the executable cannot be run, so it is unpacked on first use. */
-export async function ripgrepPath(place: Place): Promise<string> {
-  const embedded = runtime.embeddedRipgrep?.();
-  if (!embedded) return (await import("@vscode/ripgrep")).rgPath;
-  const path = join(place.configHome, "bin", embedded.name);
-  if (!existsSync(path)) {
-    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-    writeFileSafely(path, await embedded.bytes(), { mode: 0o755 });
-  }
-  return path;
-}
 
 /** The copies that have answered as ripgrep does. */
 const proven = new Set<string>();
@@ -56,8 +42,12 @@ type Search = [
 /** Runs ripgrep in the starting folder, and hands `take` each record of its output until `take` returns false. */
 export async function ripgrep(...[words, separator, context, take]: Search): Promise<void> {
   let hasTaken = false;
-  for (let isLastTry = context.keepsBroken || !runtime.embeddedRipgrep?.();; isLastTry = true) {
-    const path = await ripgrepPath(context.toolEnv.place);
+  const { place } = context.toolEnv;
+  const embedded = runtime.embeddedRipgrep?.();
+  const lasting = () =>
+    ripgrepPath(place).catch((error) => (embedded ? spareRipgrep(embedded, place) : Promise.reject(error)));
+  let path = await lasting();
+  for (let isLastTry = context.keepsBroken || !embedded;; isLastTry = true) {
     try {
       return await search(path, words, separator, context, (record) => (hasTaken = true, take(record)));
     } catch (error) {
@@ -67,7 +57,8 @@ export async function ripgrep(...[words, separator, context, take]: Search): Pro
         throw new MercuryError(`Cannot search with "${path}": ${error.message}. Use grep or find in a command.`);
       }
       // The copy may be cut short, or another machine's. It is unpacked afresh.
-      rmSync(path, { force: true });
+      const isRemoved = attempt(() => (rmSync(path, { force: true }), true));
+      path = await (isRemoved ? lasting() : spareRipgrep(embedded!, place));
     }
   }
 }

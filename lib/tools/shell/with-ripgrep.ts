@@ -3,14 +3,14 @@ import { copyFileSync, existsSync, mkdirSync, symlinkSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { findProgram } from "../../workspace/find-program.ts";
 import { type Env, pathsOf, type Place } from "../../workspace/place.ts";
-import { ripgrepPath } from "../search/ripgrep.ts";
+import { aliasesOf, ripgrepPath } from "../search/unpack-ripgrep.ts";
 
 /** A folder in which our ripgrep is called `rg`. The executable's own copy is named for its version. */
 async function ripgrepFolder(place: Place): Promise<string> {
   const program = await ripgrepPath(place);
   if (!runtime.embeddedRipgrep?.()) return dirname(program);
   const isWindows = place.platform === "win32";
-  const alias = join(place.configHome, "shell-path", basename(program), isWindows ? "rg.exe" : "rg");
+  const alias = join(aliasesOf(place), basename(program), isWindows ? "rg.exe" : "rg");
   mkdirSync(dirname(alias), { recursive: true });
   try {
     if (!existsSync(alias)) (isWindows ? copyFileSync : symlinkSync)(program, alias);

@@ -118,15 +118,22 @@ test("MERCURY_SPLASH=off skips the enter screen", async () => {
 
 test("-r picks a saved session, and a launch that names none is refused", async () => {
   await using world = await bootWorld([says("The old answer")]);
-  const refused = world.boot(["-c"]);
+  const refused = world.boot(["-r", "nothing"]);
   assert.equal((await refused.exited).code, 1);
-  assert.match(refused.text(), /^Cannot continue: no session is saved/);
+  assert.match(refused.text(), /^Cannot resume "nothing": no such session/);
 
   await world.mercury(["run", "An old prompt"], { env: world.model.env });
   const terminal = world.boot(["-r", "--project", world.project], { cwd: world.home });
   await terminal.waitFor("❯ An old prompt");
   terminal.press("enter");
   await terminal.waitFor("The old answer");
+});
+
+test("-c with nothing to continue opens a new chat, and says so", async () => {
+  await using world = await bootWorld([says("A first answer")]);
+  const terminal = world.boot(["-c", "Hello"]);
+  await terminal.waitFor("A first answer");
+  await terminal.waitFor("Starting a new session");
 });
 
 test("--project moves to the front of a boot's words only", () => {

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { chmodSync, existsSync, readdirSync, statSync } from "node:fs";
+import { chmodSync, existsSync, readdirSync, statSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { scriptedModel } from "../../../lib/testing/scripted-model.ts";
@@ -128,10 +128,13 @@ test("--fix applies the safe fixes, and the destructive ones only with --yes, ke
 
 test("a fix that does not verify exits 2", async () => {
   await using world = tempWorld();
-  world.write(join(world.configHome, "bin"), "a file of mine");
+  await world.mercury(["health", "--only", "search"], { build: "executable" });
+  const ripgrep = join(world.configHome, "bin", readdirSync(join(world.configHome, "bin"))[0]);
+  rmSync(ripgrep);
+  world.write(join(ripgrep, "mine"), "a file of mine");
   const { code, stdout } = await world.mercury(["health", "--fix", "--only", "search"], { build: "executable" });
   assert.deepEqual([code, /^Could not fix search: /m.test(stdout)], [2, true]);
-  assert.equal(world.read(join(world.configHome, "bin")), "a file of mine");
+  assert.equal(world.read(join(ripgrep, "mine")), "a file of mine");
 });
 
 test("/health shows the session's own mode and rules", async () => {

@@ -12,7 +12,7 @@ import { calls, says, stalls } from "../../../lib/testing/steps.ts";
 import { identityOf, standingIn, standingOf } from "../../../lib/workspace/identity.ts";
 import { registrations } from "../../../lib/workspace/registry.ts";
 import { runRows, startRows } from "../../support/run.ts";
-import { eventually, windowsOf } from "../../support/windows.ts";
+import { COMMAND, eventually, windowsOf } from "../../support/windows.ts";
 import { tempWorld } from "../../support/world.ts";
 import { health, rowOf } from "./checking.ts";
 
@@ -48,8 +48,9 @@ test("each class has its grounds", () => {
     [{ standing: "replaced", silentMs: 0 }, "not-ours"],
     [{ standing: "unreadable" }, "cannot-end"],
     [{ maySignal: false }, "cannot-end"],
-    [{ standing: "suspended", kind: "screen" }, "running"],
-    [{ standing: "suspended", kind: "daemon" }, "stale"],
+    [{ standing: "suspended", kind: "screen", isPaused: true }, "running"],
+    [{ standing: "suspended", isPaused: false }, "stale"],
+    [{ standing: "suspended", kind: "daemon", isPaused: true }, "stale"],
   ];
   assert.deepEqual(cases.map(([facts]) => [facts, classOf(facts)]), cases);
 });
@@ -73,7 +74,6 @@ test("on macOS and Windows, only a start that can be read proves an identity", (
 test("servers are listed while they run, and leave nothing behind", async () => {
   await using world = tempWorld();
   await using model = await scriptedModel([]);
-  world.settings({});
   const started = [["runner"], ["acp"], ["mcp", "serve"]].map((words) => world.start(words, { env: model.env }));
   await eventually(() => kindsIn(world).join() === "acp,mcp-server,runner");
   const { code, complete, counts, summary, entries, endings } = await health(world, ["processes"]);
@@ -129,6 +129,24 @@ const SLOW = {
     );
     assert.deepEqual(registrations(world.place()).map(({ pid }) => pid), [unread.pid]);
     assert.equal((await rowOf(world, "processes")).status, "warn");
+  },
+
+  async "a runner in a new home is listed, and is ended once it is stopped with no terminal"() {
+    await using world = tempWorld();
+    await using model = await scriptedModel([]);
+    const [program, ...words] = COMMAND;
+    const options = { cwd: world.project, env: { ...world.env, ...model.env }, detached: true };
+    const runner = spawn(program, [...words, "runner"], options);
+    const closed = once(runner, "close");
+    try {
+      await eventually(() => kindsIn(world).join() === "runner");
+      await freeze(registrations(world.place())[0]);
+      const { endings } = await health(world, ["processes", "--end-stale"]);
+      assert.deepEqual(endings.map(({ pid, outcome }) => [pid, outcome]), [[runner.pid, "ended"]]);
+    } finally {
+      runner.kill("SIGKILL");
+      await closed;
+    }
   },
 
   async "a process that beats again after the listing is spared, as after a computer's sleep"() {

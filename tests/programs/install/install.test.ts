@@ -3,12 +3,16 @@ import { Buffer } from "node:buffer";
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { globalLayoutsAround } from "../../../lib/programs/install/channels/npm.ts";
 import { launchersFor } from "../../../lib/programs/install/launchers.ts";
 import { isNewer } from "../../../lib/programs/install/names.ts";
 import { addToPath, removeFromPath } from "../../../lib/programs/install/user-path.ts";
 import { VERSION } from "../../../lib/protocol/version.ts";
 import { placeOf } from "../../../lib/workspace/place.ts";
+import { unpack } from "../../../lib/workspace/unpack.ts";
+import { packCommand } from "../../../scripts/release/npm-packages.ts";
 import { seal } from "../../../scripts/release/seal.ts";
+import { UNPRIVILEGED } from "../../support/unprivileged.ts";
 import { launcherOf, runIn, scriptPayload, stampOf, TARGET, versionsOf } from "../../support/releases.ts";
 import { BUILDS, tempWorld } from "../../support/world.ts";
 
@@ -43,9 +47,53 @@ test("the executable installs itself in a folder with an awkward name, and unins
     commandOnPath: launcher,
   });
 
+  await runIn(world, [launcher, "health", "--only", "search"]);
+  const bin = join(world.configHome, "bin");
+  assert.equal(fs.readdirSync(bin).length, 1);
+  world.write(join(bin, "mine"), "");
   assert.equal((await runIn(world, [launcher, "install", "--uninstall"])).code, 0);
+  assert.deepEqual(fs.readdirSync(bin), ["mine"]);
   assert.deepEqual([fs.readdirSync(versions), world.read(launcher)], [[], "another program"]);
   assert.deepEqual(fs.readFileSync(bashrc), profile);
+});
+
+test("a PATH that cannot be edited is owned up to, and a stuck scratch folder stops nothing", async () => {
+  await using world = tempWorld();
+  const unpacked = world.path("unpacked/mercury");
+  fs.cpSync(BUILDS.executable[0], unpacked);
+  await seal(world.path("unpacked"), TARGET, stampOf(VERSION));
+  const install = (flag) => runIn(world, [...UNPRIVILEGED, unpacked, "install", flag]);
+  const stuck = join(versionsOf(world), ".scratch/held");
+  world.write(join(stuck, "file"), "");
+  fs.chmodSync(stuck, 0o500);
+  fs.writeFileSync(join(world.home, ".profile"), "", { mode: 0o444 });
+
+  const installed = await install("--allow-unsigned");
+  const removed = await install("--uninstall");
+  fs.chmodSync(stuck, 0o700);
+
+  assert.equal(installed.stdout.split("\n").at(-2), `Its folder is not on PATH, so start it as "${launcherOf(world)}".`);
+  assert.deepEqual([removed.code, fs.readdirSync(versionsOf(world))], [0, [".scratch"]]);
+  assert.equal(removed.stderr, `Delete "${versionsOf(world)}/.scratch" once Mercury has exited\n`);
+});
+
+test("npm's global folder is told from where the package lies, under any prefix", () => {
+  const inside = "node_modules/mercury-cli/node_modules/mercury-cli-x";
+  assert.deepEqual(globalLayoutsAround(`/opt/my tools/lib/${inside}`, "linux"), [
+    { modules: "/opt/my tools/lib/node_modules", command: "/opt/my tools/bin/mercury" },
+  ]);
+  assert.deepEqual(globalLayoutsAround(`/home/me/project/${inside}`, "darwin"), []);
+  assert.deepEqual(globalLayoutsAround("D:\\tools\\node_modules\\mercury-cli", "win32"), [
+    { modules: "D:\\tools\\node_modules", command: "D:\\tools\\mercury.cmd" },
+  ]);
+});
+
+test("the npm package has a README, which its manifest covers", async () => {
+  await using world = tempWorld({ "bundle/mercury.mjs": "" });
+  await packCommand(world.path("bundle"), stampOf("1.0.0"), world.project);
+  await unpack(world.path("mercury-cli-1.0.0.tgz"), world.path("out"));
+  assert.match(world.read("out/package/README.md"), /^# mercury-cli\n[^]*npm install -g mercury-cli/);
+  assert.ok("README.md" in JSON.parse(world.read("out/package/manifest.json")).files);
 });
 
 test("a build tree cannot be installed or updated, and says what to do", async () => {
@@ -93,6 +141,8 @@ test("Windows gets three launchers, and cmd is never given the user's name to sp
     [".cmd", ".ps1", ""].map((extension) => `C:\\Users\\Zoë\\AppData\\Local\\Mercury\\bin\\mercury${extension}`),
   );
   assert.ok(cmd.content.includes("set \"mercury_versions=%USERPROFILE%\\100%% O'Neil\"\r\n"));
+  // An uninstall deletes the script, so cmd must be done with it before Mercury starts.
+  assert.match(cmd.content, /\r\nendlocal & goto :nowhere [^\r]*mercury\.exe" %\*\r\n$/);
   assert.ok(powerShell.content.includes("'C:\\Users\\Zoë\\100% O''Neil'"));
   assert.ok(bash.content.includes("'C:/Users/Zoë/100% O'\\''Neil'"));
 });

@@ -8,6 +8,7 @@ import { namesMercury } from "./printers.ts";
 const SHUTS_DOWN = "shuts down or restarts the machine";
 const FORMATS = "formats or repartitions a disk";
 const STOPS_MERCURY = "stops Mercury or its daemon";
+const FROM_OUTSIDE = "Ask the user to run it from a plain shell, outside any session.";
 
 /** On a device this is a catastrophe; on an image file it is a write like any other. */
 const formats = (looks = ""): Judge => (call) => {
@@ -21,7 +22,7 @@ const kill: Judge = (call) => {
   const [first = "", ...rest] = call.args;
   if (isAmong(first, "-0 -l -L")) return;
   const targets = first.startsWith("-") ? rest : call.args;
-  if (targets.some(namesMercury)) call.forbid(STOPS_MERCURY);
+  if (targets.some(namesMercury)) call.forbid(STOPS_MERCURY, FROM_OUTSIDE);
   else if (call.name === "kill" && targets.includes("-1")) call.forbid("ends every process of yours, Mercury included");
 };
 
@@ -32,7 +33,7 @@ const services: Judge = (call) => {
   if (call.site.remote && change) call.hazard("publish", change);
   const stops = call.args.some((arg) => isAmong(arg, "stop restart kill disable mask unload bootout remove"));
   if (stops && call.args.some((arg) => /(^|[./])mercury([.-](daemon|host|service|plist))*$/.test(arg))) {
-    call.forbid(STOPS_MERCURY);
+    call.forbid(STOPS_MERCURY, FROM_OUTSIDE);
   }
 };
 
@@ -69,7 +70,7 @@ function mercury(call: Call): void {
   // After `--`, it is an argument like any other.
   if (args.find((arg) => isAmong(arg, "--help --")) === "--help") return;
   const endsProcesses = findVerb(args, "health") && args.includes("--end-stale");
-  if (endsProcesses || findVerb(args, "daemon stop|restart")) return call.forbid(STOPS_MERCURY);
+  if (endsProcesses || findVerb(args, "daemon stop|restart")) return call.forbid(STOPS_MERCURY, FROM_OUTSIDE);
   if (findVerb(args, "keep-service")) return call.runsUnknown();
   if (args[0] === "permissions") return;
   if (isAmong(args[0] ?? "", "install update upgrade") && args.some((arg) => isAmong(arg, REPORTING_FLAGS))) return;

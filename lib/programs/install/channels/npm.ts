@@ -6,14 +6,14 @@ import { MercuryError } from "../../../protocol/errors.ts";
 import { covers } from "../../../settings/folders.ts";
 import { findProgram } from "../../../workspace/find-program.ts";
 import { withLock } from "../../../workspace/lock.ts";
-import type { Place } from "../../../workspace/place.ts";
+import { pathsOf, type Place, type Platform } from "../../../workspace/place.ts";
 import { runProgram } from "../../../workspace/processes.ts";
 import { realPath } from "../../../workspace/real-path.ts";
 import { writeFileSafely } from "../../../workspace/write-file.ts";
 import { admit, smokeTest } from "../admit.ts";
 import { readManifest } from "../manifest.ts";
 import { isNewer, isVersion, NODE_TARGET } from "../names.ts";
-import { defaultVersionsPath, readPointer, removeTree } from "../versions-folder.ts";
+import { defaultVersionsPath, readPointer, sweep } from "../versions-folder.ts";
 import type { UpdateContext, Updater } from "./updater.ts";
 
 /** The file of the npm package that starts the executable, or else the Node bundle. */
@@ -46,13 +46,15 @@ function replaceEntries(root: string, fresh: string, bin: string): void {
   fs.renameSync(join(fresh, "package.json"), join(root, "package.json"));
 }
 
-/** Windows keeps the folder of a running executable until a later update. */
-function sweep(scratch: string): void {
-  try {
-    removeTree(scratch);
-  } catch {
-    return;
-  }
+/** Where npm would have put its global packages and our command, if a folder lies under some `--prefix`. */
+export function globalLayoutsAround(folder: string, platform: Platform): { modules: string; command: string }[] {
+  const { basename, dirname, join } = pathsOf(platform);
+  const parent = dirname(folder);
+  if (parent === folder) return [];
+  const above = globalLayoutsAround(parent, platform);
+  if (basename(folder) !== "node_modules") return above;
+  if (platform === "win32") return [...above, { modules: folder, command: join(parent, "mercury.cmd") }];
+  return basename(parent) === "lib" ? [...above, { modules: folder, command: join(parent, "../bin/mercury") }] : above;
 }
 
 /** Updates a global npm installation in place, from the package that it was installed as. */
@@ -69,7 +71,9 @@ export function npmUpdater({ place, folder, allowUnsigned }: UpdateContext): Upd
   }
 
   async function exclusively<T>(work: (root: string, installed: string) => Promise<T>): Promise<T> {
-    const root = realPath(join(await npm(["root", "--global"], place), name));
+    // npm keeps no record of a `--prefix` that was given once.
+    const layout = globalLayoutsAround(folder, place.platform).find(({ command }) => fs.existsSync(command));
+    const root = realPath(join(layout?.modules ?? await npm(["root", "--global"], place), name));
     // A platform's package lies inside ours, or beside it when its tarball was installed by name.
     if (!covers(root, folder, place.platform) && dirname(folder) !== dirname(root)) {
       throw new MercuryError(
