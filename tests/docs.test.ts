@@ -43,3 +43,8 @@ test("every source path that a page names exists", () => {
   );
   assert.deepEqual(missing, []);
 });
+
+test("the README's index leads to every page of the manual", () => {
+  const listed = tokensIn("README.md", "link").map(({ href }) => join(href));
+  assert.deepEqual(PAGES.filter((page) => page !== "README.md" && !listed.includes(page)), []);
+});
