@@ -11,7 +11,9 @@ import { COMMAND } from "./support/windows.ts";
 import { ROOT, tempWorld } from "./support/world.ts";
 
 test("the shell examples of First steps run as they are written, and the last undoes the task", async () => {
-  const blocks = marked.lexer(readFileSync(join(ROOT, "docs/first-steps.md"), "utf8")).filter(({ lang }) => lang === "sh");
+  const blocks = marked.lexer(readFileSync(join(ROOT, "docs/first-steps.md"), "utf8")).filter(({ lang }) =>
+    lang === "sh"
+  );
   // The first builds a release, which the live suite does.
   const lines = blocks.slice(1).flatMap(({ text }) => text.split("\n"));
   await using world = tempWorld({ "sum.js": "a - b\n" });

@@ -4,6 +4,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
+import process from "node:process";
 import { test } from "node:test";
 import { scriptedModel } from "../../lib/testing/scripted-model.ts";
 import { calls, replies, says } from "../../lib/testing/steps.ts";
@@ -11,7 +12,7 @@ import { runIn } from "../support/releases.ts";
 import { journalsOf, runRows } from "../support/run.ts";
 import { UNPRIVILEGED } from "../support/unprivileged.ts";
 import { COMMAND, eventually, windowsOf } from "../support/windows.ts";
-import { tempWorld } from "../support/world.ts";
+import { BUILDS, tempWorld } from "../support/world.ts";
 
 test("Grep and Glob work in a read-only home, even one whose ripgrep is damaged", async () => {
   await using world = tempWorld({ "a.txt": "needle" });
@@ -52,26 +53,33 @@ test("sessions that cannot be read are named, and the rest are searched", async 
   assert.deepEqual([exported.code, exported.stderr], [1, denial(closed)]);
 });
 
-test("one SIGTERM ends a run whose reader has stalled", async () => {
-  await using world = tempWorld();
-  await using model = await scriptedModel([says(Array.from({ length: 200_000 }, (_, index) => index).join(" "))]);
-  // The shell gives its own place to Mercury, whose output is a pipe that nobody reads.
-  const script = "mkfifo out; exec 3<>out; exec \"$@\" >out";
-  const options = { cwd: world.project, env: { ...world.env, ...model.env }, stdio: "ignore" };
-  const child = spawn("sh", ["-c", script, "sh", ...COMMAND, "run", "Count"], options);
-  try {
-    await eventually(() => journalsOf(world).some((file) => readFileSync(file, "utf8").includes("\"outcome\"")));
-    child.kill("SIGTERM");
-    assert.deepEqual(await once(child, "exit", { signal: AbortSignal.timeout(30_000) }), [143, null]);
-  } finally {
-    child.kill("SIGKILL");
-  }
-});
+for (const [build, ending] of [["executable", [143, null]], ["node", [null, "SIGTERM"]]]) {
+  test(`${build}: one SIGTERM ends a run whose reader has stalled`, async () => {
+    await using world = tempWorld();
+    await using model = await scriptedModel([says(Array.from({ length: 200_000 }, (_, index) => index).join(" "))]);
+    // The shell gives its own place to Mercury, whose output is a pipe that nobody reads.
+    const script = "mkfifo out; exec 3<>out; exec \"$@\" >out";
+    const options = { cwd: world.project, env: { ...world.env, ...model.env }, stdio: "ignore" };
+    const child = spawn("sh", ["-c", script, "sh", ...BUILDS[build], "run", "Count"], options);
+    try {
+      await eventually(() => journalsOf(world).some((file) => readFileSync(file, "utf8").includes("\"outcome\"")));
+      process.kill(child.pid, "SIGTERM");
+      assert.deepEqual(await once(child, "exit", { signal: AbortSignal.timeout(15_000) }), ending);
+    } finally {
+      child.kill("SIGKILL");
+    }
+  });
+}
 
 test("file.changed hooks and commands go on after the temp folder is cleaned", async () => {
   await using world = tempWorld();
-  world.settings({ events: { hooks: { "file.changed": [{ run: "cat vars > \"$MERCURY_ENV_FILE\"", watch: ["vars"] }] } } });
-  const steps = [calls("Write", { file_path: "vars", content: "STAGE=two" }), calls("Bash", { command: "echo $STAGE" })];
+  world.settings({
+    events: { hooks: { "file.changed": [{ run: "cat vars > \"$MERCURY_ENV_FILE\"", watch: ["vars"] }] } },
+  });
+  const steps = [
+    calls("Write", { file_path: "vars", content: "STAGE=two" }),
+    calls("Bash", { command: "echo $STAGE" }),
+  ];
   await using model = await scriptedModel(() => {
     for (const name of readdirSync(world.env.TMPDIR)) rmSync(join(world.env.TMPDIR, name), { recursive: true });
     return steps.shift() ?? says("Done");

@@ -12,8 +12,8 @@ import { placeOf } from "../../../lib/workspace/place.ts";
 import { unpack } from "../../../lib/workspace/unpack.ts";
 import { packCommand } from "../../../scripts/release/npm-packages.ts";
 import { seal } from "../../../scripts/release/seal.ts";
-import { UNPRIVILEGED } from "../../support/unprivileged.ts";
 import { launcherOf, runIn, scriptPayload, stampOf, TARGET, versionsOf } from "../../support/releases.ts";
+import { UNPRIVILEGED } from "../../support/unprivileged.ts";
 import { BUILDS, tempWorld } from "../../support/world.ts";
 
 test("the executable installs itself in a folder with an awkward name, and uninstalls without a trace", async () => {
@@ -72,7 +72,10 @@ test("a PATH that cannot be edited is owned up to, and a stuck scratch folder st
   const removed = await install("--uninstall");
   fs.chmodSync(stuck, 0o700);
 
-  assert.equal(installed.stdout.split("\n").at(-2), `Its folder is not on PATH, so start it as "${launcherOf(world)}".`);
+  assert.equal(
+    installed.stdout.split("\n").at(-2),
+    `Its folder is not on PATH, so start it as "${launcherOf(world)}".`,
+  );
   assert.deepEqual([removed.code, fs.readdirSync(versionsOf(world))], [0, [".scratch"]]);
   assert.equal(removed.stderr, `Delete "${versionsOf(world)}/.scratch" once Mercury has exited\n`);
 });
