@@ -32,14 +32,13 @@ class Output {
     if (this.#writing) await Promise.race([this.#writing, this.#stalled.promise]);
   }
 
-  /** From now on, `drained` does not wait for a reader that has stopped reading. Resolves when one has. */
-  limitPatience(): Promise<void> {
+  /** From now on, `drained` does not wait for a reader that has stopped reading. */
+  limitPatience(): void {
     let seen = this.#writes;
     setInterval(() => {
       if (this.#writing && this.#writes === seen) this.#stalled.resolve();
       seen = this.#writes;
     }, STALLED_MS).unref();
-    return this.#stalled.promise;
   }
 
   async #flush(): Promise<void> {
