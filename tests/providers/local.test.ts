@@ -34,7 +34,7 @@ test("Ollama's loaded model is the default, with a window that we set and that i
   );
   assert.equal((await ask(model)).costUsd, 0);
   const { options, truncate } = server.requests.at(-1).body;
-  assert.deepEqual({ options, truncate }, { options: { num_ctx: 16_000 }, truncate: false });
+  assert.deepEqual({ options, truncate }, { options: { num_ctx: 16_000, repeat_penalty: 1 }, truncate: false });
 
   await assert.rejects(ask(model, "word ".repeat(20_000)), { kind: "context_overflow" });
   assert.equal(server.paths().filter((path) => path === "/api/chat").length, 1);
@@ -116,5 +116,5 @@ test("a custom endpoint with a server's dialect is measured like a local one", a
   const context = contextOf(world, {}, { compatProvider: { box: { baseUrl: server.url, dialect: "ollama" } } });
   const model = await openModel(undefined, context);
   await ask(model);
-  assert.deepEqual([model.id, server.requests.at(-1).body.options], ["compat/box/big:70b", { num_ctx: 16_000 }]);
+  assert.deepEqual([model.id, server.requests.at(-1).body.options], ["compat/box/big:70b", { num_ctx: 16_000, repeat_penalty: 1 }]);
 });

@@ -5,6 +5,7 @@ import * as v from "valibot";
 import type { Agent } from "../../agent/agent.ts";
 import { attempt, messageOf } from "../../protocol/errors.ts";
 import { type JsonObject, textOf, textPart } from "../../protocol/messages.ts";
+import { withNotes } from "../../tools/call.ts";
 import { WHOLE_FILE } from "../../tools/files/seen-files.ts";
 import { headOf } from "../../tools/text.ts";
 import { defineTool, fail, type Tool, type ToolResult } from "../../tools/tool.ts";
@@ -13,6 +14,7 @@ import { isFile, statsOf } from "../../workspace/path-kind.ts";
 import { readText } from "../../workspace/read-text.ts";
 
 const MOST_SHOWN_CHARS = 1500;
+const NOT_EXECUTABLE = 126;
 const MOST_TASK_CHARS = 500;
 
 /** `fields` says of each what it holds. */
@@ -129,6 +131,9 @@ export class SmallModelHelp {
   /** A file is shown without line numbers, and a short one is shown again after each change. */
   #shown(tool: Tool, { file_path }: JsonObject, result: ToolResult): ToolResult {
     const { place, toolEnv } = this.agent;
+    if (result.details?.exit_code === NOT_EXECUTABLE) {
+      return withNotes(result, ["Put its interpreter in front, such as python3, node or bash."]);
+    }
     const content = tool.name === "Bash" || tool.name === "Grep"
       ? result.content
       : result.content.map((part) => part.type === "text" ? textPart(part.text.replace(/^\d+\t/gm, "")) : part);

@@ -28,6 +28,8 @@ export interface Codec<Event = never> {
   body(preamble: Preamble): object;
   /** The fields that forbid calls. */
   forbidTools?: object;
+  /** The fields that keep a model from going on in a circle, once it is in one. */
+  forbidRepeats?(request: { tools: readonly ToolSpec[]; messages: readonly Message[] }): object | undefined;
   user(parts: Part[], after?: Message["role"]): object[];
   assistant(blocks: Block[]): object[];
   /** The results of one reply's calls. */

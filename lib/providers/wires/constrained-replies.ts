@@ -1,6 +1,14 @@
 // For a small model on a server that can hold it to a JSON Schema: each reply is one call, or the answer.
 import { attempt } from "../../protocol/errors.ts";
-import { type Block, isJsonObject, type JsonObject, textOf, textPart, type ToolSpec } from "../../protocol/messages.ts";
+import {
+  type Block,
+  isJsonObject,
+  type JsonObject,
+  type Message,
+  textOf,
+  textPart,
+  type ToolSpec,
+} from "../../protocol/messages.ts";
 import type { Reply } from "../model.ts";
 import { type Codec, joined } from "./codec.ts";
 import { Draft } from "./draft.ts";
@@ -58,6 +66,33 @@ function asJson(blocks: Block[]): Block[] {
   });
 }
 
+const RECENT_MESSAGES = 18;
+
+/**
+ * The tools that the latest calls used to no purpose, each giving what the same call gave before. Words do not get a
+ * small model out of that, so it cannot use them again until a call has brought something new.
+ */
+function spentTools(messages: readonly Message[]): Set<string> {
+  const [seen, spent] = [new Set<string>(), new Set<string>()];
+  const calls = new Map<string, string>();
+  for (const message of messages.slice(-RECENT_MESSAGES)) {
+    if (message.role === "assistant") {
+      const made = message.content.filter((block) => block.type === "tool_call");
+      for (const { id, input } of made) calls.set(id, JSON.stringify(input));
+      if (made.length === 0) {
+        seen.clear();
+        spent.clear();
+      }
+    }
+    if (message.role !== "tool") continue;
+    const key = `${message.tool} ${calls.get(message.callId)} ${textOf(message.content)}`;
+    if (seen.has(key)) spent.add(message.tool);
+    else spent.clear();
+    seen.add(key);
+  }
+  return spent;
+}
+
 /** The same wire, with the tools in the system prompt. `field` gives the body's field that holds a reply to a schema. */
 export function withConstrainedReplies(codec: Codec, field: (schema: JsonObject) => JsonObject): Codec {
   return {
@@ -65,6 +100,11 @@ export function withConstrainedReplies(codec: Codec, field: (schema: JsonObject)
     imagesInResults: undefined,
     // The later of two fields with one name counts.
     forbidTools: field(formOf(ANSWER)),
+    forbidRepeats({ tools, messages }) {
+      const spent = spentTools(messages);
+      if (spent.size === 0) return undefined;
+      return field({ anyOf: [...tools.filter(({ name }) => !spent.has(name)), ANSWER].map(formOf) });
+    },
     body({ system, tools, ...rest }) {
       if (tools.length === 0) return codec.body({ ...rest, system, tools });
       const forms = [...tools, ANSWER];

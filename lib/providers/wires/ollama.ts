@@ -61,7 +61,12 @@ export function ollama(endpoint: Endpoint): Codec<Line> {
         truncate: false,
         shift: false,
         think: endpoint.reasoning === "off" ? undefined : snappedEffort(endpoint, effort) ?? true,
-        options: { num_predict: endpoint.maxOutputTokens, ...options as JsonObject },
+        options: {
+          num_predict: endpoint.maxOutputTokens,
+          // Ollama's penalty on repeats makes a small model misspell what it must copy, such as a path or a quote mark.
+          repeat_penalty: endpoint.isSmall ? 1 : undefined,
+          ...options as JsonObject,
+        },
         ...fields,
         tools: functionTools(tools),
         messages: system ? [{ role: "system", content: system }] : [],

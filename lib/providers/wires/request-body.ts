@@ -44,7 +44,8 @@ export class RequestBody {
     }
     for (const message of added) this.#messages.push(message);
     this.#history = history;
-    const forbidding = request.forbidTools && request.tools.length > 0 && this.codec.forbidTools;
+    const forbidding = request.tools.length > 0
+      && (request.forbidTools ? this.codec.forbidTools : this.codec.forbidRepeats?.(request));
     const closing = forbidding ? `],${JSON.stringify(forbidding).slice(1)}` : "]}";
     const end = this.#write(this.#isOpen ? MARKED_END + closing : closing);
     return this.#bytes.subarray(0, end);

@@ -91,6 +91,18 @@ test("where the server can, each reply is held to a schema and read as a call or
   assert.equal(shown(await ask()).at(-1).cut, true);
 });
 
+test("a tool whose call gave the same twice is left out of the next reply's schema", async () => {
+  const call = says("{\"thought\": \"Look\", \"tool\": \"Read\", \"path\": \"a\"}");
+  await using model = await scriptedModel([call, call, call, call]);
+  const { ask } = caller(model.url, "ollama", { isSmall: true, quirks: { constrain: (format) => ({ format }) } });
+  const messages = [user("Hello")];
+  for (const result of ["same", "same", "new", "new"]) {
+    const { message } = await ask([...messages]);
+    messages.push(message, ...resultsFor(message, result));
+  }
+  assert.deepEqual(model.requests.map(({ body }) => body.format.anyOf.length), [2, 2, 1, 2]);
+});
+
 test("a session opens with the project's files, and with its changes where git may be run", async () => {
   await using world = tempWorld({ "a.txt": "a", "src/b.txt": "b", "odd\nname": "", "key.pem": "" });
   world.git("init", "-q");
