@@ -12,13 +12,13 @@ import type { AroundCall, Caller } from "../tools/call.ts";
 import type { Task } from "../tools/task.ts";
 import type { StartInBackground, Tool, ToolResult } from "../tools/tool.ts";
 import type { Place } from "../workspace/place.ts";
-import { AnswerFormat } from "./answer-format.ts";
+import { AnswerFormat } from "./answers/answer-format.ts";
 import { Asks } from "./asks.ts";
 import type { Definition } from "./definition.ts";
 import { Denials } from "./denials.ts";
 import type { Frontend } from "./frontend.ts";
 import type { Check, Hooks, Prompt } from "./hooks.ts";
-import { Queue } from "./queue.ts";
+import { Queue } from "./inputs/queue.ts";
 import { TaskList } from "./task-list.ts";
 import { TurnGate } from "./turn-gate.ts";
 

@@ -2,9 +2,9 @@ import { MercuryError, messageOf } from "../protocol/errors.ts";
 import type { BodyOf } from "../protocol/rows.ts";
 import { VERSION } from "../protocol/version.ts";
 import type { Agent, Ending } from "./agent.ts";
-import { commandsOf } from "./commands.ts";
 import { Denials } from "./denials.ts";
 import { ending } from "./endings.ts";
+import { commandsOf } from "./inputs/commands.ts";
 import { tellShellFolder } from "./shell-folder.ts";
 import { Turn, type TurnOptions } from "./turn.ts";
 

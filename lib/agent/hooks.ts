@@ -6,7 +6,7 @@ import { Settings } from "../settings/settings.ts";
 import type { CallHooks } from "../tools/call.ts";
 import type { ToolEnv } from "../tools/tool-env.ts";
 import type { Place } from "../workspace/place.ts";
-import { Queue } from "./queue.ts";
+import { Queue } from "./inputs/queue.ts";
 
 /** A prompt that is about to join the conversation. */
 export interface Prompt {

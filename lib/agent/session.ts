@@ -2,12 +2,12 @@ import type { InputRow } from "../protocol/inputs.ts";
 import type { Mode } from "../protocol/modes.ts";
 import type { Task } from "../tools/task.ts";
 import type { Agent, Ending } from "./agent.ts";
-import { structuredAnswer } from "./answer-format.ts";
+import { structuredAnswer } from "./answers/answer-format.ts";
 import { announce, driveTurn } from "./drive-turn.ts";
 import { INTERRUPTED } from "./endings.ts";
-import { queuedOf } from "./inputs.ts";
-import { Intake, keepReports } from "./intake.ts";
-import type { Queued } from "./queue.ts";
+import { queuedOf } from "./inputs/inputs.ts";
+import { Intake, keepReports } from "./inputs/intake.ts";
+import type { Queued } from "./inputs/queue.ts";
 import { Turn } from "./turn.ts";
 
 /** The engine behind every door: it takes input rows, runs turns for them, and shows rows through its transcript. */

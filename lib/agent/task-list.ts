@@ -4,7 +4,7 @@ import type { Task } from "../tools/task.ts";
 import { headOf } from "../tools/text.ts";
 import type { ToolEnv } from "../tools/tool-env.ts";
 import type { Place } from "../workspace/place.ts";
-import { Queue } from "./queue.ts";
+import { Queue } from "./inputs/queue.ts";
 
 const MAX_NAME_CHARS = 120;
 

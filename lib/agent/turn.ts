@@ -6,14 +6,14 @@ import type { Reply } from "../providers/model.ts";
 import type { Settled } from "../tools/call.ts";
 import { meantCall } from "../tools/intake/read-call.ts";
 import type { Agent, Denial, Ending } from "./agent.ts";
-import { AnswerReview } from "./answer-review.ts";
+import { AnswerReview } from "./answers/answer-review.ts";
+import type { StructuredAnswer } from "./answers/structured.ts";
 import { answerIn, freezePrefix, ModelChain } from "./call-model.ts";
 import type { Denials } from "./denials.ts";
 import { ending, INTERRUPTED, stoppedByHook } from "./endings.ts";
 import { LoopWatch } from "./loop-watch.ts";
 import type { Round } from "./round.ts";
 import { takeStep } from "./step.ts";
-import type { StructuredAnswer } from "./structured.ts";
 
 /** How often a reply that hit the output cap is asked to go on. */
 const CONTINUATIONS = 3;

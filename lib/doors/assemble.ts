@@ -1,6 +1,6 @@
 // The one place where a session's parts are put together, whichever door it is for.
 import type { Agent } from "../agent/agent.ts";
-import { structuredAnswer } from "../agent/answer-format.ts";
+import { structuredAnswer } from "../agent/answers/answer-format.ts";
 import { BRIEF, type Definition } from "../agent/definition.ts";
 import type { Frontend } from "../agent/frontend.ts";
 import { openAgent } from "../agent/open-agent.ts";

@@ -1,7 +1,7 @@
 import { appendFileSync, closeSync, fdatasyncSync, futimesSync, mkdirSync, openSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { MercuryError, messageOf } from "../protocol/errors.ts";
-import { tryLock } from "../workspace/lock.ts";
+import { tryLock, visibleHolder } from "../workspace/lock.ts";
 import { writeFileSafely } from "../workspace/write-file.ts";
 import { labelFile, readLabel, relabel } from "./label.ts";
 import { readRecords, readTail } from "./read-records.ts";
@@ -39,8 +39,10 @@ export function openJournal(file: string, earlier: Iterable<JournalRecord> = [])
     return tryLock(lockOf(file));
   });
   if ("heldBy" in lock) {
+    // A number from another container names some other process here.
+    const holder = visibleHolder(lockOf(file)) ? `process ${lock.heldBy}` : "a process in another container";
     const remedy = "end that process, or add --fork to work on a copy";
-    throw new MercuryError(`Cannot open the session "${file}": process ${lock.heldBy} is using it; ${remedy}`, "load");
+    throw new MercuryError(`Cannot open the session "${file}": ${holder} is using it; ${remedy}`, "load");
   }
 
   const old = statSync(file, { throwIfNoEntry: false });

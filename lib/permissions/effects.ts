@@ -86,9 +86,11 @@ export interface HazardEffect extends Sourced {
   target?: string;
 }
 
-/** A read whose path cannot be known. Free in Flow, like every read. */
+/** A read whose path cannot be known. Free in Flow, like every read, unless a rule denies some file. */
 interface UnknownReadEffect extends Sourced {
   kind: "unknown-read";
+  /** Whether it reads what a file holds, and not only its name. */
+  ofContent?: boolean;
 }
 
 /** A catastrophe, refused in every mode. */

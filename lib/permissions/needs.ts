@@ -71,8 +71,14 @@ export function needOf(tool: string, { effect, reaches }: Act, policy: Policy): 
     case "command":
       if (!effect.readOnly) return ordinary("This command is not known to be read-only.");
       return effect.facts?.runsFolderCode && !policy.trusted ? ordinary(RUNS_FOLDER_CODE) : undefined;
-    case "unknown-read":
-      return ordinary("This reads a path that cannot be known before it runs.");
+    case "unknown-read": {
+      const denial = effect.ofContent
+        && policy.rules.find(({ behavior, covers }) => behavior === "deny" && covers === "read");
+      if (!denial) return ordinary("This reads a path that cannot be known before it runs.");
+      const reason =
+        `This reads a path that cannot be known before it runs, which your deny rule ${denial.text} may cover.`;
+      return asks(reason, { answeredBy: "exact" });
+    }
     case "use":
       return effect.harmless ? undefined : ordinary(`No rule allows ${tool}.`);
     case "fetch":

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { schemaFault } from "../../lib/agent/structured.ts";
+import { schemaFault } from "../../lib/agent/answers/structured.ts";
 import { calls, says, scriptedModel } from "../../lib/testing/scripted-model.ts";
 import { runRows } from "../support/run.ts";
 import { tempWorld } from "../support/world.ts";

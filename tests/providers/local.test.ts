@@ -116,5 +116,8 @@ test("a custom endpoint with a server's dialect is measured like a local one", a
   const context = contextOf(world, {}, { compatProvider: { box: { baseUrl: server.url, dialect: "ollama" } } });
   const model = await openModel(undefined, context);
   await ask(model);
-  assert.deepEqual([model.id, server.requests.at(-1).body.options], ["compat/box/big:70b", { num_ctx: 16_000, repeat_penalty: 1 }]);
+  assert.deepEqual(
+    [model.id, server.requests.at(-1).body.options],
+    ["compat/box/big:70b", { num_ctx: 16_000, repeat_penalty: 1 }],
+  );
 });

@@ -1,7 +1,7 @@
 import type { Agent } from "../../agent/agent.ts";
-import { commandsOf } from "../../agent/commands.ts";
 import { contextSize } from "../../agent/context-size.ts";
-import type { Queued } from "../../agent/queue.ts";
+import { commandsOf } from "../../agent/inputs/commands.ts";
+import type { Queued } from "../../agent/inputs/queue.ts";
 import type { Session } from "../../agent/session.ts";
 import type { Facts } from "../../protocol/facts.ts";
 import { textOf } from "../../protocol/messages.ts";

@@ -1,6 +1,6 @@
 // `mercury runner`: one session, served to a host over JSON-RPC.
 import type { Frontend } from "../../agent/frontend.ts";
-import { demandOf } from "../../agent/inputs.ts";
+import { demandOf } from "../../agent/inputs/inputs.ts";
 import type { Session } from "../../agent/session.ts";
 import { type Answer, AnswerSchema, type Ask } from "../../protocol/asks.ts";
 import { MercuryError, messageOf } from "../../protocol/errors.ts";

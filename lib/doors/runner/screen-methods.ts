@@ -1,4 +1,4 @@
-import { runCommand } from "../../agent/commands.ts";
+import { runCommand } from "../../agent/inputs/commands.ts";
 import type { Session } from "../../agent/session.ts";
 import type { Handlers } from "../../protocol/runner.ts";
 import { refusing } from "./refusal.ts";

@@ -1,5 +1,5 @@
 import type { Agent } from "../../agent/agent.ts";
-import type { Queued } from "../../agent/queue.ts";
+import type { Queued } from "../../agent/inputs/queue.ts";
 import { textOf } from "../../protocol/messages.ts";
 import { sleep } from "../../protocol/waiting.ts";
 import { MAX_OUTPUT_CHARS } from "../../tools/excerpt.ts";

@@ -1,6 +1,6 @@
 import type { Agent, Command, Feature } from "../../agent/agent.ts";
 import { freezePrefix, ModelChain } from "../../agent/call-model.ts";
-import { commandsOf } from "../../agent/commands.ts";
+import { commandsOf } from "../../agent/inputs/commands.ts";
 
 /** The commands that every session has. */
 export function coreCommands(agent: Agent): Feature {

@@ -1,8 +1,8 @@
 import type { Agent, Ending } from "../../agent/agent.ts";
-import { structuredAnswer } from "../../agent/answer-format.ts";
+import { structuredAnswer } from "../../agent/answers/answer-format.ts";
 import { driveTurn, type Outcome } from "../../agent/drive-turn.ts";
 import { ending } from "../../agent/endings.ts";
-import { recordInput } from "../../agent/inputs.ts";
+import { recordInput } from "../../agent/inputs/inputs.ts";
 import { messageOf } from "../../protocol/errors.ts";
 import { textPart } from "../../protocol/messages.ts";
 import type { Task } from "../../tools/task.ts";

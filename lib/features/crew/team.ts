@@ -1,5 +1,5 @@
 import type { Agent } from "../../agent/agent.ts";
-import { structuredAnswer } from "../../agent/answer-format.ts";
+import { structuredAnswer } from "../../agent/answers/answer-format.ts";
 import { GENERAL } from "../../agent/definition.ts";
 import { announce } from "../../agent/drive-turn.ts";
 import { MercuryError } from "../../protocol/errors.ts";

@@ -4,7 +4,7 @@ import { existsSync, renameSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import * as v from "valibot";
 import type { Feature } from "../../agent/agent.ts";
-import { recordInput } from "../../agent/inputs.ts";
+import { recordInput } from "../../agent/inputs/inputs.ts";
 import { namesIn, sidecarOf } from "../../journal/store.ts";
 import type { Transcript } from "../../journal/transcript.ts";
 import { MercuryError, messageOf } from "../../protocol/errors.ts";

@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import type { Agent, CommandResult } from "../../agent/agent.ts";
 import { answerIn } from "../../agent/call-model.ts";
-import { mentionedFiles } from "../../agent/mentions.ts";
+import { mentionedFiles } from "../../agent/inputs/mentions.ts";
 import { changesNothing } from "../../permissions/decide.ts";
 import type { Effect } from "../../permissions/effects.ts";
 import type { Answer } from "../../protocol/asks.ts";

@@ -79,7 +79,7 @@ async function filesNamedIn(text: string, { folder }: Skill, { agent, signal }: 
   const anchored = text.replace(/(?<!\S)@([\w./-]*\w)/g, (mention, name: string) => {
     return folder && isFile(join(folder, name)) ? `@"${join(folder, name)}"` : mention;
   });
-  const { mentionedFiles } = await import("../../agent/mentions.ts");
+  const { mentionedFiles } = await import("../../agent/inputs/mentions.ts");
   return (await mentionedFiles([textPart(anchored)], agent, signal)).parts;
 }
 

@@ -1,6 +1,6 @@
 import type { Agent, Objection } from "../../agent/agent.ts";
 import { ending } from "../../agent/endings.ts";
-import { asTheUser, quotedRun } from "../../agent/shell-input.ts";
+import { asTheUser, quotedRun } from "../../agent/inputs/shell-input.ts";
 import { textOf } from "../../protocol/messages.ts";
 import { withInput } from "../../tools/prepare-call.ts";
 import { runCall } from "../../tools/run-call.ts";

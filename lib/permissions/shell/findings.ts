@@ -72,7 +72,7 @@ export class Findings {
   read(path: string, reach: ReadEffect["reach"], { part, folder, remote }: Origin): void {
     if (remote || path === "" || STREAM.test(path)) return;
     for (const target of this.#targets(path, folder)) {
-      if (isUnknown(target)) this.add({ kind: "unknown-read", part });
+      if (isUnknown(target)) this.add({ kind: "unknown-read", part, ...reach !== "names" && { ofContent: true } });
       else if (reach === "file" && target.includes(SOME_NAME)) this.#readListed(target, part);
       else this.add(readOf(target, reach, part));
     }

@@ -122,3 +122,15 @@ test("another agent's built-in type is judged as the crewmate that would start",
   const { stdout } = await check(world, ["--block-tools", "Crewmate(mercury-scout)", "--json", "Crewmate(Explore)"]);
   assert.equal(JSON.parse(stdout).decision, "deny");
 });
+
+test("in Flow, a read of a path that cannot be known asks only while a rule denies some file", async () => {
+  await using world = tempWorld({ list: "secret.txt\n" });
+  const commands = ["cat $(cat list)", "xargs -a list cat", "cat list | xargs head", "ls $(cat list)"];
+  const stdin = commands.map((command) => line("Bash", { command })).join("\n");
+  const decisions = async (...flags) =>
+    jsonLines((await check(world, ["--mode", "flow", ...flags, "-"], { stdin })).stdout).map(({ decision }) =>
+      decision
+    );
+  assert.deepEqual(await decisions(), ["allow", "allow", "allow", "allow"]);
+  assert.deepEqual(await decisions("--block-tools", "Read(secret.txt)"), ["ask", "ask", "ask", "allow"]);
+});

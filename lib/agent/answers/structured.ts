@@ -1,9 +1,9 @@
 import { dereference, type Schema, type SchemaDraft, Validator } from "@cfworker/json-schema";
 import * as v from "valibot";
-import { attempt, messageOf, UsageError } from "../protocol/errors.ts";
-import type { JsonObject } from "../protocol/messages.ts";
-import { defineTool, fail, ok, type Tool } from "../tools/tool.ts";
-import { TRAITS } from "../tools/traits.ts";
+import { attempt, messageOf, UsageError } from "../../protocol/errors.ts";
+import type { JsonObject } from "../../protocol/messages.ts";
+import { defineTool, fail, ok, type Tool } from "../../tools/tool.ts";
+import { TRAITS } from "../../tools/traits.ts";
 
 const ATTEMPTS = 3;
 const FAULTS_SHOWN = 8;

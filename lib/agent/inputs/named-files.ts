@@ -1,10 +1,10 @@
 // A small model seldom looks before it acts, so the files that its prompt names go along, with or without `@`.
 import { dirname, extname, join } from "node:path";
-import { shownPath } from "../tools/paths.ts";
-import { absolutePath } from "../workspace/absolute-path.ts";
-import { isFile, statsOf } from "../workspace/path-kind.ts";
-import { readText } from "../workspace/read-text.ts";
-import type { Agent } from "./agent.ts";
+import { shownPath } from "../../tools/paths.ts";
+import { absolutePath } from "../../workspace/absolute-path.ts";
+import { isFile, statsOf } from "../../workspace/path-kind.ts";
+import { readText } from "../../workspace/read-text.ts";
+import type { Agent } from "../agent.ts";
 
 const MOST_NAMED = 10;
 

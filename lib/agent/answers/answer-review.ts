@@ -1,12 +1,12 @@
 // What stands between a model's answer and the end of its turn.
-import { indented } from "../protocol/markup.ts";
-import { textOf, type ToolCall } from "../protocol/messages.ts";
-import type { Todo } from "../protocol/rows.ts";
-import type { Task } from "../tools/task.ts";
-import { headOf } from "../tools/text.ts";
-import type { ToolResult } from "../tools/tool.ts";
-import type { Agent, Objection } from "./agent.ts";
-import { ending, stoppedByHook } from "./endings.ts";
+import { indented } from "../../protocol/markup.ts";
+import { textOf, type ToolCall } from "../../protocol/messages.ts";
+import type { Todo } from "../../protocol/rows.ts";
+import type { Task } from "../../tools/task.ts";
+import { headOf } from "../../tools/text.ts";
+import type { ToolResult } from "../../tools/tool.ts";
+import type { Agent, Objection } from "../agent.ts";
+import { ending, stoppedByHook } from "../endings.ts";
 
 /** How often hooks may send one turn's answer back. */
 const HOOK_ROUNDS = 5;

@@ -1,6 +1,6 @@
 import { diffChars } from "diff";
-import { MercuryError } from "../protocol/errors.ts";
-import { ALIASES, SCREEN_COMMANDS } from "../protocol/screen-commands.ts";
+import { MercuryError } from "../../protocol/errors.ts";
+import { ALIASES, SCREEN_COMMANDS } from "../../protocol/screen-commands.ts";
 
 /** How many letters must be added to one word, or taken from it, to give the other. */
 const distance = (one: string, other: string) =>

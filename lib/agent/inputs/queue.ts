@@ -1,9 +1,9 @@
-import type { History } from "../journal/history.ts";
-import type { Input } from "../journal/records.ts";
-import { PRIORITIES, type Priority } from "../protocol/inputs.ts";
-import { textOf, textPart } from "../protocol/messages.ts";
-import type { ResultOf } from "../protocol/runner.ts";
-import type { StructuredAnswer } from "./structured.ts";
+import type { History } from "../../journal/history.ts";
+import type { Input } from "../../journal/records.ts";
+import { PRIORITIES, type Priority } from "../../protocol/inputs.ts";
+import { textOf, textPart } from "../../protocol/messages.ts";
+import type { ResultOf } from "../../protocol/runner.ts";
+import type { StructuredAnswer } from "../answers/structured.ts";
 
 /** An input that waits for its turn. */
 export interface Queued extends Pick<Input, "id" | "kind" | "content" | "sender"> {

@@ -1,9 +1,9 @@
 // Slash commands: one table, made of the features' rows, for every door.
 import { existsSync } from "node:fs";
-import { MercuryError } from "../protocol/errors.ts";
-import type { Part } from "../protocol/messages.ts";
-import { commandMeant, SCREEN_COMMANDS } from "../protocol/screen-commands.ts";
-import type { Agent, Command, CommandResult } from "./agent.ts";
+import { MercuryError } from "../../protocol/errors.ts";
+import type { Part } from "../../protocol/messages.ts";
+import { commandMeant, SCREEN_COMMANDS } from "../../protocol/screen-commands.ts";
+import type { Agent, Command, CommandResult } from "../agent.ts";
 
 interface Invocation {
   name: string;

@@ -1,12 +1,12 @@
 // An input on its way: from a row, through the queue, into the conversation.
-import type { Transcript } from "../journal/transcript.ts";
-import { MercuryError, messageOf } from "../protocol/errors.ts";
-import type { InputRow } from "../protocol/inputs.ts";
-import { ShapeError } from "../protocol/issues.ts";
-import { type JsonObject, textOf, textPart } from "../protocol/messages.ts";
-import { structuredAnswer } from "./answer-format.ts";
+import type { Transcript } from "../../journal/transcript.ts";
+import { MercuryError, messageOf } from "../../protocol/errors.ts";
+import type { InputRow } from "../../protocol/inputs.ts";
+import { ShapeError } from "../../protocol/issues.ts";
+import { type JsonObject, textOf, textPart } from "../../protocol/messages.ts";
+import { structuredAnswer } from "../answers/answer-format.ts";
+import type { StructuredAnswer } from "../answers/structured.ts";
 import type { Queued } from "./queue.ts";
-import type { StructuredAnswer } from "./structured.ts";
 
 const PIPED = "\n\n<stdin>\n";
 

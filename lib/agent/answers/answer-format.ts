@@ -1,6 +1,6 @@
-import type { Transcript } from "../journal/transcript.ts";
-import type { JsonObject } from "../protocol/messages.ts";
-import { fail, type Tool } from "../tools/tool.ts";
+import type { Transcript } from "../../journal/transcript.ts";
+import type { JsonObject } from "../../protocol/messages.ts";
+import { fail, type Tool } from "../../tools/tool.ts";
 import type { StructuredAnswer } from "./structured.ts";
 
 const TOPIC = "answer-format";

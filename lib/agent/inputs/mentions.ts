@@ -1,13 +1,13 @@
 // `@path` in a prompt: the file goes along as the Read tool would give it, and a folder as Glob would list it.
-import { escapeTags } from "../protocol/markup.ts";
-import { type Part, textOf, textPart } from "../protocol/messages.ts";
-import { judgeCall } from "../tools/permit-call.ts";
-import { prepareCall } from "../tools/prepare-call.ts";
-import { runCall } from "../tools/run-call.ts";
-import { absolutePath } from "../workspace/absolute-path.ts";
-import { isFile, isFolder } from "../workspace/path-kind.ts";
-import type { Agent } from "./agent.ts";
-import { outputRoom, windowOf } from "./context-size.ts";
+import { escapeTags } from "../../protocol/markup.ts";
+import { type Part, textOf, textPart } from "../../protocol/messages.ts";
+import { judgeCall } from "../../tools/permit-call.ts";
+import { prepareCall } from "../../tools/prepare-call.ts";
+import { runCall } from "../../tools/run-call.ts";
+import { absolutePath } from "../../workspace/absolute-path.ts";
+import { isFile, isFolder } from "../../workspace/path-kind.ts";
+import type { Agent } from "../agent.ts";
+import { outputRoom, windowOf } from "../context-size.ts";
 
 const MAX_FILES = 10;
 const MENTION = /(?<=^|[\s(])@(?:"([^"\n]+)"|(\S+))/g;

@@ -1,11 +1,11 @@
-import { escapeTags } from "../protocol/markup.ts";
-import { textOf, type ToolCall } from "../protocol/messages.ts";
-import type { Caller } from "../tools/call.ts";
-import { prepareCall } from "../tools/prepare-call.ts";
-import { runCall } from "../tools/run-call.ts";
-import type { Agent, Ending } from "./agent.ts";
-import type { Denials } from "./denials.ts";
-import { ending } from "./endings.ts";
+import { escapeTags } from "../../protocol/markup.ts";
+import { textOf, type ToolCall } from "../../protocol/messages.ts";
+import type { Caller } from "../../tools/call.ts";
+import { prepareCall } from "../../tools/prepare-call.ts";
+import { runCall } from "../../tools/run-call.ts";
+import type { Agent, Ending } from "../agent.ts";
+import type { Denials } from "../denials.ts";
+import { ending } from "../endings.ts";
 import type { Queued } from "./queue.ts";
 
 /** Hooks and features watch what the agent does, and this is not the agent's doing. */

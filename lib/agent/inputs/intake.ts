@@ -1,11 +1,11 @@
-import { textOf } from "../protocol/messages.ts";
-import type { Agent, Ending } from "./agent.ts";
+import { textOf } from "../../protocol/messages.ts";
+import type { Agent, Ending } from "../agent.ts";
+import { announce } from "../drive-turn.ts";
+import { ending, stoppedByHook } from "../endings.ts";
+import type { Turn } from "../turn.ts";
 import { invocationIn, runCommand } from "./commands.ts";
-import { announce } from "./drive-turn.ts";
-import { ending, stoppedByHook } from "./endings.ts";
 import { recordInput, typedPart } from "./inputs.ts";
 import type { Queued } from "./queue.ts";
-import type { Turn } from "./turn.ts";
 
 /** How one turn takes its inputs into the conversation: the one that starts it, and those that join it on the way. */
 export class Intake {
