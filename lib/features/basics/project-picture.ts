@@ -44,11 +44,11 @@ function namesIn({ place, toolEnv }: Agent, isDeep: boolean): string {
   return (listed.map(shown).join(", ") || "none") + more;
 }
 
-/** Git itself is started only in a trusted folder, and given a moment. */
-async function gitState({ place, settings, toolEnv }: Agent, root: string): Promise<string[]> {
+/** Git is started only in a trusted folder, and not for a headless run, where it would be a quarter of a short turn. */
+async function gitState({ place, settings, toolEnv, attended }: Agent, root: string): Promise<string[]> {
   const underWay = Object.entries(OPERATIONS).find(([file]) => existsSync(join(root, ".git", file)));
   const lines = underWay ? [`A git ${underWay[1]} is in progress.`] : [];
-  if (!settings.trusted) return lines;
+  if (!settings.trusted || !attended) return lines;
   const { tryGit } = await import("../../workspace/git.ts");
   const words = ["status", "--porcelain", "-z", "--no-renames"];
   const status = await tryGit(place, words, { trusted: true, signal: AbortSignal.timeout(STATUS_MS) }).catch(() =>

@@ -3,6 +3,7 @@ import { test } from "node:test";
 import { isSmall } from "../../../lib/providers/is-small.ts";
 import { calls, says, scriptedModel } from "../../../lib/testing/scripted-model.ts";
 import { runRows } from "../../support/run.ts";
+import { openTerminal } from "../../support/terminal.ts";
 import { caller, resultsFor, shown, user } from "../../support/wires.ts";
 import { tempWorld } from "../../support/world.ts";
 
@@ -103,7 +104,7 @@ test("a tool whose call gave the same twice is left out of the next reply's sche
   assert.deepEqual(model.requests.map(({ body }) => body.format.anyOf.length), [2, 2, 1, 2]);
 });
 
-test("a session opens with the project's files, and with its changes where git may be run", async () => {
+test("a session opens with the project's files, and in a trusted chat with its changes", async () => {
   await using world = tempWorld({ "a.txt": "a", "src/b.txt": "b", "odd\nname": "", "key.pem": "" });
   world.git("init", "-q");
   world.git("add", "a.txt", "src", "odd\nname");
@@ -111,9 +112,11 @@ test("a session opens with the project's files, and with its changes where git m
   world.write("a.txt", "changed");
   world.settings({ guardrails: { deny: ["Read(*.pem)"] } });
   await using model = await scriptedModel([says("One"), says("Two"), says("Three")]);
-  for (const flags of [[], ["--trust"], ["--trust", "-c"]]) await runRows(world, model, ["Go", ...flags]);
+  await runRows(world, model, ["Go", "--trust"]);
+  await runRows(world, model, ["Go", "--trust", "-c"]);
+  await using terminal = openTerminal(world, ["--trust", "Go"], { env: model.env });
+  await terminal.waitFor("Three");
   const files = "Files at the start: a.txt, \"odd\\nname\", src/";
   const pictures = model.requests.map((request) => sent(request).match(/^(Files at the start|Uncommitted).*/gm));
-  const whole = [files, "Uncommitted changes: M a.txt, 1 more"];
-  assert.deepEqual(pictures, [[files], whole, whole]);
+  assert.deepEqual(pictures, [[files], [files], [files, "Uncommitted changes: M a.txt, 1 more"]]);
 });
