@@ -33,7 +33,13 @@ export async function timeToEcho({ argv, env, shows, strokes }: Job, folder: str
   const ended = new Promise<false>((resolve) => lines.on("close", () => resolve(false)));
   function draws(text: string): Promise<boolean> {
     const drawn = Promise.withResolvers<true>();
-    const look = (line: string) => line.includes(text) && drawn.resolve(true);
+    // tmux cuts its reports anywhere, also inside a word.
+    let seen = "";
+    const look = (line: string) => {
+      if (!line.startsWith("%output")) return;
+      seen = seen.slice(-text.length) + line.replace(/^%output \S+ /, "");
+      if (seen.includes(text)) drawn.resolve(true);
+    };
     lines.on("line", look);
     return Promise.race([drawn.promise, ended, sleep(PATIENCE_MS, false)]).finally(() => lines.off("line", look));
   }
