@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import process from "node:process";
 import { attempt, codeOf } from "../protocol/errors.ts";
+import { statFields } from "./process-table.ts";
 
 export interface Identity {
   pid: number;
@@ -93,15 +94,13 @@ function linuxStart(pid: number): string | undefined {
 }
 
 function linuxStat(pid: number): { state: string; start: string } | undefined {
-  let stat: string;
+  let fields: string[];
   try {
-    stat = readFileSync(`/proc/${pid}/stat`, "latin1");
+    fields = statFields(pid);
   } catch (error) {
     if (codeOf(error) === "ENOENT" || codeOf(error) === "ESRCH") return undefined;
     throw error;
   }
-  // The program's name comes before these fields, and may itself hold spaces and brackets.
-  const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
   boot ??= readFileSync("/proc/sys/kernel/random/boot_id", "latin1").slice(0, 8);
   return { state: fields[0]!, start: `${boot}.${fields[19]}` };
 }

@@ -10,6 +10,13 @@ interface ProcessRow {
   session?: number;
 }
 
+/** On Linux, the fields of a process's `stat` from its state on. Throws if there is no such process. */
+export function statFields(pid: number | string): string[] {
+  const stat = readFileSync(`/proc/${pid}/stat`, "latin1");
+  // The program's name comes before these fields, and may itself hold spaces and brackets.
+  return stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+}
+
 /** The machine's living processes. Not for Windows. */
 export function processTable(): ProcessRow[] {
   if (process.platform === "linux") return readdirSync("/proc").filter((name) => /^\d/.test(name)).flatMap(procRow);
@@ -27,18 +34,14 @@ export function ancestors(): Set<number> {
 
 /** Whether a process has a terminal, in which Ctrl+Z may have paused it. Taken to, if the system will not say. */
 export function hasTerminal(pid: number): boolean {
-  if (process.platform === "linux") {
-    const stat = attempt(() => readFileSync(`/proc/${pid}/stat`, "latin1")) ?? "";
-    return stat.slice(stat.lastIndexOf(")") + 2).split(" ")[4] !== "0";
-  }
+  if (process.platform === "linux") return attempt(() => statFields(pid)[4]) !== "0";
   const { spawnSync } = process.getBuiltinModule("node:child_process");
   return !spawnSync("/bin/ps", ["-o", "tty=", `-p${pid}`], { encoding: "utf8" }).stdout?.trim().startsWith("?");
 }
 
 function procRow(pid: string): ProcessRow[] {
   try {
-    const stat = readFileSync(`/proc/${pid}/stat`, "latin1");
-    const [state, parent, group, session] = stat.slice(stat.lastIndexOf(")") + 2).split(" ", 4);
+    const [state, parent, group, session] = statFields(pid);
     if (state === "Z") return [];
     return [{ pid: Number(pid), parent: Number(parent), group: Number(group), session: Number(session) }];
   } catch {
@@ -52,11 +55,17 @@ export function psRows(output: string): ProcessRow[] {
     .map(([, pid, parent, group]) => ({ pid: Number(pid), parent: Number(parent), group: Number(group) }));
 }
 
-/** Those of `groups` that still have members, and the groups that members moved to, as `timeout` and `setsid` do. */
-export function livingGroups(table: readonly ProcessRow[], groups: readonly number[]): number[] {
-  const members = new Set(table.filter((row) => groups.some((id) => id === row.group || id === row.session)));
+/** The rows that `isWanted` picks, and then all that descend from them. */
+export function withDescendants(table: readonly ProcessRow[], isWanted: (row: ProcessRow) => boolean): ProcessRow[] {
+  const members = new Set(table.filter(isWanted));
   for (const member of members) {
     for (const row of table) if (row.parent === member.pid) members.add(row);
   }
-  return [...new Set([...members].map((row) => row.group))];
+  return [...members];
+}
+
+/** Those of `groups` that still have members, and the groups that members moved to, as `timeout` and `setsid` do. */
+export function livingGroups(table: readonly ProcessRow[], groups: readonly number[]): number[] {
+  const members = withDescendants(table, (row) => groups.some((id) => id === row.group || id === row.session));
+  return [...new Set(members.map((row) => row.group))];
 }

@@ -60,13 +60,14 @@ export class Visit {
   async #step(step: Promise<string | void>): Promise<void> {
     this.#notes.push(await step ?? "");
     const began = performance.now();
-    const isBusy = () => Math.min(this.window.log.idleMs, performance.now() - began) < SETTLE.idleMs;
+    const isLoading = () => Math.min(this.window.log.idleMs, performance.now() - began) < SETTLE.idleMs;
     const left = () => SETTLE.mostMs - (performance.now() - began);
+    const isBusy = () => this.guard.judging > 0 || (isLoading() && left() > 0);
     do {
-      while (this.guard.judging > 0 || (isBusy() && left() > 0)) await sleep(10);
+      while (isBusy()) await sleep(10);
       // A script that is still at work loads nothing either, and then asks for the page's data.
       await within(Math.max(left(), 0), (await this.window.page()).evaluate(SCRIPTS_DONE).catch(() => {}));
-    } while (this.guard.judging > 0 || (isBusy() && left() > 0));
+    } while (isBusy());
     this.context.signal.throwIfAborted();
   }
 

@@ -6,7 +6,7 @@ import type { ToolEnv } from "../../tools/tool-env.ts";
 import { defineTool, ok } from "../../tools/tool.ts";
 import { absolutePath } from "../../workspace/absolute-path.ts";
 import type { Place } from "../../workspace/place.ts";
-import { shellQuote } from "../../workspace/shell-quote.ts";
+import { shellLine } from "../../workspace/shell-quote.ts";
 import { adaptersFor } from "./adapters.ts";
 import type { Debugger } from "./debugger.ts";
 import { type DebugInput, debugInput } from "./input.ts";
@@ -59,6 +59,5 @@ async function commandEffects({ program, module, args = [], cwd = ".", adapter }
   const { shellEffects } = await import("../../permissions/shell/effects.ts");
   const from = { ...place, cwd: absolutePath(cwd, place) };
   const words = [...module ? ["python3", "-m", module] : typed(absolutePath(program!, place), adapter, from), ...args];
-  const line = words.map((word) => (/^[\w./:@+-]+$/.test(word) ? word : shellQuote(word))).join(" ");
-  return shellEffects(line, from);
+  return shellEffects(shellLine(words), from);
 }

@@ -1,7 +1,7 @@
 // Turns a server's answer to a rename into changes of bytes.
-import { setTimeout as sleep } from "node:timers/promises";
 import type * as lsp from "vscode-languageserver-protocol";
 import { MercuryError } from "../../protocol/errors.ts";
+import { sleep } from "../../protocol/waiting.ts";
 import { counted } from "../../protocol/words.ts";
 import { BOM, fromByteText, lineEndingAt, toByteText } from "../../tools/files/byte-text.ts";
 import { type Change, contentOf, type Plan } from "../../tools/files/changes.ts";

@@ -2,8 +2,8 @@
 import { type JSONRPCMessage, parseJSONRPCMessage } from "@modelcontextprotocol/client";
 import { attempt, messageOf } from "../../protocol/errors.ts";
 import { isJsonObject, type JsonObject } from "../../protocol/messages.ts";
+import { CODES } from "../../protocol/peer.ts";
 
-export const INTERNAL_ERROR = -32603;
 const QUOTED_CHARS = 200;
 const OLDEST_VERSION = "2024-11-05";
 
@@ -31,7 +31,7 @@ function tidied({ id, method, params, result, error }: JsonObject): JsonObject {
   const { code, message = JSON.stringify(error), data } = isJsonObject(error)
     ? error
     : { message: error } as JsonObject;
-  return { ...head, error: { code: Number.isInteger(code) ? code : INTERNAL_ERROR, message: String(message), data } };
+  return { ...head, error: { code: Number.isInteger(code) ? code : CODES.internal, message: String(message), data } };
 }
 
 /** A server that says too little of itself can still serve. If it leaves out its capabilities, it is asked for its tools. */

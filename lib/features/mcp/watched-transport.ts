@@ -1,5 +1,6 @@
 import type { JSONRPCMessage, Transport, TransportSendOptions } from "@modelcontextprotocol/client";
-import { INTERNAL_ERROR, readMessages, type Unreadable, withGreetingFilled } from "./read-message.ts";
+import { CODES } from "../../protocol/peer.ts";
+import { readMessages, type Unreadable, withGreetingFilled } from "./read-message.ts";
 
 /** What looked like a torn answer may be a log of it, with the real one close behind. */
 const SECOND_CHANCE_MS = 500;
@@ -115,7 +116,7 @@ export class WatchedTransport implements Transport, Watch {
       this.#blameStrays();
     } else if (this.#waiting.has(id)) {
       const message = this.#waiting.get(id) === "tools/call" ? `${reason}. ${MAY_HAVE_RUN}` : reason;
-      setTimeout(() => this.#take({ jsonrpc: "2.0", id, error: { code: INTERNAL_ERROR, message } }), SECOND_CHANCE_MS);
+      setTimeout(() => this.#take({ jsonrpc: "2.0", id, error: { code: CODES.internal, message } }), SECOND_CHANCE_MS);
     }
   }
 }

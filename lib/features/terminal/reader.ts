@@ -2,7 +2,7 @@
 import { readFileSync, readlinkSync } from "node:fs";
 import { attempt } from "../../protocol/errors.ts";
 import type { Place } from "../../workspace/place.ts";
-import { processTable } from "../../workspace/process-table.ts";
+import { processTable, statFields, withDescendants } from "../../workspace/process-table.ts";
 import { type Child, runProgram } from "../../workspace/processes.ts";
 
 export interface Reader {
@@ -57,10 +57,8 @@ export function likelyReader(command: string, folder: string | undefined): Reade
 
 export async function readerOf(child: Child, command: string, place: Place): Promise<Reader> {
   if (place.platform === "win32") return likelyReader(command, undefined);
-  const table = processTable();
-  const rows = new Set(table.filter(({ pid, session }) => pid === child.pid || session === child.pid));
-  for (const row of rows) for (const other of table) if (other.parent === row.pid) rows.add(other);
-  const pids = [...rows].map(({ pid }) => pid);
+  const rows = withDescendants(processTable(), ({ pid, session }) => pid === child.pid || session === child.pid);
+  const pids = rows.map(({ pid }) => pid);
   const members = place.platform === "linux" ? pids.flatMap(procMember) : await psMembers(pids, place);
   const { kind, shell } = readerAmong(members, child.readsKeys?.() ?? true);
   if (!shell) return { kind };
@@ -70,8 +68,7 @@ export async function readerOf(child: Child, command: string, place: Place): Pro
 
 function procMember(pid: number): Member[] {
   return attempt(() => {
-    const stat = readFileSync(`/proc/${pid}/stat`, "latin1");
-    const [, , group, , , front] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+    const [, , group, , , front] = statFields(pid);
     const argv = readFileSync(`/proc/${pid}/cmdline`, "utf8").replace(/\0$/, "").split("\0");
     return [{ pid, argv, isInFront: group === front || front === "-1" }];
   }) ?? [];

@@ -1,7 +1,7 @@
 // How other agents spell the same tools and keys: Claude Code, Codex, Gemini CLI, opencode, pi, Cline, Cursor,
 // Windsurf and OpenHands. Case, `_` and `-` never matter, so `filePath` and `bash` need no row.
 import type { JsonObject } from "../../protocol/messages.ts";
-import { shellQuote } from "../../workspace/shell-quote.ts";
+import { shellLine } from "../../workspace/shell-quote.ts";
 import { editsIn } from "./their-edits.ts";
 
 const LISTERS = "ls list list_dir list_directory list_files";
@@ -137,5 +137,5 @@ export function splitEditor(
 export function commandLine(words: string[]): string {
   const isScript = words.length === 3 && /(^|\/)(ba|z)?sh$/.test(words[0]!) && /^-l?c$/.test(words[1]!);
   if (isScript || words.length === 1) return words.at(-1)!;
-  return words.map((word) => (/^[\w./:@+-]+$/.test(word) ? word : shellQuote(word))).join(" ");
+  return shellLine(words);
 }
