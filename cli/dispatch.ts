@@ -69,11 +69,7 @@ async function launchVerb(words: string[], exitWith: Launch["exitWith"]): Promis
   verb.hook("preAction", () => clearLeftovers(() => privateTemp(place)));
   verb.hook("preAction", (_verb, command) => registerIfLasting(command as Verb, place));
   const spellings = () => import("./other-spellings.ts");
-  if (!entry && /^[a-z]+$/.test(word) && (await spellings()).opensWithOtherWord(rest)) {
-    throw new UsageError(
-      [...(await spellings()).otherSpellings(rest), `To send these words as a prompt, put -- ahead of them`].join("\n"),
-    );
-  }
+  if (!entry && /^[a-z]+$/.test(word)) (await spellings()).refuseOtherWord(rest);
   try {
     await verb.parseAsync(launch.words, { from: "user" });
   } catch (error) {

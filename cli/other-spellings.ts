@@ -1,4 +1,5 @@
 // What people type out of habit from `claude -p` and `codex exec`, and how Mercury spells it.
+import { UsageError } from "../lib/protocol/errors.ts";
 
 const RUN = "mercury run \"<prompt>\"";
 
@@ -70,8 +71,14 @@ export function otherSpellings(words: string[]): string[] {
  * Whether a line without a command word of ours opens with another agent's. `mercury login fails on Safari` is a
  * prompt, and `mercury exec "fix it"` is not.
  */
-export function opensWithOtherWord([first = "", second, third]: string[]): boolean {
+function opensWithOtherWord([first = "", second, third]: string[]): boolean {
   if (!lookUp(WORDS, first)) return false;
   return second === undefined || second.startsWith("-") || third === undefined
     || (first === "exec" && (/\s/.test(second) || second === "resume")) || /^(install|marketplace)$/.test(second);
+}
+
+/** Answers another agent's command word with ours, so that it is not sent as a prompt. */
+export function refuseOtherWord(words: string[]): void {
+  if (!opensWithOtherWord(words)) return;
+  throw new UsageError([...otherSpellings(words), "To send these words as a prompt, put -- ahead of them"].join("\n"));
 }

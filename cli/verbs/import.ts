@@ -26,8 +26,9 @@ export default function defineImport(verb: Verb, { place }: Launch): void {
       const found = survey(place, settings, from);
       const { offers, leftovers } = await withUsableModels(found, place, settings);
       const inPlace = await readInPlace(place, settings, { from });
+      const left = [...leftovers, ...inPlace.leftovers];
       section("Read in place, with no import:", inPlace.counts.length > 0 ? [inPlace.counts.join(", ")] : []);
-      section("Left behind:", leftoverLines([...leftovers, ...inPlace.leftovers], place));
+      section("Left behind:", leftoverLines(left, place));
       section("To bring over:", offerLines(offers, place));
       const folder = grantFolder(place, place.cwd);
       const unseen = projectFiles(folder, "settings", "localSettings", "servers", "policies", "guides", "agents");
@@ -42,7 +43,7 @@ export default function defineImport(verb: Verb, { place }: Launch): void {
         throw new MercuryError("Nothing was changed");
       }
       await bringOver(offers, place, settings);
-      await markTold({ offers, leftovers: [...leftovers, ...inPlace.leftovers] }, place, settings);
+      await markTold({ offers, leftovers: left }, place, settings);
       print(`Brought over ${offerCounts(offers)}.`);
     });
 }

@@ -5,7 +5,7 @@ import { readText } from "../workspace/read-text.ts";
 import { readRecords } from "./read-records.ts";
 import type { JournalRecord } from "./records.ts";
 
-const PROMPT_LENGTH = 200;
+export const PROMPT_LENGTH = 200;
 const BRANCH = /\(git branch (\S+)\)/;
 
 export interface Label {

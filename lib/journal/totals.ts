@@ -1,7 +1,7 @@
 import type { Models, Usage } from "../protocol/rows.ts";
 import type { Cost } from "./records.ts";
 
-const NO_USAGE: Usage = {
+export const NO_USAGE: Usage = {
   input_tokens: 0,
   cached_input_tokens: 0,
   cache_write_input_tokens: 0,

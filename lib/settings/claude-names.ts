@@ -1,4 +1,4 @@
-// Claude Code's names for tools and built-in agents, and ours.
+// Claude Code's names for tools, modes and built-in agents, and ours.
 
 /** Those that differ. Models that edit by patch have ApplyPatch in place of Edit and Write. */
 const TOOLS = new Map([
@@ -15,6 +15,13 @@ const TOOLS = new Map([
   ["SlashCommand", ["Skill"]],
   ["ListMcpResourcesTool", ["ListMcpResources"]],
   ["ReadMcpResourceTool", ["ReadMcpResource"]],
+]);
+
+export const CLAUDE_MODES = new Map([
+  ["acceptEdits", "implement"],
+  ["auto", "flow"],
+  ["bypassPermissions", "sovereign"],
+  ["dontAsk", "dontAsk"],
 ]);
 
 export const BUILT_IN_AGENTS = new Map([["general-purpose", "mercury-general"], ["Explore", "mercury-scout"]]);

@@ -82,9 +82,9 @@ export function readPlugin(root: string, platform: Platform): { manifest: JsonOb
   /** Tables are given in the manifest or in files, with or without their key around them. */
   function tables(key: string, usual: string): JsonObject[] {
     const named = listIn(plugin[key]);
-    const files = present(named, [usual]).filter((path) =>
-      path.endsWith(".json") || !notes.push(`Mercury cannot read "${path}"`)
-    );
+    const paths = present(named, [usual]);
+    const files = paths.filter((path) => path.endsWith(".json"));
+    for (const path of paths) if (!files.includes(path)) notes.push(`Mercury cannot read "${path}"`);
     return [...files.map((path) => jsonIn(resolve(root, path))), ...objectsIn(named)]
       .map((table) => objectIn(table[key] ?? table));
   }

@@ -1,9 +1,10 @@
 // Reads one guide, and the files that it imports.
 import ignore from "ignore";
 import { statSync } from "node:fs";
-import { basename, dirname, join, relative, resolve, sep } from "node:path";
+import { basename, dirname, relative, sep } from "node:path";
 import { messageOf } from "../../protocol/errors.ts";
 import { covers } from "../../settings/folders.ts";
+import { absolutePath } from "../../workspace/absolute-path.ts";
 import { isFile, statsOf } from "../../workspace/path-kind.ts";
 import type { Place } from "../../workspace/place.ts";
 import { readText } from "../../workspace/read-text.ts";
@@ -79,8 +80,7 @@ export class GuideReader {
 
   /** What follows the name is dropped, unless a file has it. */
   #locate(name: string, folder: string): string {
-    const pathOf = (each: string) =>
-      each.startsWith("~/") ? join(this.place.userHome, each.slice(2)) : resolve(folder, each);
+    const pathOf = (each: string) => absolutePath(each, this.place, folder);
     return pathOf(TAILS.reduce((each, tail) => isFile(pathOf(each)) ? each : each.replace(tail, ""), name));
   }
 }

@@ -2,6 +2,9 @@
 import { isJsonObject, type JsonObject } from "../../protocol/messages.ts";
 
 export const textIn = (value: unknown) => typeof value === "string" && value ? value.toWellFormed() : undefined;
+/** Nothing, for a text that a provider would refuse as blank. */
+export const wordsIn = (value: unknown) =>
+  typeof value === "string" && /\S/.test(value) ? value.toWellFormed() : undefined;
 export const objectIn = (value: unknown): JsonObject => isJsonObject(value) ? value : {};
 export const objectsIn = (value: unknown): JsonObject[] => Array.isArray(value) ? value.filter(isJsonObject) : [];
 

@@ -1,7 +1,7 @@
 // What other agents' files already give a session, and the parts of those files that have no effect.
 import { counted } from "../../protocol/words.ts";
 import { covers } from "../../settings/folders.ts";
-import { AGENT_NAMES, type AgentName, projectFiles, usersFiles } from "../../settings/other-agents.ts";
+import { type AgentName, projectFiles, usersFiles } from "../../settings/other-agents.ts";
 import type { Settings } from "../../settings/settings.ts";
 import type { Place } from "../../workspace/place.ts";
 import { loadRoster } from "../crew/roster.ts";
@@ -39,38 +39,36 @@ export async function readInPlace(
       ...file,
       scope: "local" as const,
     })),
-  ].filter(({ agent }) => (from ? [from, "shared"] : AGENT_NAMES).includes(agent));
+  ].filter(({ agent }) => !from || agent === from || agent === "shared");
   const holderOf = (path = "") => files.find((file) => covers(file.path, path, place.platform));
   const notes = new Map<string, Leftover & { names: string[] }>();
   /** Items of one folder that have the same thing said of them share a line. */
-  function note(path: string | undefined, name: string, text: string): void {
+  function note(path: string | undefined, text: string, name?: string): void {
     const holder = holderOf(path);
     if (!holder) return;
     const key = holder.path + text;
-    notes.set(key, { ...holder, file: holder.path, text, names: [...notes.get(key)?.names ?? [], name] });
+    const names = notes.get(key)?.names ?? [];
+    notes.set(key, { ...holder, file: holder.path, text, names: name ? [...names, name] : names });
   }
 
   const { passedOver } = await loadInstructions(place, { ...settings, warn }, () => true);
-  for (const { path } of passedOver) {
-    note(path, "it", "other guides are read in its place; import it from one, as @path");
-  }
+  for (const { path } of passedOver) note(path, "other guides are read in its place; import it from one, as @path");
   const roster = await loadRoster(place, settings, {});
-  for (const { where, problem } of roster.invalid) note(where, where, problem);
-  for (const { file, name, notes = [] } of roster.all) for (const text of notes) note(file, name, text);
+  for (const { where, problem } of roster.invalid) note(where, problem, where);
+  for (const { file, name, notes = [] } of roster.all) for (const text of notes) note(file, text, name);
   const skills = await findSkills(await skillFolders({ place, settings }), (text) => warn(`skills: ${text}`));
   for (const { file, name, idleKeys = [] } of skills) {
     for (const key of idleKeys) {
-      note(file, name, `${key} has no effect${key === "allowed-tools" ? "; the session's rules decide" : ""}`);
+      note(file, `${key} has no effect${key === "allowed-tools" ? "; the session's rules decide" : ""}`, name);
     }
   }
 
   const rules = settings.layers.filter(({ file }) => holderOf(file)).map(({ values }) => values.guardrails ?? {});
   const theirs = <Item extends { file?: string }>(items: Item[]) => items.filter(({ file }) => holderOf(file));
+  const inUse = files.filter(({ path }) => !passedOver.some((each) => each.path === path));
   const numbers = {
-    guide:
-      files.filter(({ kind, path }) => /guides$/i.test(kind) && !passedOver.some((each) => each.path === path)).length,
-    "rules folder":
-      files.filter(({ kind, path }) => kind === "rules" && !passedOver.some((each) => each.path === path)).length,
+    guide: inUse.filter(({ kind }) => kind === "guides" || kind === "personalGuides").length,
+    "rules folder": inUse.filter(({ kind }) => kind === "rules").length,
     agent: theirs(roster.all).length,
     skill: theirs(skills).filter(({ kind }) => kind === "skill").length,
     command: theirs(skills).filter(({ kind }) => kind === "command").length,
@@ -83,7 +81,7 @@ export async function readInPlace(
     counts: Object.entries(numbers).filter(([, number]) => number > 0).map(([noun, number]) => counted(number, noun)),
     leftovers: [...notes.values()].map(({ names, ...leftover }) => ({
       ...leftover,
-      text: names[0] === "it" ? leftover.text : `${listed(names)}: ${leftover.text}`,
+      text: names.length === 0 ? leftover.text : `${listed(names)}: ${leftover.text}`,
     })),
   };
 }

@@ -4,6 +4,7 @@ import { dirname } from "node:path";
 import { relabel } from "../../../journal/label.ts";
 import { FORMAT, type JournalRecord } from "../../../journal/records.ts";
 import { journalFile, sessionWithId } from "../../../journal/store.ts";
+import { NO_USAGE } from "../../../journal/totals.ts";
 import { MercuryError, messageOf, UsageError } from "../../../protocol/errors.ts";
 import type { LaunchOptions } from "../../../protocol/launch-options.ts";
 import { textPart } from "../../../protocol/messages.ts";
@@ -12,6 +13,7 @@ import { KEY_VARIABLES } from "../../../providers/families.ts";
 import { OTHER_AGENTS } from "../../../settings/other-agents.ts";
 import { RecordFile } from "../../../settings/record-file.ts";
 import { maskInput, secretsIn } from "../../../tools/secrets.ts";
+import { UNFINISHED, whileUnfinished } from "../../../workspace/leftovers.ts";
 import { isFolder } from "../../../workspace/path-kind.ts";
 import type { Place } from "../../../workspace/place.ts";
 import { ensureConfigHome, projectRoot } from "../../../workspace/project.ts";
@@ -19,8 +21,6 @@ import { realPath } from "../../../workspace/real-path.ts";
 import type { Conversation } from "./conversation.ts";
 import { type OtherSession, otherSessionWithId, readConversation } from "./find-conversations.ts";
 
-/** Their cost was paid elsewhere. */
-const NO_USAGE = { input_tokens: 0, cached_input_tokens: 0, cache_write_input_tokens: 0, output_tokens: 0 };
 /** How many records are written at a time. */
 const BATCH = 100;
 const CALL_ID = /^[\w-]{1,40}$/;
@@ -73,6 +73,7 @@ function* recordsOf({ steps, results }: Conversation, now: string): Generator<Jo
         answers.push({ type: "result", at, seq, turn, callId: block.id, tool: block.name, status, content });
       }
       const message = { role: "assistant", id: crypto.randomUUID(), model: step.model, content: step.blocks } as const;
+      // Its cost was paid elsewhere.
       yield { type: "reply", at, seq, turn, message, usage: NO_USAGE, costUsd: 0, apiMs: 0 };
       yield* answers;
       replies.push(count);
@@ -99,15 +100,18 @@ function save(records: JournalRecord[], file: string, place: Place): void {
   }
   ensureConfigHome(place);
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-  const unfinished = `${file}.partial`;
-  try {
-    for (let start = 0; start < records.length; start += BATCH) {
-      appendFileSync(unfinished, `${records.slice(start, start + BATCH).map(lineOf).join("\n")}\n`, { mode: 0o600 });
+  const unfinished = `${file}.${UNFINISHED}`;
+  whileUnfinished(unfinished, () => {
+    try {
+      for (let start = 0; start < records.length; start += BATCH) {
+        const lines = records.slice(start, start + BATCH).map(lineOf);
+        appendFileSync(unfinished, `${lines.join("\n")}\n`, { mode: 0o600 });
+      }
+      renameSync(unfinished, file);
+    } finally {
+      rmSync(unfinished, { force: true });
     }
-    renameSync(unfinished, file);
-  } finally {
-    rmSync(unfinished, { force: true });
-  }
+  });
 }
 
 function writeCopy(given: Place, theirs: OtherSession, conversation: Conversation): string {

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { isSessionId, namesIn } from "../../../journal/store.ts";
 import { attempt } from "../../../protocol/errors.ts";
 import { type Block, isJsonObject, type JsonObject, type Part, textOf, textPart } from "../../../protocol/messages.ts";
-import { objectIn, objectsIn, textIn } from "../fields.ts";
+import { objectIn, objectsIn, textIn, wordsIn } from "../fields.ts";
 import { type Conversation, emptyConversation, type Format, noteCalls, noteResult, type Step } from "./conversation.ts";
 
 /** A longer folder name is cut here, and given a digest. */
@@ -27,9 +27,6 @@ interface Node {
   /** For the start of a compaction: the records that it kept whole. */
   preserved?: unknown;
 }
-
-/** Nothing, for a text that a provider would refuse as blank. */
-const wordsIn = (text: unknown) => typeof text === "string" && /\S/.test(text) ? text.toWellFormed() : undefined;
 
 function partsOf(content: unknown, unknown: string[]): Part[] {
   const parts: Part[] = [];

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { attempt } from "../../../protocol/errors.ts";
 import { type Block, type JsonObject, type Part, textOf, textPart, type ToolCall } from "../../../protocol/messages.ts";
 import { shellQuote } from "../../../workspace/shell-quote.ts";
-import { objectIn, objectsIn, textIn } from "../fields.ts";
+import { objectIn, objectsIn, textIn, wordsIn } from "../fields.ts";
 import { type Conversation, emptyConversation, type Format, noteCalls, noteResult } from "./conversation.ts";
 
 const TRANSCRIPT = /rollout-[\dT-]+-([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})\.jsonl$/;
@@ -20,7 +20,8 @@ function partsOf(content: unknown): Part[] {
   return items.flatMap(({ text, image_url }: JsonObject): Part[] => {
     const [head, media_type] = /^data:(image\/\w+);base64,/.exec(String(image_url)) ?? [];
     if (head && media_type) return [{ type: "image", media_type, data: String(image_url).slice(head.length) }];
-    return textIn(text)?.trim() ? [textPart(textIn(text)!)] : [];
+    const words = wordsIn(text);
+    return words ? [textPart(words)] : [];
   });
 }
 

@@ -1,5 +1,5 @@
 // The conversations that other agents have saved, and what a list shows of each.
-import { type Label, opening } from "../../../journal/label.ts";
+import { type Label, opening, PROMPT_LENGTH } from "../../../journal/label.ts";
 import { readLines, readTail } from "../../../journal/read-records.ts";
 import type { SavedSession } from "../../../journal/store.ts";
 import { attempt } from "../../../protocol/errors.ts";
@@ -14,7 +14,6 @@ import { codex } from "./codex.ts";
 import { type Conversation, type Format, recordsIn } from "./conversation.ts";
 
 const FORMATS: Partial<Record<AgentName, Format>> = { claude, codex };
-const PROMPT_LENGTH = 200;
 /** A transcript opens with a few records of settings, and rarely with many. */
 const HEAD_LINES = [1, 12, 200];
 const TITLE_BYTES = 32 * 1024;

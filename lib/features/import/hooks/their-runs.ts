@@ -3,6 +3,7 @@ import * as v from "valibot";
 import { PermissionUpdateSchema } from "../../../protocol/asks.ts";
 import { attempt } from "../../../protocol/errors.ts";
 import { isJsonObject, type JsonObject } from "../../../protocol/messages.ts";
+import { CLAUDE_MODES } from "../../../settings/claude-names.ts";
 import type { HookEvent, HookOrigin } from "../../../settings/groups/events.ts";
 import type { Env, Place } from "../../../workspace/place.ts";
 import { EVENTS, type HookAnswer } from "../../hooks/answer.ts";
@@ -11,7 +12,7 @@ import { objectIn, textIn } from "../fields.ts";
 import { type TheirEvent, theirEvent } from "./events.ts";
 import { possibleNames, theirAgentName, type TheirCall, theirCalls, theirResponse } from "./their-calls.ts";
 
-const MODES = new Map([["implement", "acceptEdits"], ["flow", "auto"], ["sovereign", "bypassPermissions"]]);
+const THEIR_MODES = new Map([...CLAUDE_MODES].map(([theirs, ours]) => [ours, theirs]));
 const BLOCKS = 2;
 
 export interface Exit {
@@ -122,7 +123,7 @@ export function theirRuns(origin: HookOrigin, ours: JsonObject, place: Place): T
     session_id: ours.session_id,
     transcript_path: ours.transcript_path,
     cwd: ours.cwd,
-    permission_mode: MODES.get(String(ours.permission_mode)) ?? ours.permission_mode,
+    permission_mode: THEIR_MODES.get(String(ours.permission_mode)) ?? ours.permission_mode,
     agent_id: ours.crewmate_id,
     agent_type: theirAgentName(ours.crewmate_type),
     turn_id: ours.turn_id,

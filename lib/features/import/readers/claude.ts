@@ -1,19 +1,13 @@
 // Claude Code's settings.json.
 import { dirname, join } from "node:path";
 import { parseRule } from "../../../permissions/rules/syntax.ts";
+import { CLAUDE_MODES } from "../../../settings/claude-names.ts";
 import { ourRule } from "../../../settings/claude-rules.ts";
 import type { Tree } from "../../../settings/tree.ts";
 import { grantFolder } from "../../../settings/trust.ts";
 import { endpointName } from "../endpoint-name.ts";
 import { listIn, objectIn, textIn } from "../fields.ts";
 import type { Finder } from "../findings.ts";
-
-const MODES = new Map([
-  ["acceptEdits", "implement"],
-  ["auto", "flow"],
-  ["bypassPermissions", "sovereign"],
-  ["dontAsk", "dontAsk"],
-]);
 
 /** `/path` starts from the file that holds the rule, and the rule is moving to another. */
 function reanchored(rule: string, { origin: { file, scope }, place }: Finder): string {
@@ -38,7 +32,7 @@ function readPermissions(permissions: unknown, finder: Finder): void {
     deny: null,
     ask: null,
     defaultMode(mode) {
-      const ours = MODES.get(String(mode));
+      const ours = CLAUDE_MODES.get(String(mode));
       if (ours) finder.leave(`permissions.defaultMode: to have the like of ${mode}, set guardrails.mode to ${ours}`);
       else if (mode === "plan") finder.leave("permissions.defaultMode: begin a task with /plan");
     },
