@@ -160,7 +160,7 @@ test("the first request stays within its bytes", async () => {
   await runRows(world, model, ["Hi"]);
   await runRows(world, model, ["Hi", "--lean"]);
   const [full, lean] = model.requests.map((request) => new TextEncoder().encode(request.text).length);
-  assert.ok(full <= 15_000 && lean <= 3200, `${full} bytes, and ${lean} with --lean`);
+  assert.ok(full < 9000 && lean <= 3200, `${full} bytes, and ${lean} with --lean`);
 });
 
 test("a prompt after a flag of several values is still the prompt", async () => {
