@@ -1,8 +1,12 @@
-import { bytesUnder } from "../../lib/features/rewind/storage.ts";
-import { type ListedSession, type ListScope, listSessions } from "../../lib/features/sessions/list-sessions.ts";
+import {
+  fullSize,
+  type ListedSession,
+  type ListScope,
+  listSessions,
+} from "../../lib/features/sessions/list-sessions.ts";
 import { opening, readLabel } from "../../lib/journal/label.ts";
 import { readRecords } from "../../lib/journal/read-records.ts";
-import { findSession, noSuchSession, sessionWithId, sidecarOf } from "../../lib/journal/store.ts";
+import { findSession, noSuchSession, sessionWithId } from "../../lib/journal/store.ts";
 import { MercuryError } from "../../lib/protocol/errors.ts";
 import { counted, sizeInWords } from "../../lib/protocol/words.ts";
 import { absolutePath } from "../../lib/workspace/absolute-path.ts";
@@ -69,7 +73,7 @@ function jsonOf<Session extends ListedSession>(session: Session) {
 }
 
 function list(place: Place, flags: ListFlags): void {
-  const listed = listSessions(place, { ...flags, warn });
+  const listed = listSessions(place, { ...flags, warn }, { fullSizes: true });
   if (flags.json) printJson(listed.map(jsonOf));
   else if (listed.length > 0) print(listed.map((session) => lineOf(session, flags)).join("\n"));
   else if (flags.all) warn("No session is saved");
@@ -125,15 +129,8 @@ async function remove(place: Place, id: string, yes = false): Promise<void> {
   if (!yes) {
     const { confirm } = await import("../prompt.ts");
     const { title, prompt = "" } = readLabel(session.file);
-    if (
-      !await confirm(
-        `Delete "${opening(title ?? prompt, NAME_LENGTH)}" (${
-          sizeInWords(session.bytes + bytesUnder(sidecarOf(session.file)))
-        }) for good?`,
-      )
-    ) {
-      throw new MercuryError(`Kept ${id}`);
-    }
+    const question = `Delete "${opening(title ?? prompt, NAME_LENGTH)}" (${sizeInWords(fullSize(session))}) for good?`;
+    if (!await confirm(question)) throw new MercuryError(`Kept ${id}`);
   }
   deleteSession(place, session);
   print(`Deleted ${session.id}`);

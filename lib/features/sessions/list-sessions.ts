@@ -21,8 +21,15 @@ export interface ListScope {
   warn?(text: string): void;
 }
 
-/** Saved sessions, newest first. Only the first line of each transcript is read. A size includes checkpoints. */
-export function listSessions(place: Place, { all, limit, warn }: ListScope = {}): ListedSession[] {
+/** A session's size with all that lies beside its journal, such as checkpoints. It walks them, so it is slow. */
+export const fullSize = ({ file, bytes }: SavedSession): number => bytes + bytesUnder(sidecarOf(file));
+
+/** Saved sessions, newest first. Only the first line of each transcript is read. */
+export function listSessions(
+  place: Place,
+  { all, limit, warn }: ListScope = {},
+  { fullSizes = false } = {},
+): ListedSession[] {
   const stores = (all ? allStores(place) : [projectStore(place)]).flatMap((store) => {
     try {
       return [{ store, names: namesIn(store) }];
@@ -38,7 +45,7 @@ export function listSessions(place: Place, { all, limit, warn }: ListScope = {})
     const { file } = session;
     const name = basename(file);
     const label = present.has(labelFile(name)) ? readLabel(file) : firstLabel(file);
-    const bytes = session.bytes + (present.has(session.id) && attempt(() => bytesUnder(sidecarOf(file))) || 0);
+    const bytes = fullSizes && present.has(session.id) ? fullSize(session) : session.bytes;
     const live = present.has(lockOf(name)) && attempt(() => lockHolder(lockOf(file))) !== undefined;
     return { ...session, ...label, bytes, live };
   });

@@ -4,7 +4,7 @@ import { rowsOf } from "../../journal/rows-of.ts";
 import { messageOf, UsageError } from "../../protocol/errors.ts";
 import { isAbsent } from "../../workspace/is-absent.ts";
 import type { Place } from "../../workspace/place.ts";
-import { type ListedSession, type ListScope, listSessions } from "./list-sessions.ts";
+import { fullSize, type ListedSession, type ListScope, listSessions } from "./list-sessions.ts";
 
 const BEFORE_MATCH = 40;
 const SNIPPET_LENGTH = 140;
@@ -79,7 +79,7 @@ export function* searchSessions(
     try {
       const snippet = snippetIn(session.file, words);
       if (snippet === undefined) continue;
-      yield { ...session, snippet };
+      yield { ...session, bytes: fullSize(session), snippet };
       if (++count >= limit) return;
     } catch (error) {
       if (!isAbsent(error)) warn?.(messageOf(error));

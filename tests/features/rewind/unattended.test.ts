@@ -113,7 +113,9 @@ test("a background crewmate is stopped first, its writes go back, and its end st
 test("checkpoints count in a session's size, and the least used go when all are over the cap", async () => {
   await using world = tempWorld({ a: "a".repeat(2e6), b: "b".repeat(2e6) });
   const sessions = [await run(world, [bash("rm a")]), await run(world, [bash("rm b")])];
-  assert.match((await world.mercury(["sessions", "list"])).stdout, /2\.0 MB[^]*2\.0 MB/);
+  for (const words of [["list"], ["search", "Go"]]) {
+    assert.match((await world.mercury(["sessions", ...words])).stdout, /2\.0 MB[^]*2\.0 MB/);
+  }
   utimesSync(join(checkpointsOf(sessions[0].file), "ledger.jsonl"), 1, 1);
   capCheckpoints(world.place(), 3e6);
   assert.deepEqual(sessions.map(({ file }) => [existsSync(file), existsSync(checkpointsOf(file))]), [

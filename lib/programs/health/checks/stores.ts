@@ -1,9 +1,9 @@
 // What Mercury keeps for the project: journals and memory.
 import { memoryFolder } from "../../../features/memory/folder.ts";
 import { Library } from "../../../features/memory/library.ts";
-import { bytesUnder } from "../../../features/rewind/storage.ts";
+import { fullSize } from "../../../features/sessions/list-sessions.ts";
 import { readRecords } from "../../../journal/read-records.ts";
-import { type SavedSession, savedSessions, sidecarOf } from "../../../journal/store.ts";
+import { type SavedSession, savedSessions } from "../../../journal/store.ts";
 import { attempt, messageOf } from "../../../protocol/errors.ts";
 import { counted, sizeInWords } from "../../../protocol/words.ts";
 import { projectStore } from "../../../workspace/project.ts";
@@ -36,7 +36,7 @@ function checkJournals(context: HealthContext): Finding {
   const sessions = savedSessions(store);
   const faults = sessions.slice(0, NEWEST_OPENED).flatMap((session) => faultIn(session, { whole: false }));
   if (faults.length > 0) return warn(named(faults, "\n"), KEEP_JOURNAL);
-  const bytes = sessions.reduce((sum, { file, bytes }) => sum + bytes + bytesUnder(sidecarOf(file)), 0);
+  const bytes = sessions.reduce((sum, session) => sum + fullSize(session), 0);
   const size = sessions.length > 0 ? ` (${sizeInWords(bytes)} with checkpoints)` : "";
   return ok(`${counted(sessions.length, "saved session")}${size}, in "${store}"`);
 }
