@@ -66,8 +66,8 @@ export function slugOf(path: string): string {
 }
 
 /** The folder for a project's journals and memory. It may not exist yet. */
-export function projectStore(place: Place): string {
-  return join(place.configHome, "projects", slugOf(projectRoot(place)));
+export function projectStore(place: Place, root = projectRoot(place)): string {
+  return join(place.configHome, "projects", slugOf(root));
 }
 
 /** Makes the config home if need be, closes it to other users, and returns it. */

@@ -1,4 +1,5 @@
 import { delimiter, join, sep } from "node:path";
+import { contains } from "./contains.ts";
 import type { Env } from "./place.ts";
 
 /** Where managed worktrees are kept, below the main checkout. */
@@ -18,8 +19,7 @@ export function worktreeEnv(env: Env, cwd: string): Env {
   const { root, name } = here;
   const active = env.VIRTUAL_ENV;
   const ownOf = (path: string) => {
-    const isInstalled = path.includes(`${sep}node_modules${sep}`)
-      || (!!active && (path + sep).startsWith(active + sep));
+    const isInstalled = path.includes(`${sep}node_modules${sep}`) || (!!active && contains(active, path));
     const inner = worktreeAround(path)?.inner ?? path.slice(root.length);
     return isInstalled && path.startsWith(root + sep) ? join(root, WORKTREES, name, inner) : path;
   };

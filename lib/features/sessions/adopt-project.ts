@@ -6,13 +6,11 @@ import { readRecords } from "../../journal/read-records.ts";
 import { allStores, namesIn, type SavedSession, savedSessions } from "../../journal/store.ts";
 import { attempt, MercuryError } from "../../protocol/errors.ts";
 import type { Place } from "../../workspace/place.ts";
-import { projectRoot, projectStore, slugOf } from "../../workspace/project.ts";
+import { projectRoot, projectStore } from "../../workspace/project.ts";
 import { readText } from "../../workspace/read-text.ts";
 import { writeFileSafely } from "../../workspace/write-file.ts";
 import { checkpointsOf, LEDGER } from "../rewind/storage.ts";
 import { refuseLive } from "./delete-session.ts";
-
-const storeOf = ({ configHome }: Place, root: string) => join(configHome, "projects", slugOf(root));
 
 /** The folders that a session has run in, and those above them. One of them names its store. */
 function* foldersOf({ file }: SavedSession): Generator<string> {
@@ -25,14 +23,16 @@ function* foldersOf({ file }: SavedSession): Generator<string> {
 export function lostProjects(place: Place): string[] {
   const latest = allStores(place).flatMap((store) => savedSessions(store).slice(0, 1));
   return latest.sort((a, b) => b.writtenAt - a.writtenAt).flatMap((session) => {
-    const root = attempt(() => [...foldersOf(session)])?.find((each) => storeOf(place, each) === dirname(session.file));
+    const root = attempt(() => [...foldersOf(session)])?.find((each) =>
+      projectStore(place, each) === dirname(session.file)
+    );
     return root && !fs.existsSync(root) ? [root] : [];
   });
 }
 
 /** Gives this project the sessions, memory and all else of the one that was at `oldRoot`. Overwrites nothing. */
 export function adoptProject(place: Place, oldRoot: string): { sessions: number; left: string[] } {
-  const [from, to, root] = [storeOf(place, oldRoot), projectStore(place), projectRoot(place)];
+  const [from, to, root] = [projectStore(place, oldRoot), projectStore(place), projectRoot(place)];
   const refuse = (why: string) => new MercuryError(`Cannot adopt "${oldRoot}": ${why}`);
   if (from === to) throw refuse("it is this project; give the path that the project had before");
   if (!fs.existsSync(from)) {

@@ -3,6 +3,7 @@
 import { constants, existsSync, lstatSync, readlinkSync } from "node:fs";
 import * as fs from "node:fs/promises";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { contains } from "../../workspace/contains.ts";
 import { git } from "../../workspace/git.ts";
 import { isFree } from "./link-folders.ts";
 import type { Worktree } from "./worktree.ts";
@@ -16,8 +17,6 @@ export const CACHES = /^(\.cache|\.vite|\.vite-temp|\.vitest|\.tmp|__pycache__)$
 /** Launchers, and the files by which an editable install or a package manager finds the checkout. */
 const NAMES_CHECKOUT =
   /[\\/](\.bin|bin|Scripts)[\\/][^\\/]+$|\.(pth|egg-link)$|[\\/](__editable__[^\\/]*\.py|_[^\\/]*editable[^\\/]*\.py|direct_url\.json|pyvenv\.cfg|\.modules\.yaml|\.pnpm-workspace-state[^\\/]*)$/;
-
-const isWithin = (folder: string, path: string) => (path + sep).startsWith(folder + sep);
 
 /** The main checkout's `node_modules` folders and Python environments that the worktree has a place for, and lacks. */
 export async function installedFolders({ main, cwd }: Worktree, linked: readonly string[]): Promise<string[]> {
@@ -51,7 +50,7 @@ export async function copyInstalled({ main, cwd }: Worktree, folder: string, sta
       const end = resolve(dirname(from), target);
       const own = isAbsolute(target) ? join(cwd, relative(main.cwd, end)) : target;
       const isJunction = isAbsolute(target) && (await fs.stat(from).catch(() => undefined))?.isDirectory();
-      await fs.symlink(isWithin(main.cwd, end) ? own : end, to, isJunction ? "junction" : undefined);
+      await fs.symlink(contains(main.cwd, end) ? own : end, to, isJunction ? "junction" : undefined);
     } else if (stats.isFile()) {
       await fs.copyFile(from, to, constants.COPYFILE_FICLONE);
       const text = stats.size <= MAX_SCRIPT_BYTES && NAMES_CHECKOUT.test(from) ? await fs.readFile(from, "utf8") : "";

@@ -1,5 +1,6 @@
 import { existsSync, lstatSync, readdirSync } from "node:fs";
-import { basename, join, sep } from "node:path";
+import { basename, join } from "node:path";
+import { contains } from "../../workspace/contains.ts";
 import { git } from "../../workspace/git.ts";
 import { readText } from "../../workspace/read-text.ts";
 import { CACHES } from "./copy-installed.ts";
@@ -63,7 +64,7 @@ export async function workIn(worktree: Worktree): Promise<string[]> {
   const { base, trusted, furnished, copied = {} } = notes;
   const isWork = (entry: string) => {
     const path = join(worktree.cwd, entry.slice(3));
-    const copy = Object.entries(copied).find(([folder]) => (path + sep).startsWith(join(worktree.cwd, folder) + sep));
+    const copy = Object.entries(copied).find(([folder]) => contains(join(worktree.cwd, folder), path));
     return copy ? isTouchedSince(copy[1], path) : furnished[entry] !== changeOf(worktree, entry);
   };
   const [entries, isAhead] = await Promise.all([statusOf(worktree, trusted), hasUnmergedCommits(worktree, base)]);

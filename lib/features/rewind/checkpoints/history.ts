@@ -1,7 +1,8 @@
 // What is left to reverse of some batches, once the moves that have been taken back are struck out.
+import { contains } from "../../../workspace/contains.ts";
 import { type Change, type FileEvent, isMove } from "./events.ts";
 import type { Batch } from "./ledger.ts";
-import { contains, isSame } from "./state.ts";
+import { isSame } from "./state.ts";
 
 /** An event, with whether it was only seen to happen while something of the agent's ran. */
 export type Deed<Event = FileEvent> = Event & { inferred: boolean };

@@ -1,6 +1,7 @@
 // What a project, and the paths that calls named, held when we last looked, and so what has changed since.
 import { basename, dirname, sep } from "node:path";
 import { sleep } from "../../../protocol/waiting.ts";
+import { contains } from "../../../workspace/contains.ts";
 import { FolderWatch } from "./folder-watch.ts";
 import type { GitIndex } from "./git-index.ts";
 import { IGNORE_FILE, IgnoreRules } from "./ignore-rules.ts";
@@ -16,7 +17,7 @@ import {
   type Sighting,
   sightingOf,
 } from "./sighting.ts";
-import { contains, isObstructed, statsAt, unlessClosed } from "./state.ts";
+import { isObstructed, statsAt, unlessClosed } from "./state.ts";
 
 /** The longest that a look keeps the event loop waiting. */
 const SLICE_MS = 10;

@@ -1,10 +1,11 @@
 // What it would take to reverse some events, given what is on disk now. It goes back through them on a preview of the
 // disk. The changes to one path are taken together, for as long as no move comes between them.
+import { contains } from "../../../workspace/contains.ts";
 import { type Change, isMove, isOfFile, type Move, pathsOf } from "./events.ts";
 import { cameToNothing, type Deed, isCrossing } from "./history.ts";
 import { isRespelling } from "./move.ts";
 import { entryAt, Preview } from "./preview.ts";
-import { ABSENT, contains, foldersAbove, identityOf, isSame, type State, statsAt, unreadFacts } from "./state.ts";
+import { ABSENT, foldersAbove, identityOf, isSame, type State, statsAt, unreadFacts } from "./state.ts";
 
 /** One thing to do, which is either done or not. `onDisk` is where the file that it replaces is now. */
 export type Step = Deed & { onDisk?: string };

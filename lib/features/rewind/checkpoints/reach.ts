@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
+import { contains } from "../../../workspace/contains.ts";
 import type { Named } from "./mirror.ts";
-import { contains, statsAt, unlessClosed } from "./state.ts";
+import { statsAt, unlessClosed } from "./state.ts";
 
 /** What a call may change. The paths have no link among their folders. */
 export interface Reach extends Named {

@@ -2,6 +2,7 @@
 import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { dirname, join, sep } from "node:path";
 import { messageOf } from "../../../protocol/errors.ts";
+import { contains } from "../../../workspace/contains.ts";
 import type { Place } from "../../../workspace/place.ts";
 import { gitRoot } from "../../../workspace/project.ts";
 import { WORKTREES } from "../../../workspace/worktree-paths.ts";
@@ -16,7 +17,7 @@ import { Mirror, type Named } from "./mirror.ts";
 import { PendingCopies } from "./pending-copies.ts";
 import { narrowed, type Reach } from "./reach.ts";
 import type { Difference, Sighting } from "./sighting.ts";
-import { contains, statsAt } from "./state.ts";
+import { statsAt } from "./state.ts";
 
 const BEAT_MS = 500;
 /** How long after our last beat a call may have gone on: the watchdog gives it a second. */

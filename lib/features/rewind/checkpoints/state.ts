@@ -1,7 +1,7 @@
 // What is at a path, in the form that checkpoints store and compare.
 import { sha256 } from "#sha256";
 import { lstatSync, readFileSync, type Stats } from "node:fs";
-import { dirname, sep } from "node:path";
+import { dirname } from "node:path";
 import { codeOf } from "../../../protocol/errors.ts";
 import { isAbsent } from "../../../workspace/is-absent.ts";
 import { raw, targetOf } from "./raw-path.ts";
@@ -53,9 +53,6 @@ export function isSame(a: State, b: State): boolean {
 export function identityOf(stats: Pick<Stats, "ino" | "birthtimeMs">): string {
   return `${stats.ino}-${Math.floor(stats.birthtimeMs)}`;
 }
-
-export const contains = (folder: string, path: string) =>
-  path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
 
 /** A path's folders, the nearest first. */
 export function* foldersAbove(path: string): Generator<string> {
