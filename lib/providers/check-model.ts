@@ -140,10 +140,9 @@ export async function checkModel(
   onOpen?.(subject);
 
   let costUsd: number | undefined;
-  const ask = asking(
-    model,
-    (reply) => void (reply.costUsd !== undefined && (costUsd = (costUsd ?? 0) + reply.costUsd)),
-  );
+  const ask = asking(model, (reply) => {
+    if (reply.costUsd !== undefined) costUsd = (costUsd ?? 0) + reply.costUsd;
+  });
   const checks: Finding[] = [];
   function note(found: Verdict): void {
     const finding = { check: CHECKS[checks.length]!, ...found };

@@ -49,7 +49,7 @@ function jsonAt(text: string, at: number) {
 }
 
 /** The call that an object such as `{"name": …, "arguments": …}` is. A tool's definition is none. */
-export function callOf(value: unknown): TextCall | undefined {
+function callOf(value: unknown): TextCall | undefined {
   if (!isJsonObject(value)) return undefined;
   if (isJsonObject(value.function)) return callOf(value.function);
   const name = value.name ?? value.tool ?? value.function;

@@ -1,4 +1,5 @@
 // Reads a fault from whatever the provider said. A run in which nothing fails never loads this.
+import { attempt } from "../../protocol/errors.ts";
 import { type Cause, Fault } from "./fault.ts";
 
 /** The fields in which providers describe an error. */
@@ -93,13 +94,7 @@ const MINIMAX_STATUSES: Record<number, number> = { 1004: 401, 2049: 401, 1008: 4
 
 const errorIn = (body: Described): Described => (typeof body.error === "object" && body.error) || body;
 
-function parse(text: string): Described {
-  try {
-    return [JSON.parse(text)].flat()[0] ?? {};
-  } catch {
-    return {};
-  }
-}
+const parse = (text: string): Described => [attempt(() => JSON.parse(text))].flat()[0] ?? {};
 
 const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3600_000, d: 86_400_000 };
 const SPAN = /(\d+(?:\.\d+)?) ?(ms|milli|[smhd])[a-z]*/gi;
