@@ -37,7 +37,8 @@ export function builtinTools(
     session.lean ? leanEdit : edit,
     write,
   ];
-  const rare = session.editsFreely ? [patchOnRequest, notebookEdit] : [];
-  const editing = session.editsByPatch ? [applyPatch, ...rare.slice(1)] : rare;
-  return session.lean ? basic : [...basic, ...editing, glob, grep, todoWrite, askUser];
+  if (session.lean) return basic;
+  const patching = session.editsByPatch ? [applyPatch] : session.editsFreely ? [patchOnRequest] : [];
+  const notebooks = session.editsFreely ? [notebookEdit] : [];
+  return [...basic, ...patching, ...notebooks, glob, grep, todoWrite, askUser];
 }

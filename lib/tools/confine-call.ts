@@ -1,8 +1,8 @@
 // Whether the programs that a call starts are confined. A tool only passes its words through `context.confinement`.
 import { type Effect, isOpaque, mayStartPrograms } from "../permissions/effects.ts";
 import type { Stop } from "../permissions/sandbox/confinement.ts";
-import { textOf, textPart } from "../protocol/messages.ts";
-import type { Caller, ReadyCall } from "./call.ts";
+import { textOf } from "../protocol/messages.ts";
+import { type Caller, type ReadyCall, withNotes } from "./call.ts";
 import { judgeCall, type Permitted } from "./permit-call.ts";
 import type { ToolEnv } from "./tool-env.ts";
 import type { CallContext, ToolResult } from "./tool.ts";
@@ -44,12 +44,12 @@ export async function confineCall(permitted: Permitted, caller: Caller, context:
   } finally {
     planted = disarm();
   }
-  const result = planted.length === 0 ? ran : withNote(ran, `${PLANTED} ${planted.join(", ")}. ${confinement.advice}`);
+  const result = withNotes(ran, [planted.length > 0 && `${PLANTED} ${planted.join(", ")}. ${confinement.advice}`]);
   if (result.details?.exit_code !== undefined) confinement.release();
   const output = textOf(result.content);
   const stop = result.status !== "aborted" && confinement.stopIn(output);
   if (!stop) return result;
-  const noted = (note = "") => withNote(result, note);
+  const noted = (note?: string) => withNotes(result, [note]);
   if (!isFlows || (result.status === "ok" && !isHiddenFailure(stop, effects))) {
     return noted(confinement.explain(output));
   }
@@ -59,11 +59,6 @@ export async function confineCall(permitted: Permitted, caller: Caller, context:
   passes.set(toolEnv, new Set(opaqueCode(call)));
   return { ...noted(GRANTED), status: "error" };
 }
-
-const withNote = (result: ToolResult, note: string) => ({
-  ...result,
-  content: [...result.content, textPart(`[${note}]`)],
-});
 
 function mustConfine({ call, decided }: Permitted, caller: Caller): boolean {
   const { guard, toolEnv } = caller;

@@ -6,10 +6,17 @@ import type { ToolEnvOptions } from "./tool-env.ts";
 /** The most characters of one tool's output that the model is sent, unless it asks for another limit. */
 export const MAX_OUTPUT_CHARS = 30_000;
 
+/** The most characters of a file that one Read gives. */
+export const MAX_PAGE_CHARS = 80_000;
+
 /** A cut moves this far, at most, to fall between lines. */
 const LINE_REACH = 200;
 
 type Storage = Pick<ToolEnvOptions, "secrets" | "spillFolder" | "retentionDays" | "outputRoom">;
+
+/** A limit on a result's characters, lowered to what the model's window has room for. */
+export const roomFor = (limit: number, { outputRoom }: Pick<Storage, "outputRoom">): number =>
+  Math.min(limit, outputRoom?.() ?? Infinity);
 
 export interface Excerpted {
   text: string;
@@ -28,7 +35,7 @@ export class Excerpt {
   readonly #limit: number;
 
   constructor(private readonly storage: Storage, limit = MAX_OUTPUT_CHARS) {
-    this.#limit = Math.min(limit, storage.outputRoom?.() ?? Infinity);
+    this.#limit = roomFor(limit, storage);
     this.#masker = new Masker(storage.secrets);
   }
 

@@ -1,4 +1,5 @@
 import { type Component, Input, type KeyId, matchesKey } from "@earendil-works/pi-tui";
+import { escapeRegex } from "../../../lib/protocol/escape-regex.ts";
 import { plain } from "../../../lib/protocol/plain.ts";
 import { theme } from "../theme.ts";
 import { isCancel } from "./choice-list.ts";
@@ -109,7 +110,7 @@ export class Pager implements Component {
   #marked(line: string, fromEnd: number): string {
     const find = this.#find;
     if (!find || !plain(line).toLowerCase().includes(find.text)) return line;
-    const pattern = new RegExp(find.text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "gi");
+    const pattern = new RegExp(escapeRegex(find.text), "gi");
     const style = fromEnd === find.line ? theme.warning : String;
     return plain(line).replace(pattern, (match) => theme.inverse(style(match)));
   }

@@ -4,6 +4,7 @@ import { existsSync } from "node:fs";
 import * as v from "valibot";
 import type { Agent } from "../../agent/agent.ts";
 import { attempt, messageOf } from "../../protocol/errors.ts";
+import { escapeRegex } from "../../protocol/escape-regex.ts";
 import { type JsonObject, textOf, textPart } from "../../protocol/messages.ts";
 import { withNotes } from "../../tools/call.ts";
 import { WHOLE_FILE } from "../../tools/files/seen-files.ts";
@@ -156,7 +157,7 @@ export class SmallModelHelp {
 function plainSearch(input: JsonObject): JsonObject {
   if (typeof input.pattern !== "string" || Object.keys(input).length > 1) return input;
   const text = input.pattern.replace(/^\/(.+)\/$/, "$1");
-  const escaped = text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  const escaped = escapeRegex(text);
   const isPattern = escaped !== text && attempt(() => new RegExp(text, "u")) && !/\(\?/.test(text);
   return { pattern: isPattern ? `${escaped}|${text}` : escaped, output_mode: "content", head_limit: 40 };
 }

@@ -2,6 +2,7 @@ import { readLines } from "../../journal/read-records.ts";
 import { type JournalRecord, parseRecord } from "../../journal/records.ts";
 import { rowsOf } from "../../journal/rows-of.ts";
 import { messageOf, UsageError } from "../../protocol/errors.ts";
+import { escapeRegex } from "../../protocol/escape-regex.ts";
 import { isAbsent } from "../../workspace/is-absent.ts";
 import type { Place } from "../../workspace/place.ts";
 import { fullSize, type ListedSession, type ListScope, listSessions } from "./list-sessions.ts";
@@ -20,7 +21,7 @@ interface Word {
   inLine: RegExp;
 }
 
-const anyCase = (text: string) => new RegExp(text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "i");
+const anyCase = (text: string) => new RegExp(escapeRegex(text), "i");
 
 function stringsIn(value: unknown): string[] {
   if (typeof value === "string") return [value];

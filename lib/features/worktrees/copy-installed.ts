@@ -3,6 +3,7 @@
 import { constants, existsSync, lstatSync, readlinkSync } from "node:fs";
 import * as fs from "node:fs/promises";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { escapeRegex } from "../../protocol/escape-regex.ts";
 import { contains } from "../../workspace/contains.ts";
 import { git } from "../../workspace/git.ts";
 import { isFree } from "./link-folders.ts";
@@ -36,7 +37,7 @@ export async function installedFolders({ main, cwd }: Worktree, linked: readonly
 /** The folder appears whole or not at all. Where the disk can, its files share space until they change. */
 export async function copyInstalled({ main, cwd }: Worktree, folder: string, staging: string, signal: AbortSignal) {
   const [source, copy] = [join(main.cwd, folder), join(cwd, folder)];
-  const checkout = new RegExp(`${main.cwd.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")}(?![\\w.-])`, "g");
+  const checkout = new RegExp(`${escapeRegex(main.cwd)}(?![\\w.-])`, "g");
 
   async function copyEntry(inner: string): Promise<string[]> {
     const [from, to] = [join(source, inner), join(staging, inner)];

@@ -2,6 +2,8 @@
 import { lineEndingAt } from "./byte-text.ts";
 import type { Splice } from "./splice.ts";
 
+const SPACES_PER_TAB = 4;
+
 const indentOf = (line: string) => /^[ \t]*/.exec(line)![0];
 const isBlank = (line: string) => /^[ \t\r]*$/.test(line);
 
@@ -35,11 +37,8 @@ export function looseSplice(content: string, old: string, replacement: string): 
   // A line that the edit leaves as it was keeps the file's own bytes.
   const text = newLines.map((line) => {
     const kept = wanted.indexOf(line);
-    return kept >= 0
-      ? found[kept]![0]
-      : isBlank(line)
-      ? ""
-      : indent(indentOf(line)) + line.slice(indentOf(line).length);
+    if (kept >= 0) return found[kept]![0];
+    return isBlank(line) ? "" : indent(indentOf(line)) + line.slice(indentOf(line).length);
   });
   return { start, end, text: text.join(ending) };
 }
@@ -53,18 +52,13 @@ function reindenter(pairs: [written: string, actual: string][]): ((written: stri
   const usesTabs = (text: string) => text.includes("\t");
   // How many of the file's characters stand for one of the model's.
   const measured = known.size > 1 && (nextActual.length - actual.length) / (nextWritten.length - written.length);
-  return (indent) => {
-    const guessed = usesTabs(indent) === (unit === "\t")
-      ? 1
-      : unit === "\t"
-      ? actual.length / written.length || 1 / 4
-      : 4;
-    const ratio = measured && measured > 0 && Number.isFinite(measured)
-      ? measured
-      : Number.isFinite(guessed)
-      ? guessed
-      : 1 / 4;
-    return known.get(indent)
-      ?? unit.repeat(Math.max(0, actual.length + Math.round((indent.length - written.length) * ratio)));
-  };
+  function ratioFor(indent: string): number {
+    if (measured && measured > 0 && Number.isFinite(measured)) return measured;
+    if (usesTabs(indent) === (unit === "\t")) return 1;
+    if (unit === " ") return SPACES_PER_TAB;
+    return actual && written ? actual.length / written.length : 1 / SPACES_PER_TAB;
+  }
+  return (indent) =>
+    known.get(indent)
+      ?? unit.repeat(Math.max(0, actual.length + Math.round((indent.length - written.length) * ratioFor(indent))));
 }

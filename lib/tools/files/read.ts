@@ -4,9 +4,9 @@ import * as v from "valibot";
 import { counted } from "../../protocol/words.ts";
 import { absolutePath } from "../../workspace/absolute-path.ts";
 import { imageFormatOf, otherImageFormatOf } from "../../workspace/images/formats.ts";
-import { statsOf } from "../../workspace/path-kind.ts";
+import { isFolder } from "../../workspace/path-kind.ts";
 import { decodeText } from "../../workspace/read-text.ts";
-import { excerptOf, MAX_OUTPUT_CHARS } from "../excerpt.ts";
+import { excerptOf, MAX_OUTPUT_CHARS, MAX_PAGE_CHARS, roomFor } from "../excerpt.ts";
 import { Masker } from "../secrets.ts";
 import { cutLine, headOf } from "../text.ts";
 import type { ToolEnv } from "../tool-env.ts";
@@ -20,7 +20,6 @@ import { versionOf } from "./seen-files.ts";
 
 const DEFAULT_LINES = 2000;
 const MAX_LINE_CHARS = 2000;
-const MAX_PAGE_CHARS = 80_000;
 const SNIFFED_BYTES = 1024;
 /** For a notebook and for UTF-16, which are decoded whole. */
 const MAX_WHOLE_BYTES = 64 * 1024 * 1024;
@@ -36,7 +35,6 @@ const input = v.object({
 type Input = v.InferOutput<typeof input>;
 
 const isAddress = (path: string) => path.startsWith("mercury://");
-const isFolder = (path: string) => statsOf(path)?.isDirectory();
 
 export const read = defineTool({
   ...TRAITS.Read,
@@ -113,7 +111,7 @@ async function readPage(
   const skip = offset < 0 ? (await skipLines(file, Infinity, signal)).lines + offset : offset - 1;
   const skipped = await skipLines(file, Math.max(0, skip), signal);
 
-  const room = Math.min(MAX_PAGE_CHARS, toolEnv.outputRoom?.() ?? Infinity);
+  const room = roomFor(MAX_PAGE_CHARS, toolEnv);
   if ((input.column ?? 1) > 1) {
     return await readOn(file, skipped, input.column!, Math.min(room, MAX_OUTPUT_CHARS), context);
   }

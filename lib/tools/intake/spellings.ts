@@ -1,5 +1,6 @@
 // How other agents spell the same tools and keys: Claude Code, Codex, Gemini CLI, opencode, pi, Cline, Cursor,
 // Windsurf and OpenHands. Case, `_` and `-` never matter, so `filePath` and `bash` need no row.
+import { escapeRegex } from "../../protocol/escape-regex.ts";
 import type { JsonObject } from "../../protocol/messages.ts";
 import { shellLine } from "../../workspace/shell-quote.ts";
 import { editsIn } from "./their-edits.ts";
@@ -103,7 +104,7 @@ export const CONVERSIONS: {
     has: "pattern",
     to: (isSo: unknown, { pattern }: JsonObject) =>
       String(isSo) === "true" && typeof pattern === "string"
-        ? { pattern: pattern.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&") }
+        ? { pattern: escapeRegex(pattern) }
         : {},
   })),
 ];

@@ -3,6 +3,7 @@ import { Buffer } from "node:buffer";
 import { isJsonObject, type JsonObject, type Part, textPart } from "../../../protocol/messages.ts";
 import { plain } from "../../../protocol/plain.ts";
 import { counted } from "../../../protocol/words.ts";
+import { MAX_PAGE_CHARS, roomFor } from "../../excerpt.ts";
 import type { ToolEnv } from "../../tool-env.ts";
 import type { ToolResult } from "../../tool.ts";
 import { cannot } from "../find-file.ts";
@@ -10,7 +11,6 @@ import { MOST_PICTURES, pictureParts } from "../read-image.ts";
 import { versionOf } from "../seen-files.ts";
 import { type Cell, joined, type Notebook, parseNotebook } from "./parse-notebook.ts";
 
-const MAX_PAGE_CHARS = 80_000;
 const MAX_OUTPUT_CHARS = 4000;
 const PICTURES = ["image/png", "image/jpeg", "image/gif", "image/webp"];
 
@@ -110,7 +110,7 @@ export function readNotebook(
       toolEnv,
     );
   }
-  const room = Math.min(MAX_PAGE_CHARS, toolEnv.outputRoom?.() ?? Infinity);
+  const room = roomFor(MAX_PAGE_CHARS, toolEnv);
   const pieces: Piece[] = [titleOf(notebook)];
   let [next, chars, pictures] = [first, 0, 0];
   for (const cell of cells.slice(first, first + limit)) {

@@ -2,12 +2,12 @@ import { readFileSync, statSync } from "node:fs";
 import { MercuryError, messageOf } from "../../../protocol/errors.ts";
 import { type Part, textPart } from "../../../protocol/messages.ts";
 import { counted } from "../../../protocol/words.ts";
+import { MAX_PAGE_CHARS, roomFor } from "../../excerpt.ts";
 import { cutLine } from "../../text.ts";
 import { type CallContext, type ToolResult } from "../../tool.ts";
 import { cannot } from "../find-file.ts";
 import { FIGURE, NO_TEXT, type Pdf, withPdf } from "./with-pdf.ts";
 
-const MAX_CHARS = 80_000;
 const MAX_MEGABYTES = 256;
 /** Providers shrink a larger picture to about this. */
 const PAGE_PIXELS = 1568;
@@ -41,7 +41,7 @@ async function takePages(ranges: Range[], signal: AbortSignal, take: (number: nu
 }
 
 async function asText(pdf: Pdf, ranges: Range[], { toolEnv, signal }: CallContext): Promise<Part[]> {
-  const room = Math.min(MAX_CHARS, toolEnv.outputRoom?.() ?? Infinity);
+  const room = roomFor(MAX_PAGE_CHARS, toolEnv);
   const pages: string[] = [];
   let chars = 0;
   const more = await takePages(ranges, signal, async (number) => {
