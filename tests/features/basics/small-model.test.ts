@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { isSmall } from "../../../lib/providers/is-small.ts";
 import { calls, says, scriptedModel } from "../../../lib/testing/scripted-model.ts";
+import { forward, jsonService, listOf } from "../../providers/services.ts";
 import { runRows } from "../../support/run.ts";
 import { openTerminal } from "../../support/terminal.ts";
 import { caller, resultsFor, shown, user } from "../../support/wires.ts";
@@ -91,6 +92,34 @@ test("where the server can, each reply is held to a schema and read as a call or
   );
   assert.equal(shown(await ask()).at(-1).cut, true);
 });
+
+const SERVERS = {
+  llamacpp: { "/v1/models": listOf("tiny-3b"), "/props": { default_generation_settings: { n_ctx: 32_768 } } },
+  lmstudio: { "/api/v1/models": { models: [{ key: "tiny-3b", loaded_instances: [{}] }] } },
+  vllm: { "/v1/models": listOf("tiny-3b") },
+};
+
+for (const [kind, routes] of Object.entries(SERVERS)) {
+  test(`a run on ${kind} holds a small model's replies to a schema`, async () => {
+    await using world = tempWorld({ "a.txt": "42" });
+    await using model = await scriptedModel([
+      says(JSON.stringify({ thought: "Look", tool: "Bash", command: "cat a.txt" })),
+      says(JSON.stringify({ thought: "Seen", tool: "Answer", text: "It is 42" })),
+    ], { wire: "chat" });
+    await using server = jsonService({
+      ...routes,
+      "/v1/chat/completions": (request) => forward(request, model.url + request.path),
+    });
+    const env = { MERCURY_LOCAL_PROBE_TARGETS: `${kind}=${server.url}` };
+    const { outcome, ofType } = await runRows(world, { env }, ["Go", "--model", "local/tiny-3b"]);
+    assert.deepEqual([ofType("tool_result").map(({ output }) => output), outcome.answer], [["42"], "It is 42"]);
+    const { response_format, tools } = model.requests[0].body;
+    assert.deepEqual(
+      [response_format.json_schema.schema.anyOf.map(({ properties }) => properties.tool.const), tools],
+      [["Read", "Grep", "Bash", "Edit", "Write", "Append", "Answer"], undefined],
+    );
+  });
+}
 
 test("a tool whose call gave the same twice is left out of the next reply's schema", async () => {
   const call = says("{\"thought\": \"Look\", \"tool\": \"Read\", \"path\": \"a\"}");
