@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { MercuryError, messageOf } from "../../lib/protocol/errors.ts";
 import type { LaunchOptions } from "../../lib/protocol/launch-options.ts";
-import { sleep } from "../../lib/protocol/waiting.ts";
+import { within } from "../../lib/protocol/waiting.ts";
 import type { Draft } from "./chat/composer/composer.ts";
 import type { DialogContext } from "./dialogs/dialog-context.ts";
 import { farewell } from "./farewell.ts";
@@ -152,8 +152,9 @@ export class App implements Navigator {
 
   /** The lines that say what goes on after the window has closed. */
   async farewell(): Promise<string[]> {
-    const facts = await Promise.race([this.#hosted?.session?.facts().catch(() => undefined), sleep(FACTS_PATIENCE_MS)]);
-    return farewell(facts || undefined, this.window.board);
+    const session = this.#hosted?.session;
+    const facts = session && await within(FACTS_PATIENCE_MS, session.facts().catch(() => undefined));
+    return farewell(facts, this.window.board);
   }
 
   get #hasConcourse(): boolean {

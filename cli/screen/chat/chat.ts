@@ -10,7 +10,7 @@ import type { Place } from "../../../lib/workspace/place.ts";
 import { isKey, keyName } from "../keys.ts";
 import type { Screen, View } from "../terminal.ts";
 import { paletteKey } from "../theme.ts";
-import { Pager } from "../widgets/pager.ts";
+import { showPage } from "../widgets/pager.ts";
 import { SPIN_MS } from "./activity.ts";
 import { characterOf } from "./cards/card.ts";
 import { Cards } from "./cards/cards.ts";
@@ -291,10 +291,8 @@ export class Chat implements View {
   }
 
   #showInFull(): void {
-    const { dialogs, tui } = this.options.screen;
     const pieces = (width: number) => this.#follower.conversation.log.unfolded(width);
-    const rows = () => tui.terminal.rows;
-    dialogs.custom((done) => new Pager({ title: "The chat in full", pieces, at: "end", rows }, done));
+    showPage(this.options.screen, { title: "The chat in full", pieces, at: "end" });
   }
 
   #statusLine(width: number): string {

@@ -67,14 +67,19 @@ async function offerHeldEndpoint(context: ChatContext, id: string): Promise<void
 }
 
 /** Sets the session's effort: the one named, or one from a list. */
-export async function switchEffort({ session, dialogs, print }: ChatContext, named: string): Promise<void> {
+export async function switchEffort(context: ChatContext, named: string): Promise<void> {
+  const { session, print } = context;
   const wanted = EFFORTS.find((effort) => effort === named);
   if (named && !wanted) throw new MercuryError(`Cannot use the effort "${named}": give one of ${EFFORTS.join(", ")}`);
+  const effort = wanted ?? await askEffort(context);
+  if (effort) print(`Effort is now ${effort}${when((await session.setEffort(effort)).at)}.`);
+}
+
+async function askEffort({ session, dialogs }: ChatContext): Promise<Effort | undefined> {
   const current = (await session.facts()).effort_sent;
   const unset = { value: undefined, label: "automatic", detail: "the model's own default" };
   const choices = [...current ? [] : [unset], ...EFFORT_CHOICES].map((choice) =>
     choice.value === current ? { ...choice, detail: `${choice.detail} · ✓ current` } : choice
   );
-  const effort = wanted ?? await dialogs.choose<Effort | undefined>({ title: "Effort", choices, current });
-  if (effort) print(`Effort is now ${effort}${when((await session.setEffort(effort)).at)}.`);
+  return await dialogs.choose<Effort | undefined>({ title: "Effort", choices, current });
 }

@@ -4,17 +4,16 @@ import type { Origin } from "../../../lib/features/import/findings.ts";
 import { survey } from "../../../lib/features/import/survey.ts";
 import { markTold } from "../../../lib/features/import/unread-notice.ts";
 import { literal, wrapIndented } from "../widgets/layout.ts";
-import { Pager } from "../widgets/pager.ts";
+import { showPage } from "../widgets/pager.ts";
 import type { DialogContext } from "./dialog-context.ts";
 
 /** More than this would push the question off the window. */
 const MOST_LINES = 6;
 const MOST_CHARACTERS = 140;
 
-function showPage({ dialogs, screen }: DialogContext, lines: string[]) {
+function showAll({ screen }: DialogContext, lines: string[]) {
   const pieces = (width: number) => [lines.flatMap((line) => wrapIndented(`  ${literal(line)}`, width - 1))];
-  const rows = () => screen.tui.terminal.rows;
-  return dialogs.custom((done) => new Pager({ title: "To bring over", pieces, at: "start", rows }, done));
+  return showPage(screen, { title: "To bring over", pieces, at: "start" });
 }
 
 /** Offers what `mercury import` would bring over, if anything. It calls `beforeAsking` ahead of its dialog. */
@@ -47,7 +46,7 @@ export async function offerImport(
   let answer = await ask();
   for (; answer === "show"; answer = await ask()) {
     const left = leftovers.length > 0 ? ["", "Left behind:", ...leftoverLines(leftovers, place)] : [];
-    await showPage(context, [...lines, ...left]);
+    await showAll(context, [...lines, ...left]);
   }
   await markTold(found, place, settings, { isOffered: true });
   if (answer !== "yes") return;

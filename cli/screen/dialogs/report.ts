@@ -1,6 +1,6 @@
 import { theme } from "../theme.ts";
 import { clean, wrapIndented } from "../widgets/layout.ts";
-import { Pager } from "../widgets/pager.ts";
+import { showPage } from "../widgets/pager.ts";
 import type { Window } from "../window.ts";
 import { whileWaiting } from "./while-waiting.ts";
 
@@ -24,7 +24,6 @@ async function outputsOf(window: Window, commands: string[], signal: AbortSignal
 
 /** Shows what some slash commands print, on a page of its own. */
 export async function showReport(window: Window, title: string, commands: string[]): Promise<void> {
-  const { screen } = window;
   const outputs = await whileWaiting(window.context(), title, ({ signal }) => outputsOf(window, commands, signal));
   if (!outputs) return;
   const pieces = (width: number) =>
@@ -33,6 +32,5 @@ export async function showReport(window: Window, title: string, commands: string
       `  ${theme.accent(theme.bold(commands[index]!))}`,
       ...clean(output).split("\n").flatMap((line) => wrapIndented(`  ${line}`, width - 1)),
     ]).reverse();
-  const rows = () => screen.tui.terminal.rows;
-  await screen.dialogs.custom((done) => new Pager({ title, pieces, at: "start", rows }, done));
+  await showPage(window.screen, { title, pieces, at: "start" });
 }

@@ -1,6 +1,7 @@
 import { type Component, Input, type KeyId, matchesKey } from "@earendil-works/pi-tui";
 import { escapeRegex } from "../../../lib/protocol/escape-regex.ts";
 import { plain } from "../../../lib/protocol/plain.ts";
+import type { Screen } from "../terminal.ts";
 import { theme } from "../theme.ts";
 import { isCancel } from "./choice-list.ts";
 import { fit, spread } from "./layout.ts";
@@ -15,6 +16,11 @@ interface PagerOptions {
   rows(): number;
   /** One more key, which acts on what is shown. */
   action?: { key: KeyId; hint: string; run(): void };
+}
+
+/** Shows a text on a page, until the user closes it. */
+export function showPage({ dialogs, tui }: Screen, page: Pick<PagerOptions, "title" | "pieces" | "at">) {
+  return dialogs.custom((done) => new Pager({ ...page, rows: () => tui.terminal.rows }, done));
 }
 
 /** A text that takes the whole window, and leaves the scrollback as it was. */

@@ -101,12 +101,16 @@ export const attachedBlock = (names: readonly string[]): Block =>
 
 const REPORT_LINES = 8;
 
+/** The start of a report in Markdown. */
+export const reportLines = (text: string, width: number, isUnfolded: boolean): string[] =>
+  firstLines(markdownLines(clean(text).trim(), width), REPORT_LINES, isUnfolded);
+
 /** A crewmate's or an outsider's report is Markdown, and a command's is the end of its output. */
 export function reportBlock(title: string, text: string, isMarkdown: boolean): Block {
   return fixed((width, isUnfolded) => {
     const inner = width - BRANCH_WIDTH - 1;
     const body = isMarkdown
-      ? firstLines(markdownLines(clean(text).trim(), inner), REPORT_LINES, isUnfolded)
+      ? reportLines(text, inner, isUnfolded)
       : folded(text, { limit: 4, width: inner, isUnfolded, keeps: "end", style: theme.muted });
     return [fit(`${theme.special("◆")} ${theme.bold(oneLine(title))}`, width), ...text ? hang(branch(), body) : []];
   });

@@ -7,17 +7,15 @@ import type { ShownResult } from "../../../../lib/tools/traits.ts";
 import type { Place } from "../../../../lib/workspace/place.ts";
 import { theme } from "../../theme.ts";
 import { beside, clean, fit, hang, oneLine, wrap } from "../../widgets/layout.ts";
-import { branch, BRANCH_WIDTH, firstLines, folded } from "./blocks.ts";
+import { branch, BRANCH_WIDTH, firstLines, folded, reportLines } from "./blocks.ts";
 import { diffLines } from "./diff-lines.ts";
 import { firstSentence, refusalWords, splitNotes } from "./for-the-user.ts";
 import { isHighlighterLoaded } from "./highlight.ts";
 import type { Block } from "./log.ts";
-import { markdownLines } from "./markdown.ts";
 import { describeCall, stringsIn, summaryOf } from "./tool-looks.ts";
 
 const MARKS = { ok: theme.success, error: theme.error, refused: theme.warning, aborted: theme.warning };
 const OUTPUT_LINES = 4;
-const REPORT_LINES = 8;
 const DIFF_LINES = 30;
 
 export const lineCounts = (added: number, removed: number): string =>
@@ -102,8 +100,7 @@ export class ToolBlock implements Block {
       return firstLines(diffLines(details.diff, width, { coloured }), DIFF_LINES, isUnfolded);
     }
     if (this.tool === "Crewmate" && status === "ok") {
-      const report = clean(output).replace(/^Crewmate .* completed\.\n+/, "");
-      return firstLines(markdownLines(report.trim(), width), REPORT_LINES, isUnfolded);
+      return reportLines(clean(output).replace(/^Crewmate .* completed\.\n+/, ""), width, isUnfolded);
     }
     if (!output) return [];
     if (this.tool === "AskUserQuestion" && status === "ok") return folded(output, { ...folding, isUnfolded: true });

@@ -4,7 +4,7 @@ import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { PAUSE_MS } from "../../../../cli/screen/chat/cards/lone-key.ts";
 import { calls, says } from "../../../../lib/testing/scripted-model.ts";
-import { answered, chatWorld } from "../../../support/chatting.ts";
+import { answered, chatWorld, pressAlone } from "../../../support/chatting.ts";
 import { eventually } from "../../../support/windows.ts";
 
 const files = { "app/port.txt": "80\n" };
@@ -14,13 +14,6 @@ const question = (text, extra) => ({
   options: ["Red", "Green", "Blue", "Grey"].map((label) => ({ label })),
   ...extra,
 });
-
-/** Presses a key as a key of its own, once the words before it are on the screen. */
-async function pressAlone(terminal, words, key) {
-  await terminal.waitFor(words);
-  await sleep(PAUSE_MS + 50);
-  terminal.press(key);
-}
 
 test("an edit is approved, declined, and then allowed for good", async () => {
   const script = [edit("80", "81"), edit("81", "82"), edit("81", "83"), edit("83", "84"), says("Finished")];

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { test } from "node:test";
 import { calls, replies, says } from "../../../../lib/testing/scripted-model.ts";
 import { bootWorld } from "../../../support/booting.ts";
-import { answered, chatWorld } from "../../../support/chatting.ts";
+import { answered, chatWorld, pressAlone } from "../../../support/chatting.ts";
 
 const write = calls("Write", { file_path: "made.txt", content: "made" });
 const lastWords = (request) => request.body.messages.at(-1).content.at(-1).text;
@@ -20,9 +20,7 @@ test("a plan is sent back, outlasts its window, is edited, and is built in the m
   assert.match(model.requests[0].text, /the pattern/);
   assert.match(await terminal.waitFor(/Build this plan\?.*≡ planning/s), /until you approve the plan\.\n.*First try/s);
   terminal.type("be brief");
-  await terminal.waitFor("✎ be brief");
-  await new Promise((resolve) => setTimeout(resolve, 600));
-  terminal.press("5");
+  await pressAlone(terminal, "✎ be brief", "5");
   await terminal.waitFor(/Second try.*Build this plan\?/s);
   assert.equal(lastWords(model.requests[2]), "be brief");
   assert.equal(existsSync(world.path("made.txt")), false);
