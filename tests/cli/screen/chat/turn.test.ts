@@ -146,3 +146,18 @@ test("a long list of changed files says how many are left out, and the model's n
   assert.match(screen, /… and 112 more files\n/);
   assert.equal(screen.includes(` ${world.model.requests[0].body.model} · `), true);
 });
+
+test("a finished todo list goes away until it is asked for, and each theme draws the turn again", async () => {
+  const todos = [{ content: "Survey it", status: "completed" }];
+  const script = [calls("TodoWrite", { todos }), read("a.txt"), says("Done")];
+  await using world = await chatWorld(script, { files: { "a.txt": "a" } });
+  const { terminal } = world;
+  await terminal.submit("Go");
+  assert.doesNotMatch(await answered(terminal, "Done"), /Survey it/);
+  terminal.press("ctrl+t");
+  await terminal.waitFor("✓ Survey it");
+  for (const [name, ink] of [["colorblind", 75], ["light", 28], ["dark", 114]]) {
+    terminal.press(`/theme ${name} `, "enter");
+    await terminal.waitFor(() => cellAt(terminal, "● Read")?.ink === ink);
+  }
+});
