@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { DaemonClient } from "../../lib/client/daemon.ts";
 import type { BoardRow } from "../../lib/protocol/daemon.ts";
 import type { LaunchOptions } from "../../lib/protocol/launch-options.ts";
+import { onceEach } from "../../lib/protocol/once-each.ts";
 import { openSettings, type Settings } from "../../lib/settings/settings.ts";
 import type { Place } from "../../lib/workspace/place.ts";
 import { projectRoot } from "../../lib/workspace/project.ts";
@@ -23,7 +24,7 @@ export class Window {
   readonly unsavedPrompts: string[] = [];
   /** The project's sessions, once something has watched them. */
   board: BoardRow[] = [];
-  readonly #warned = new Set<string>();
+  readonly #warnOnce = onceEach((text) => this.print(text, "warning"));
   #daemon: Promise<DaemonClient> | undefined;
   readonly #answeredAt = performance.now() + REPLY_MS;
   #quietAt = performance.now() + ARRIVAL_MS;
@@ -43,8 +44,7 @@ export class Window {
 
   /** The window and each session read the same files, and a fault in them is worth one mention. */
   warn(text: string): void {
-    if (!this.#warned.has(text)) this.print(text, "warning");
-    this.#warned.add(text);
+    this.#warnOnce(text);
   }
 
   /** Whether a folder is of the window's own project. A worktree of it is. */

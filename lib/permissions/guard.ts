@@ -44,9 +44,11 @@ export function openGuard(options: GuardOptions): Guard {
   return new Guard(options, modes, book, [place.cwd, ...addedFolders(options.addDirs ?? [], place)], [place.cwd]);
 }
 
+/** Gives the reason to refuse a call whatever the mode and the rules allow. */
+type Limit = (tool: string, effects: readonly Effect[]) => string | undefined;
+
 export class Guard {
-  /** Gives the reason to refuse a call whatever the mode and the rules allow. Agents that start later share it. */
-  limit: ((tool: string, effects: readonly Effect[]) => string | undefined) | undefined;
+  readonly #limits: Limit[] = [];
   #built: { from: readonly BookEntry[]; policy: Omit<Policy, "mode"> } | undefined;
 
   constructor(
@@ -87,6 +89,11 @@ export class Guard {
     this.#built = undefined;
   }
 
+  /** It also holds for the agents that start under this one from now on. */
+  addLimit(limit: Limit): void {
+    this.#limits.push(limit);
+  }
+
   /** Throws a MercuryError when the mode is not available. */
   setMode(mode: Mode): void {
     this.modes.set(mode);
@@ -98,7 +105,7 @@ export class Guard {
     const policy = this.#policy();
     const found = this.#survey(tool, effects, policy);
     const verdict = decide(tool, found, policy);
-    const reason = verdict.decision !== "deny" && this.limit?.(tool, effects);
+    const reason = verdict.decision !== "deny" && this.#limits.map((limit) => limit(tool, effects)).find(Boolean);
     if (reason) return { decision: "deny", by: "mode", reason };
     return verdict.ask === "outside" && this.#gainedWorktree(policy) ? decide(tool, found, this.#policy()) : verdict;
   }
@@ -160,7 +167,7 @@ export class Guard {
     const workspace = isOwn ? [folder, ...this.workspace] : this.workspace;
     const options = { ...this.options, readOnly: readOnly || this.options.readOnly };
     const guard = new Guard(options, this.modes, this.book, workspace, [folder, ...this.starts]);
-    guard.limit = this.limit;
+    guard.#limits.push(...this.#limits);
     return guard;
   }
 

@@ -16,8 +16,9 @@ export const commandsOf = ({ features }: Agent): Command[] => features.flatMap((
 export function invocationIn([first]: Part[], agent: Agent): Invocation | undefined {
   const [, typed, args = ""] = (first?.type === "text" && /^\s*\/([\w:-]+)(?:\s+(.*))?$/s.exec(first.text)) || [];
   if (!typed) return undefined;
-  const name = commandMeant(typed, commandsOf(agent));
-  const isKnown = Object.hasOwn(SCREEN_COMMANDS, name) || commandsOf(agent).some((command) => command.name === name);
+  const commands = commandsOf(agent);
+  const name = commandMeant(typed, commands);
+  const isKnown = Object.hasOwn(SCREEN_COMMANDS, name) || commands.some((command) => command.name === name);
   return isKnown || !existsSync(`/${name}`) ? { name, args: args.trim() } : undefined;
 }
 

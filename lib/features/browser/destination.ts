@@ -22,7 +22,7 @@ export function destinationOf(text: string, { place }: Pick<ToolEnv, "place">): 
   return new URL(pathToFileURL(absolutePath(path, place)).href + rest);
 }
 
-export const readEffect = (url: URL): Effect => ({ kind: "read", path: fileURLToPath(url), reach: "file" });
+const readEffect = (url: URL): Effect => ({ kind: "read", path: fileURLToPath(url), reach: "file" });
 
 export const openEffect = async (url: URL, toolEnv: ToolEnv): Promise<Effect> =>
   url.protocol === "file:" ? readEffect(url) : await fetchEffect(url, toolEnv);

@@ -23,13 +23,13 @@ export interface Instructions {
 type GuideSettings = Pick<Settings, "values" | "folders" | "warn">;
 
 /** The guide files of the user, or of one folder of the project. */
-interface Shelf {
+interface GuideFiles {
   /** What the paths in its rules are relative to. */
   base: string;
   files: (OtherFile | { path: string; agent?: undefined; kind?: undefined })[];
 }
 
-const isFallback = (file: Shelf["files"][number]): file is OtherFile =>
+const isFallback = (file: GuideFiles["files"][number]): file is OtherFile =>
   file.agent !== undefined && OTHER_AGENTS[file.agent].isFallback === true;
 
 /** `mayRead` says whether the session's rules let a file be read. It is asked about imports and links. */
@@ -43,20 +43,20 @@ export async function loadInstructions(
   const warn = onceEach((text) => settings.warn(`instructions: ${text}`));
   const reader = new GuideReader(place, { top, exclude: values.briefs?.exclude, warn, mayRead });
   const others = (files: OtherFile[]) => values.briefs?.profile === "native" ? [] : files;
-  const wanted = (files: Shelf["files"]) => files.filter(({ path }) => reader.isWanted(path));
-  const shelfIn = (base: string): Shelf => ({
+  const wanted = (files: GuideFiles["files"]) => files.filter(({ path }) => reader.isWanted(path));
+  const sharedIn = (base: string): GuideFiles => ({
     base,
     files: wanted([...others(projectFiles(base, "guides", "rules")), { path: join(base, "MERCURY.md") }]),
   });
-  const personalIn = (base: string): Shelf => ({
+  const personalIn = (base: string): GuideFiles => ({
     base,
     files: wanted([...others(projectFiles(base, "personalGuides")), { path: join(base, "MERCURY.local.md") }]),
   });
-  const hasFirstChoice = (shelves: Shelf[]) => shelves.some(({ files }) => !files.every(isFallback));
+  const hasFirstChoice = (groups: GuideFiles[]) => groups.some(({ files }) => !files.every(isFallback));
 
-  async function read(shelves: Shelf[], skipsFallbacks: boolean, fence?: string): Promise<Guide[]> {
+  async function read(groups: GuideFiles[], skipsFallbacks: boolean, fence?: string): Promise<Guide[]> {
     const guides: Guide[] = [];
-    for (const { base, files } of shelves) {
+    for (const { base, files } of groups) {
       for (const { path, kind, agent } of files.filter((file) => !skipsFallbacks || !isFallback(file))) {
         if (kind !== "rules") guides.push(...reader.read(path, fence));
         else guides.push(...await (await import("./rules.ts")).readRules({ path, agent, base, fence }, reader));
@@ -78,7 +78,7 @@ export async function loadInstructions(
 
   const ownFiles = [...others(usersFiles(place, "guides", "rules")), { path: join(place.configHome, "MERCURY.md") }];
   const users = [{ base: top ?? place.cwd, files: wanted(ownFiles) }];
-  const shared = folders.map(shelfIn);
+  const shared = folders.map(sharedIn);
   const all = [
     ...await readNamed(usersFiles(place, "settings")),
     ...await read(users, hasFirstChoice(users)),
@@ -98,7 +98,7 @@ export async function loadInstructions(
       const isOurs = (each: string) =>
         !folders.includes(each) && !relative(top!, each).split(sep).includes("node_modules");
       const beneath = top && covers(top, folder, place.platform) ? chain(top, folder).filter(isOurs) : [];
-      const nested = beneath.map(shelfIn);
+      const nested = beneath.map(sharedIn);
       const found = await read([...nested, ...beneath.map(personalIn)], hasFirstChoice([...shared, ...nested]), top);
       const path = join(folder, relative(dirname(real), real));
       const fitting = [...all.filter(({ appliesTo }) => appliesTo), ...found]

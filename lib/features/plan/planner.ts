@@ -38,24 +38,26 @@ export class Planner {
   isOn = false;
   #review: AbortController | undefined;
 
-  constructor(private readonly agent: Agent, private readonly topic: string) {}
+  constructor(private readonly agent: Agent, private readonly topic: string) {
+    agent.guard.addLimit((tool, effects) => this.isOn && !this.#allows(tool, effects) ? REFUSAL : undefined);
+  }
 
   /** A chat that was left while planning goes on planning. */
   resume(): void {
     if (!this.agent.attended || this.agent.transcript.history.context.topics.get(this.topic) !== PLANNING) return;
-    this.#switch(true);
+    this.isOn = true;
     this.#offer();
   }
 
   async command(task: string, signal: AbortSignal): Promise<CommandResult> {
     if (task === "off") {
-      this.#switch(false);
+      this.isOn = false;
       this.beforeStep();
       return { output: "Planning is off." };
     }
     if (!task && !this.agent.attended) throw new MercuryError("Cannot plan: no task was given; use /plan <task>");
     const wasOn = this.isOn;
-    this.#switch(true);
+    this.isOn = true;
     if (task) {
       const files = this.agent.attended ? (await mentionedFiles([textPart(task)], this.agent, signal)).parts : [];
       return { prompt: [...files, textPart(task)] };
@@ -75,7 +77,7 @@ export class Planner {
 
   /** Where nobody can approve it, the plan is the end. */
   afterTurn({ status, steps }: BodyOf<"outcome">): void {
-    if (!this.agent.attended) this.#switch(false);
+    if (!this.agent.attended) this.isOn = false;
     else if (this.isOn && status === "completed" && steps > 0) this.#offer();
   }
 
@@ -87,11 +89,6 @@ export class Planner {
 
   withdrawReview(): void {
     this.#review?.abort();
-  }
-
-  #switch(isOn: boolean): void {
-    this.isOn = isOn;
-    this.agent.guard.limit = (tool, effects) => this.isOn && !this.#allows(tool, effects) ? REFUSAL : undefined;
   }
 
   #allows(name: string, effects: readonly Effect[]): boolean {
@@ -127,7 +124,7 @@ export class Planner {
     const { plan, mode } = v.parse(approval, answer.input ?? { plan: offered });
     if (mode) this.agent.guard.setMode(mode);
     this.agent.followMode();
-    this.#switch(false);
+    this.isOn = false;
     this.#say(plan === offered ? "Build the plan." : `Build the plan, as I have edited it:\n\n${plan}`);
   }
 

@@ -12,7 +12,7 @@ export const LEDGER = "ledger.jsonl";
 export const BACKUPS = "backups";
 
 export const MAX_SESSION_BYTES = 512 * 1024 * 1024;
-export const MAX_TOTAL_BYTES = 768 * 1024 * 1024;
+const MAX_TOTAL_BYTES = 768 * 1024 * 1024;
 
 export const checkpointsOf = (journal: string) => join(sidecarOf(journal), FOLDER);
 
@@ -57,7 +57,7 @@ export function expireCheckpoints(store: string, keepMs: number): void {
 }
 
 /** The size of every session's checkpoints together. */
-export function totalCheckpointBytes(place: Place): number {
+function totalCheckpointBytes(place: Place): number {
   return sidecarsIn(allStores(place)).reduce((sum, sidecar) => sum + bytesUnder(join(sidecar, FOLDER)), 0);
 }
 

@@ -10,7 +10,7 @@ const MAX_DEPTH = 8;
 const MAX_LINES = 300;
 const MAX_LENGTH = 20_000;
 
-interface Surroundings {
+interface MakeContext {
   folder: string;
   /** The text of an included file. */
   read(name: string): string | undefined;
@@ -24,8 +24,8 @@ interface Target {
 const words = (text: string) => text.split(/\s+/).filter(Boolean);
 
 /** The lines that make would hand to a shell for these operands, which are targets and assignments. */
-export function recipesOf(text: string, operands: readonly string[], surroundings: Surroundings) {
-  const makefile = new Makefile(operands.filter((operand) => operand.includes("=")), surroundings);
+export function recipesOf(text: string, operands: readonly string[], context: MakeContext) {
+  const makefile = new Makefile(operands.filter((operand) => operand.includes("=")), context);
   makefile.parse(text);
   const goals = operands.filter((operand) => !operand.includes("="));
   const wanted = new Set(goals.length > 0 ? goals : makefile.defaultGoal);
@@ -44,9 +44,9 @@ class Makefile {
   /** Those of the command line, which the file cannot change. */
   readonly #fixed: Map<string, string>;
 
-  constructor(assignments: readonly string[], private readonly surroundings: Surroundings) {
+  constructor(assignments: readonly string[], private readonly context: MakeContext) {
     this.#fixed = new Map(assignments.map((text) => [text.split("=", 1)[0]!, text.slice(text.indexOf("=") + 1)]));
-    this.#variables = new Map([["MAKE", "make"], ["RM", "rm -f"], ["CC", "cc"], ["CURDIR", surroundings.folder]]);
+    this.#variables = new Map([["MAKE", "make"], ["RM", "rm -f"], ["CC", "cc"], ["CURDIR", context.folder]]);
   }
 
   get defaultGoal(): string[] {
@@ -65,7 +65,7 @@ class Makefile {
       const [assignment, included, rule] = [ASSIGNMENT, INCLUDE, RULE].map((pattern) => pattern.exec(line));
       if (assignment) this.#assign(assignment[1]!, assignment[2]!, assignment[3]!);
       else if (included && depth < 2) {
-        for (const name of words(this.expand(included[1]!))) this.parse(this.surroundings.read(name) ?? "", depth + 1);
+        for (const name of words(this.expand(included[1]!))) this.parse(this.context.read(name) ?? "", depth + 1);
       } else if (rule) current = this.#declare(rule[1]!, rule[2]!, rule[3]);
     }
   }

@@ -11,7 +11,7 @@ export const OWN_PROCESS = `${SOME_NAME}mercury`;
 
 /** Follows `SOME_NAME`, to say which command's list the name is from. Unicode sets these aside for a program's use. */
 export const listMark = (index: number) => (index < 32 ? String.fromCharCode(0xfdd0 + index) : "");
-export const LIST_MARKS = /[\ufdd0-\ufdef]/g;
+const LIST_MARKS = /[\ufdd0-\ufdef]/g;
 
 export const isUnknown = (value: string) => value.includes(UNKNOWN);
 
