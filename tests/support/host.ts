@@ -9,8 +9,8 @@ export const HELLO = {
 };
 
 /** Starts a runner, and sends it nothing. */
-export function startHost(world, model, { flags = [], env } = {}) {
-  const { child, printed, exited } = world.start(["runner", ...flags], { env: { ...model?.env, ...env } });
+export function startHost(world, model, { flags = [], env, cwd } = {}) {
+  const { child, printed, exited } = world.start(["runner", ...flags], { env: { ...model?.env, ...env }, cwd });
   const messages = () => jsonLines(printed.stdout.slice(0, printed.stdout.lastIndexOf("\n") + 1));
   const notified = (method) => messages().filter((message) => message.method === method);
   const died = exited.then(({ code, stderr }) => new Error(`The runner exited with ${code}: ${stderr}`));

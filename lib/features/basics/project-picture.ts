@@ -51,9 +51,8 @@ async function gitState({ place, settings, toolEnv, attended }: Agent, root: str
   if (!settings.trusted || !attended) return lines;
   const { tryGit } = await import("../../workspace/git.ts");
   const words = ["status", "--porcelain", "-z", "--no-renames"];
-  const status = await tryGit(place, words, { trusted: true, signal: AbortSignal.timeout(STATUS_MS) }).catch(() =>
-    undefined
-  );
+  const options = { trusted: settings.trustsCode, signal: AbortSignal.timeout(STATUS_MS) };
+  const status = await tryGit(place, words, options).catch(() => undefined);
   if (status?.code !== 0) return lines;
   const changes = status.stdout.split("\0").filter(Boolean);
   const listed = changes.slice(0, MOST_CHANGES).filter((change) => toolEnv.mayRead(join(root, change.slice(3))))

@@ -61,7 +61,7 @@ export async function openWorkplace(lead: Agent, record: CrewmateRecord, signal:
   const isUsable = isFolder(counterpart) && realPath(counterpart, place.platform) === counterpart;
   return {
     cwd: isUsable ? counterpart : worktree.cwd,
-    note: await whatIsLacking(place, lead.settings.trusted),
+    note: await whatIsLacking(place, setup.trusted),
     async leave() {
       worktree.release();
       const why = await removeWorktree(worktree);

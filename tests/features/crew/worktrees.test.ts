@@ -93,3 +93,16 @@ test("three background crewmates work in worktrees, and only the project's servi
     process.kill(server.pid);
   }
 });
+
+test("a crewmate's worktree sets off no filter that a pull request's checkout supplies", async () => {
+  await using world = repository({ "a.txt": "old", ".gitattributes": "a.txt filter=tidy\n" });
+  const checkout = ".mercury/worktrees/pr-7";
+  world.git("worktree", "add", "-q", checkout);
+  world.git("config", "filter.tidy.clean", "sh tidy.sh");
+  world.write(`${checkout}/tidy.sh`, "touch ran; cat");
+  world.write(`${checkout}/a.txt`, "new");
+  await using model = await crewModel({ Lead: [isolated("Look"), says("Done")], Look: [says("Seen")] });
+  await runRows(world, model, ["Lead", "--trust"], { cwd: world.path(checkout) });
+  assert.match(model.heardBy("Look"), /which are in: a\.txt, tidy\.sh/);
+  assert.equal(existsSync(world.path(`${checkout}/ran`)), false);
+});
