@@ -1,6 +1,7 @@
 // A session's permissions: its mode and rules as they are now, and the disk as it is now, put to `decide`.
 import type { PermissionUpdate } from "../protocol/asks.ts";
 import type { Mode } from "../protocol/modes.ts";
+import { isProjects } from "../settings/keys.ts";
 import { memoryDirectory } from "../settings/memory-directory.ts";
 import type { Settings } from "../settings/settings.ts";
 import { pathsOf, type Place } from "../workspace/place.ts";
@@ -205,7 +206,7 @@ export class Guard {
     const working = behavior === "allow" ? this.starts.filter((start) => this.workspace.includes(start)) : this.starts;
     const folder = layer && isAbsolute(layer.file) ? dirname(layer.file) : cwd;
     // A project's settings are in its `.mercury` folder, and people write `/src` for the project's own `src`.
-    const isProject = layer?.source === "project" || layer?.source === "local";
+    const isProject = layer && isProjects(layer.source);
     const origin = isProject ? [folder, dirname(folder), ...working.filter((start) => start !== cwd)] : [folder];
     const follow = behavior === "allow" ? undefined : (path: string) => realPath(path, platform);
     return { platform, home: names([userHome]), working: names(working), origin: names(origin), follow };

@@ -79,10 +79,11 @@ async function runWith(extra: Env, job: HookJob): Promise<HookAnswer> {
     const answer = origin && wake && exit.code === BLOCKS ? ownAnswer(exit, hook) : run.answer(exit);
     if (answer) answers.push(answer);
     else {
-      const cause = [`it exited ${exit.code}`, agent.toolEnv.mask(exit.stderr).slice(-SHOWN_STDERR)];
+      const cause = [`it exited ${exit.code}`, agent.toolEnv.mask(exit.stderr).slice(-SHOWN_STDERR)].filter(Boolean)
+        .join(": ");
       // Its failure on one file of a patch must not hide its refusal of another.
-      if (runs.length === 1 || hook.entry.failClosed) throw new Error(cause.filter(Boolean).join(": "));
-      answers.push({ notice: `The hook "${hook.label}" failed: ${cause.filter(Boolean).join(": ")}` });
+      if (runs.length === 1 || hook.entry.failClosed) throw new Error(cause);
+      answers.push({ notice: `The hook "${hook.label}" failed: ${cause}` });
     }
   }
   const notice = answers.flatMap(({ notice }) => notice ?? []).join("\n");

@@ -7,6 +7,7 @@ import { isFolder } from "../../workspace/path-kind.ts";
 import { pathsOf, type Place } from "../../workspace/place.ts";
 import { gitRoot, mainCheckout } from "../../workspace/project.ts";
 import { realPath } from "../../workspace/real-path.ts";
+import { once } from "../once.ts";
 import { locate } from "./location.ts";
 import { type PathPattern, patternOf } from "./pattern.ts";
 import type { Territory } from "./territory.ts";
@@ -62,11 +63,6 @@ export function openTerritory({ place, scratch, workspace, readable, settingsFil
       return program();
     },
   };
-}
-
-function once<Value>(make: () => Value): () => Value {
-  let value: Value | undefined;
-  return () => value ??= make();
 }
 
 /** The checkout that holds the starting folder, the main one, and its worktrees. */

@@ -25,6 +25,9 @@ const BACKENDS = {
   },
 };
 
+/** Writing where it may shows that the sandbox starts, and failing where it may not shows that it holds. */
+const TRIAL = "[ -w \"$1\" ] && ! (: > \"$2/.trial\") 2>/dev/null";
+
 /** Gives the words that start a program under a plan. Where none do, throws the cause and its remedy. */
 export function findLauncher(options: SandboxOptions): (plan: Plan, cwd?: string) => string[] {
   const { place, scratch } = options;
@@ -35,19 +38,15 @@ export function findLauncher(options: SandboxOptions): (plan: Plan, cwd?: string
   const launcher = findOutsideProject(program, options);
   if (!launcher) throw new MercuryError(`${program} is not on the PATH; ${remedy}`);
   mkdirSync(scratch, { recursive: true, mode: 0o700 });
+  const open = realPath(join(scratch, ".."), place.platform);
+  const closed = realPath(scratch, place.platform);
   let cause = "";
   for (const variant of variants(scratch)) {
     const more = variant();
     const wordsFor = (plan: Plan, cwd?: string) => [launcher, ...argumentsFor(plan, cwd), ...more, "--"];
-    // Writing where it may shows that it starts, and failing where it may not shows that it holds.
-    const [open, closed] = [join(scratch, ".."), scratch].map((folder) => realPath(folder, place.platform)) as [
-      string,
-      string,
-    ];
-    const script = "[ -w \"$1\" ] && ! (: > \"$2/.trial\") 2>/dev/null";
     const words = wordsFor([{ path: open, access: "write" }, { path: closed, access: "read" }]).slice(1);
     const trial = process.getBuiltinModule("node:child_process")
-      .spawnSync(launcher, [...words, "/bin/sh", "-c", script, "sh", open, closed], { env: {}, encoding: "utf8" });
+      .spawnSync(launcher, [...words, "/bin/sh", "-c", TRIAL, "sh", open, closed], { env: {}, encoding: "utf8" });
     if (trial.status === 0) return wordsFor;
     cause = trial.error?.message ?? (trial.stderr.trim() || "it did not stop a write");
   }

@@ -6,8 +6,8 @@ import { attempt } from "../../protocol/errors.ts";
 
 const made = new Set<string>();
 
-export function makePlaceholder(folder: string, mode?: number): void {
-  const first = attempt(() => mkdirSync(folder, { recursive: true, mode }));
+export function makePlaceholder(folder: string): void {
+  const first = attempt(() => mkdirSync(folder, { recursive: true }));
   for (let path = folder; first && path.length >= first.length; path = dirname(path)) made.add(path);
 }
 

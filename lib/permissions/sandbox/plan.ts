@@ -45,12 +45,15 @@ const HOME_SETTINGS = [".gitconfig", ".config/git", ".ssh"];
 export const holdsNoWork = (folder: string) =>
   attempt(() => readdirSync(folder))?.every((name) => name === ".git" || name === ".mercury") ?? false;
 
+/** The project's checkouts, and the starting folder. */
+export const rootsOf = (place: Place) => [...new Set([...checkoutsOf(place), place.cwd])];
+
 /** Drawn afresh for each command, because worktrees and repositories appear in mid-session. */
 export function planSandbox(options: SandboxOptions, caches: Caches, allowance: Allowance = {}): Plan {
   const { place, scratch, addDirs = [], laterDirs = [], memory } = options;
   const { opens = [], setsGit, lasting, scaffolds } = allowance;
   const { configHome, cwd, platform, userHome } = place;
-  const roots = [...new Set([...checkoutsOf(place), cwd])];
+  const roots = rootsOf(place);
   const git = roots.map((root) => gitPathsOf(root, place));
   const [gitFolders, hooks] = [git.flatMap(({ folders }) => folders), git.flatMap(({ hooks }) => hooks)];
   const ownFolders = [...roots.map((root) => join(root, ".mercury")), ...(memory ? [memory] : [])];
@@ -70,7 +73,7 @@ export function planSandbox(options: SandboxOptions, caches: Caches, allowance: 
   const plan = [
     ...entries("write", present(tempFolders(place))),
     // A variable such as XDG_CACHE_HOME may name the home itself.
-    ...entries("write", stores.filter((folder) => !`${userHome}/`.startsWith(join(folder, "/")))),
+    ...entries("write", stores.filter((folder) => !isIn(userHome, folder))),
     ...entries("read", [userHome]),
     ...entries("write", [scratch, ...roots, ...addDirs, ...laterDirs]),
     // A `.git` folder has an entry of its own so that it cannot be renamed away from its read-only hooks.
@@ -96,6 +99,9 @@ function environmentsOf({ cwd, env }: Place): string[] {
   return [...onPath, join(cwd, ".venv"), join(cwd, "venv")].filter(isEnvironment);
 }
 
+/** Whether a path is a folder, or is beneath it. */
+export const isIn = (path: string, folder: string) => `${path}/`.startsWith(join(folder, "/"));
+
 /** What a plan lets a program do at a real path. */
 export const accessAt = (plan: Plan, path: string) =>
-  plan.findLast((entry) => entry.path === "/" || `${path}/`.startsWith(`${entry.path}/`))?.access ?? "read";
+  plan.findLast((entry) => isIn(path, entry.path))?.access ?? "read";

@@ -8,6 +8,7 @@ import type { Place } from "../../workspace/place.ts";
 import { realPath } from "../../workspace/real-path.ts";
 import { PROGRAM_KEYS } from "../shell/repository.ts";
 import { gitPathsOf } from "./git-paths.ts";
+import { isIn } from "./plan.ts";
 
 /** The search runs twice for each confined call, so it is short. Mercury's own git is confined wherever it is. */
 const MAX_DEPTH = 3;
@@ -74,7 +75,7 @@ export function watchRepositories({ folders, exempt, since, place }: Watch): () 
   };
 }
 
-const isInAny = (file: string, paths: string[]) => paths.some((path) => `${file}/`.startsWith(join(path, "/")));
+const isInAny = (file: string, paths: string[]) => paths.some((path) => isIn(file, path));
 
 /** The nearest first, until the search has had its share of time. */
 function checkoutsBeneath(tops: string[]): string[] {

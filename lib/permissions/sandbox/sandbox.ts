@@ -13,7 +13,7 @@ import { isGit, onlyGitSetsGit, writtenInGit } from "./git-effects.ts";
 import { gitPathsOf, watchMounts } from "./git-paths.ts";
 import { findLauncher } from "./launcher.ts";
 import { removePlaceholder } from "./placeholders.ts";
-import { accessAt, type Allowance, holdsNoWork, type Plan, planSandbox, type SandboxOptions } from "./plan.ts";
+import { accessAt, type Allowance, holdsNoWork, type Plan, planSandbox, rootsOf, type SandboxOptions } from "./plan.ts";
 import { watchRepositories } from "./planted.ts";
 import { findStop } from "./stops.ts";
 
@@ -79,7 +79,7 @@ export function openSandbox(given: SandboxOptions): Sandbox {
         return withPrefixes(line, opaque, (each) => wordsFor(planFor(lasting, isGit(each), isTrustedGit(each))));
       },
       watchGit() {
-        const roots = [...new Set([...checkoutsOf(place), place.cwd])];
+        const roots = rootsOf(place);
         // What changes behind a mount, or in a file that the line plainly writes, is not confined code's doing.
         const held = opaque.some(isTrustedGit) ? [] : roots.flatMap((root) => gitPathsOf(root, place).folders);
         const exempt = [...held.filter((folder) => existsSync(folder)), ...writtenInGit(effects)];

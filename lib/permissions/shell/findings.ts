@@ -1,5 +1,6 @@
 import { pathsOf, type Place } from "../../workspace/place.ts";
 import type { Effect, Hazard, ReadEffect, WriteEffect } from "../effects.ts";
+import { once } from "../once.ts";
 import { climbThroughLinks } from "./disk.ts";
 import { envFilesBeneath } from "./env-files.ts";
 import { isUnknown, listMark, shown, SOME_NAME, UNKNOWN } from "./values.ts";
@@ -83,8 +84,7 @@ export class Findings {
     const target = this.resolve(path, folder);
     if (remote || path === "-" || STREAM.test(path) || isUnknown(target)) return;
     const top = shown(target);
-    let found: { files?: string[] } | undefined;
-    const envFiles = () => (found ??= { files: envFilesBeneath(top, this.place.platform)?.filter(test) }).files;
+    const envFiles = once(() => envFilesBeneath(top, this.place.platform)?.filter(test));
     this.add({ ...readOf(top, "names", part), envFiles });
   }
 

@@ -84,8 +84,8 @@ export function judgeCommand(argv: readonly string[], site: Site): Call {
   const family = judges.has(call.name) ? call.name : call.name.replace(/-?\d[\d.]{0,8}$|(?<=^mkfs|^newfs)[._].+/, "");
   const judge = judges.get(family);
   fileTools ??= new Set(programRows(FILE_TOOLS).map(([name]) => name));
-  const isPlain = usualSide(family, fileTools.has(family)) === "either";
-  call.side = usualSide(family, isPlain);
+  call.side = usualSide(family, fileTools.has(family));
+  const isPlain = call.side === "either";
   depth++;
   try {
     if (!judge) judgeStranger(call);

@@ -1,5 +1,6 @@
 // The files whose content a git query prints. Only git knows them, so it is asked for their names alone.
 import { join } from "node:path";
+import { once } from "../../once.ts";
 import type { Call } from "../call.ts";
 import { Options } from "../options.ts";
 import { gitList, repositoriesAround } from "../repository.ts";
@@ -55,8 +56,7 @@ export function judgeGitContent(call: Call, verb: string, args: readonly string[
     const paths = all.flat().map((name) => name.replace(/^\n+/, ""));
     return [...new Set(verb === "grep" ? paths.flatMap((name) => [name, name.replace(/^[^:]*:/, "")]) : paths)];
   }
-  let files: { paths: string[] | undefined } | undefined;
-  const prints = () => (files ??= { paths: names()?.map((name) => join(top, name)) }).paths;
+  const prints = once(() => names()?.map((name) => join(top, name)));
   findings.add({ kind: "read", path: folder, reach: "names", prints, part });
 }
 

@@ -1,3 +1,4 @@
+import { once } from "../../once.ts";
 import type { Call } from "../call.ts";
 import { checkoutTop } from "../disk.ts";
 import { orHere } from "../file-tool.ts";
@@ -96,11 +97,10 @@ function outputOf(call: Call, verb: string, options: Options): string | undefine
   if (listsFiles) {
     const { findings, folder } = call.site;
     const pathspecs = verb === "ls-files" ? options.operands.filter((path) => !path.includes(SOME_NAME)) : [];
+    const tracked = once(() => gitList(folder, ["ls-files", "-z", "--", ...pathspecs], findings.place));
     const isTracked = (file: string) =>
       !isExact(folder) || options.has("-o --others --untracked --no-index")
-      || (gitList(folder, ["ls-files", "-z", "--", ...pathspecs], findings.place)?.some((name) =>
-        call.resolve(name) === file
-      ) ?? true);
+      || (tracked()?.some((name) => call.resolve(name) === file) ?? true);
     const name = findings.listed(isTracked);
     return orHere(options.operands.filter((path) => /^(\/|\.\.\/|\.\.$)/.test(path))).map((path) => `${path}/${name}`)
       .join("\n");
