@@ -213,14 +213,15 @@ export class Guard {
   }
 
   #survey(tool: string, effects: readonly Effect[], { mode, rules, territory }: Policy): Effect[] {
-    const [wild, seeksEnvFiles] = [isFromShell(effects), asksFirst(mode)];
+    const { platform, credentials } = territory;
+    const looking = { platform, wild: isFromShell(effects), seeksEnvFiles: asksFirst(mode), untracked: credentials };
     const watched = {
       read: [...pathsUnder(rules, "ask", "read"), ...(FILTERING_TOOLS.includes(tool) ? [] : this.#hidden())],
       write: [...pathsUnder(rules, "ask", "write"), ...pathsUnder(rules, "deny", "write")],
     };
     return effects.flatMap((effect): Effect[] => {
       if (effect.kind !== "read" && effect.kind !== "write") return [effect];
-      return survey(effect, { platform: territory.platform, wild, seeksEnvFiles, watched: watched[effect.kind] });
+      return survey(effect, { ...looking, watched: watched[effect.kind] });
     });
   }
 

@@ -19,6 +19,8 @@ interface SurveyOptions {
   wild: boolean;
   /** What to look for beneath a folder that the call reaches whole. */
   watched: PathPattern[];
+  /** Those of the watched that are in no repository, so that git need not be asked about them. */
+  untracked?: readonly PathPattern[];
   /** Whether to look for `.env` files among those that the call prints. */
   seeksEnvFiles?: boolean;
 }
@@ -54,13 +56,12 @@ class Survey {
 
   /** The files that matter among those that a command prints without naming them. If it cannot tell, any may. */
   #printed({ prints, envFiles = prints, path, part }: ReadEffect): ReadEffect[] {
-    const { platform, seeksEnvFiles, watched } = this.options;
+    const { platform, seeksEnvFiles, watched, untracked = [] } = this.options;
     const { basename, join } = this.#paths;
     const reading = (file: string): ReadEffect => ({ kind: "read", path: file, reach: "file", part, surveyed: true });
     const secrets = seeksEnvFiles && envFiles ? envFiles() ?? [join(path, "**", ".env")] : [];
     const found = secrets.filter((file) => isEnvFileName(basename(file))).map(reading);
-    // Mercury's credentials are always watched, and are in no repository.
-    const sought = watched.filter((pattern) => !pattern.includes(".credentials.json"));
+    const sought = watched.filter((pattern) => !untracked.includes(pattern));
     if (!prints || sought.length === 0) return found;
     const files = prints()?.filter((file) => touchesAny(sought, { location: locate(file, platform) }));
     return [...found, ...files?.map(reading) ?? [{ kind: "read", path, reach: "tree", part } as const]];

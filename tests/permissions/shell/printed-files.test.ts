@@ -84,6 +84,13 @@ test("a denied file that git does not track is in no query's way, until the line
   assert.deepEqual(statuses, ["ok", "ok", "refused", "refused"]);
 });
 
+test("a rule holds for git's queries when its file has the name of Mercury's own credentials", async () => {
+  await using world = repositoryWith(".credentials.json");
+  const rule = ["--block-tools", "Read(.credentials.json)"];
+  const { statuses } = await turn(world, ["git diff", "git diff -- src"], { flags: ["--sovereign", ...rule] });
+  assert.deepEqual(statuses, ["refused", "ok"]);
+});
+
 test("a search finds a .env file behind thousands of other entries", async () => {
   const many = Array.from({ length: 2100 }, (_, index) => [`many/${index}`, ""]);
   await using world = tempWorld({ ...Object.fromEntries(many), "many/deep/er/.env": "SECRET=1" });
