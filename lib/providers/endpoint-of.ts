@@ -5,7 +5,7 @@ import { credentialHeaders, credentialOf, requireCredential } from "./accounts/c
 import type { Chosen } from "./catalogue/model-lists.ts";
 import type { Endpoint, Quirks } from "./endpoint.ts";
 import type { ProviderContext, Traits } from "./family.ts";
-import { isSmall } from "./is-small.ts";
+import { isSmall, isTiny } from "./is-small.ts";
 
 const IDLE_TIMEOUT_MS = 360_000;
 const [UNKNOWN_CAP, LARGEST_CAP] = [16_384, 64_000];
@@ -86,6 +86,7 @@ export function endpointOf(chosen: Chosen, traits: Traits, context: ProviderCont
   const reasoning = (wantsReasoning && traits.reasoning) || "off";
   const promptCaching = place.env.MERCURY_PROMPT_CACHING !== "0";
   const quirks: Quirks = { ...family.quirks, ...traits.quirks };
+  if (isTiny(listed.id, traits)) delete quirks.constrain;
   const body = (sessionId: string) => ({
     ...(traits.reasoning && family.thinking?.(reasoning !== "off")),
     ...(promptCaching && family.caching?.(sessionId)),

@@ -121,6 +121,18 @@ for (const [kind, routes] of Object.entries(SERVERS)) {
   });
 }
 
+test("a tiny model is not held to a schema, under which it would never answer", async () => {
+  await using world = tempWorld();
+  await using model = await scriptedModel([says("Hello")], { wire: "chat" });
+  await using server = jsonService({
+    "/v1/models": listOf("tiny-135m"),
+    "/v1/chat/completions": (request) => forward(request, model.url + request.path),
+  });
+  const env = { MERCURY_LOCAL_PROBE_TARGETS: `vllm=${server.url}` };
+  const { outcome } = await runRows(world, { env }, ["Hi", "--model", "local/tiny-135m"]);
+  assert.deepEqual([outcome.answer, model.requests[0].body.response_format], ["Hello", undefined]);
+});
+
 test("a tool whose call gave the same twice is left out of the next reply's schema", async () => {
   const call = says("{\"thought\": \"Look\", \"tool\": \"Read\", \"path\": \"a\"}");
   await using model = await scriptedModel([call, call, call, call]);

@@ -19,7 +19,7 @@ export const BRANCH_WIDTH = 4;
 
 const fixed = (lines: Block["lines"], isTight = false): Block => ({ isDone: true, isTight, lines });
 
-export const moreLines = (count: number) =>
+const moreLines = (count: number) =>
   theme.muted(`… ${counted(count, "more line")} (${keyName("transcript")} shows all)`);
 
 /** The first of some lines, and a count of the rest. */
