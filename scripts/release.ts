@@ -1,4 +1,4 @@
-// `npm run release -- [target…]` writes a whole release to dist/release. docs/releasing.md describes it.
+// `npm run release -- [target…]` writes a whole release to dist/release. docs/contributing/releasing.md describes it.
 import { execFileSync } from "node:child_process";
 import { createPrivateKey, createPublicKey, type KeyObject } from "node:crypto";
 import { copyFileSync, mkdirSync, rmSync, statSync } from "node:fs";

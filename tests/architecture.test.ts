@@ -72,7 +72,7 @@ test("lib is given its folder and environment, and never prints", () => {
 });
 
 test("the architecture page names every feature and program", () => {
-  const page = readFileSync(join(ROOT, "docs/architecture.md"), "utf8");
+  const page = readFileSync(join(ROOT, "docs/contributing/architecture.md"), "utf8");
   const folders = ["features", "programs"].flatMap((top) => readdirSync(join(ROOT, "lib", top)));
   assert.deepEqual(folders.filter((name) => !name.endsWith(".ts") && !page.includes(`\`${name}\``)), []);
 });

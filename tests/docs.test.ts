@@ -5,9 +5,10 @@ import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { ROOT } from "./support/world.ts";
 
-const PAGES = [".", "docs"].flatMap((folder) =>
-  readdirSync(join(ROOT, folder)).filter((name) => name.endsWith(".md")).map((name) => join(folder, name))
-);
+const PAGES = [
+  ...readdirSync(ROOT),
+  ...readdirSync(join(ROOT, "docs"), { recursive: true }).map((name) => join("docs", name)),
+].filter((name) => name.endsWith(".md"));
 
 function tokensIn(page, ...types) {
   const found = [];

@@ -10,7 +10,7 @@ import { calls, says, scriptedModel } from "../../lib/testing/scripted-model.ts"
 import * as sdk from "../../mod.ts";
 import { BUILDS, ROOT, tempWorld } from "../support/world.ts";
 
-const FILES = ["docs/sdk.md", ...readdirSync(join(ROOT, "lib/client")).map((name) => `lib/client/${name}`)];
+const FILES = ["docs/reference/sdk.md", ...readdirSync(join(ROOT, "lib/client")).map((name) => `lib/client/${name}`)];
 const urlOf = (file) => pathToFileURL(join(ROOT, file)).href;
 
 /** The model's part, by words of the example's prompt. Any other gets one answer. */
