@@ -60,6 +60,8 @@ export class Guard {
     private readonly workspace: string[],
     /** Where this agent and those above it started. Relative deny and ask rules hold under each. */
     private readonly starts: string[],
+    /** The guard of the agent that started this one. */
+    private readonly above?: Guard,
   ) {}
 
   get mode(): Mode {
@@ -90,7 +92,7 @@ export class Guard {
     this.#built = undefined;
   }
 
-  /** It also holds for the agents that start under this one from now on. */
+  /** It also holds for the agents under this one, those that are already at work included. */
   addLimit(limit: Limit): void {
     this.#limits.push(limit);
   }
@@ -106,7 +108,7 @@ export class Guard {
     const policy = this.#policy();
     const found = this.#survey(tool, effects, policy);
     const verdict = decide(tool, found, policy);
-    const reason = verdict.decision !== "deny" && this.#limits.map((limit) => limit(tool, effects)).find(Boolean);
+    const reason = verdict.decision !== "deny" && this.#overLimit(tool, effects);
     if (reason) return { decision: "deny", by: "mode", reason };
     return verdict.ask === "outside" && this.#gainedWorktree(policy) ? decide(tool, found, this.#policy()) : verdict;
   }
@@ -167,9 +169,12 @@ export class Guard {
     const isOwn = isWithinAny(real(folder), worktrees.map(real));
     const workspace = isOwn ? [folder, ...this.workspace] : this.workspace;
     const options = { ...this.options, readOnly: readOnly || this.options.readOnly };
-    const guard = new Guard(options, this.modes, this.book, workspace, [folder, ...this.starts]);
-    guard.#limits.push(...this.#limits);
-    return guard;
+    return new Guard(options, this.modes, this.book, workspace, [folder, ...this.starts], this);
+  }
+
+  #overLimit(tool: string, effects: readonly Effect[]): string | undefined {
+    const reason = this.#limits.map((limit) => limit(tool, effects)).find(Boolean);
+    return reason ?? (this.above && this.above.#overLimit(tool, effects));
   }
 
   #policy(): Policy {

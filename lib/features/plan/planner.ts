@@ -23,7 +23,7 @@ as short as the task allows. When the user sends a plan back, answer with the wh
 
 const OVER = "Planning is over, and your calls may change things again.";
 
-const REFUSAL = "Nothing may change until the user approves the plan. Put this step in the plan.";
+const REFUSAL = "Nothing may change until the user approves the plan. Put this step in the plan, or in your report.";
 
 /** These change nothing by themselves. A crewmate's own calls are held to the same limit. */
 const ALSO_ALLOWED = ["AskUserQuestion", "Crewmate"];
@@ -84,7 +84,7 @@ export class Planner {
   /** A crewmate's worktree is a new folder and branch, which its call does not declare. */
   refusalOf({ tool, input }: ReadyCall): ToolResult | undefined {
     if (!this.isOn || tool.name !== "Crewmate" || !input.isolation) return undefined;
-    return fail("A crewmate gets no worktree while you plan. Leave out isolation.");
+    return fail("A crewmate gets no worktree until the plan is approved. Leave out isolation.");
   }
 
   withdrawReview(): void {

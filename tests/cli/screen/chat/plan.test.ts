@@ -69,9 +69,31 @@ test("in a run, even Sovereign mode and a crewmate change nothing, and the next 
   const run = (...args) => world.mercury(["run", "--sovereign", ...args], { env: world.model.env });
   const { code, stdout } = await run("/plan Make a file");
   assert.deepEqual([code, stdout, existsSync(world.path("made.txt"))], [0, "1. Make the file\n", false]);
-  assert.match(world.model.requests[3].text, /seen.*no worktree while you plan/s);
+  assert.match(world.model.requests[3].text, /seen.*no worktree until the plan/s);
 
   await run("-c", "Go ahead");
   assert.match(world.model.requests[4].text, /Planning is over/);
   assert.equal(world.read("made.txt"), "made");
+});
+
+test("a crewmate that was already at work changes nothing once planning starts", async () => {
+  const planning = Promise.withResolvers();
+  const told = Promise.withResolvers();
+  const lead = [calls("Crewmate", { description: "Help", prompt: "Write it", run_in_background: true }), says("Sent")];
+  const crewmate = [() => planning.promise.then(() => write), (request) => (told.resolve(request.text), says("No"))];
+  await using world = await chatWorld(
+    (request) =>
+      request.text.includes("You are a crewmate")
+        ? (crewmate.shift()?.(request) ?? says("No"))
+        : lead.shift() ?? says("Heard"),
+    { args: ["--mode", "flow"] },
+  );
+  const { terminal } = world;
+  await terminal.submit("Go");
+  await terminal.waitFor("● Sent");
+  terminal.press("/plan ", "enter");
+  await terminal.waitFor("≡ planning");
+  planning.resolve();
+  assert.match(await told.promise, /Nothing may change until the user approves the plan/);
+  assert.equal(existsSync(world.path("made.txt")), false);
 });
