@@ -6,6 +6,7 @@ import type { Service } from "../../lib/doors/mcp-server/tools.ts";
 import { isSessionId } from "../../lib/journal/store.ts";
 import { UsageError } from "../../lib/protocol/errors.ts";
 import { EFFORTS } from "../../lib/protocol/modes.ts";
+import { EVERY_ADDRESS, isLoopback, urlHost } from "../../lib/workspace/loopback.ts";
 import { InvalidArgumentError, type Launch, Option, type Verb } from "../command.ts";
 import { print, stdout, warn, writeJson } from "../output.ts";
 import { about } from "../session-flags.ts";
@@ -20,7 +21,7 @@ const valid = (fits: (text: string) => boolean, remedy: string) => (text: string
 
 const port = valid((text) => /^\d+$/.test(text) && Number(text) < 65536, "Give a number up to 65535.");
 const loopback = valid(
-  (text) => /^(127(\.\d{1,3}){3}|::1|localhost)$/.test(text),
+  (text) => isLoopback(urlHost(text)) && !EVERY_ADDRESS.includes(urlHost(text)),
   "Give a loopback address. To serve another machine, put a tunnel in front, and name its address with --origin.",
 );
 const origin = valid(

@@ -39,7 +39,5 @@ export function hostOf(url: string): string | undefined {
 /** Whether a cloud machine would answer there with its own credentials. */
 export const isMetadataHost = (host: string): boolean => METADATA_HOSTS.has(host);
 
-export const isLoopback = (host: string): boolean => /^(localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\])$/.test(host);
-
 /** Whether a host is this machine, or on a private or link-local network. */
 export const isPrivateHost = (host: string): boolean => PRIVATE_HOSTS.some((pattern) => pattern.test(host));

@@ -1,7 +1,7 @@
 import { MercuryError } from "../protocol/errors.ts";
+import { isLoopback } from "./loopback.ts";
 import type { Env } from "./place.ts";
 
-export const LOOPBACK = /^(?:(?:.+\.)?localhost\.?|127(?:\.\d+){3}|0\.0\.0\.0|\[::1?\])$/;
 const IPV4 = /^\d+(?:\.\d+){3}$/;
 
 const variable = (env: Env, name: string) => env[name.toLowerCase()] || env[name];
@@ -23,7 +23,7 @@ export function proxyFor(url: URL, env: Env): string | undefined {
   const name = [url.protocol === "https:" ? "HTTPS_PROXY" : "HTTP_PROXY", "ALL_PROXY"].find((key) =>
     variable(env, key)
   );
-  if (!name || LOOPBACK.test(url.hostname)) return undefined;
+  if (!name || isLoopback(url.hostname)) return undefined;
   const exemptions = variable(env, "NO_PROXY")?.toLowerCase().match(/[^\s,]+/g) ?? [];
   if (exemptions.some((entry) => exempts(entry, url))) return undefined;
   const value = variable(env, name)!.trim();

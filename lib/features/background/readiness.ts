@@ -3,13 +3,13 @@ import { connect } from "node:net";
 import type { Effect } from "../../permissions/effects.ts";
 import { lastFrames } from "../../tools/shell/clean-stream.ts";
 import { sendTo } from "../../workspace/fetch-in.ts";
+import { isLoopback } from "../../workspace/loopback.ts";
 import type { Env } from "../../workspace/place.ts";
 import type { ServiceFolder, ServiceState } from "./service-folder.ts";
 import type { Check } from "./service-input.ts";
 
 const PROBE_MS = 2000;
 const MAX_BODY_CHARS = 1024 * 1024;
-const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\]|0\.0\.0\.0)$/;
 
 /** What a check looks at. Knocking on this machine's own ports is what a service is started for. */
 export function checkEffects(check: Check): Effect[] {
@@ -18,7 +18,7 @@ export function checkEffects(check: Check): Effect[] {
   }
   if (check.kind !== "http" && check.kind !== "tcp") return [];
   const url = check.kind === "http" ? check.url : `http://${urlHost(check.host)}:${check.port}/`;
-  return LOOPBACK.test(new URL(url).hostname) ? [] : [{ kind: "fetch", url }];
+  return isLoopback(new URL(url).hostname) ? [] : [{ kind: "fetch", url }];
 }
 
 const urlHost = (host = "localhost") => (host.includes(":") ? `[${host}]` : host);

@@ -1,11 +1,11 @@
-import { hostOf, isLoopback } from "../../permissions/addresses.ts";
 import type { FetchEffect } from "../../permissions/effects.ts";
 import { MercuryError } from "../../protocol/errors.ts";
 import type { ToolEnv } from "../../tools/tool-env.ts";
+import { isLoopback } from "../../workspace/loopback.ts";
 
 export async function fetchEffect(url: URL, toolEnv: Pick<ToolEnv, "childGroups">): Promise<FetchEffect> {
   const effect: FetchEffect = { kind: "fetch", url: url.href };
-  if (!isLoopback(hostOf(url.href) ?? "")) return effect;
+  if (!isLoopback(url.hostname)) return effect;
   const { isServedByChildren } = await import("../../workspace/listeners.ts");
   const port = Number(url.port || (url.protocol === "https:" ? 443 : 80));
   return isServedByChildren(port, toolEnv.childGroups()) ? { ...effect, isOwnServer: true } : effect;

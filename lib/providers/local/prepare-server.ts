@@ -1,4 +1,5 @@
 import { totalmem } from "node:os";
+import { isLoopback } from "../../workspace/loopback.ts";
 import { ServiceError } from "../ask-service.ts";
 import type { Chosen } from "../catalogue/model-lists.ts";
 import { endpointOf, modelTraitsOf, type Prepared } from "../endpoint-of.ts";
@@ -6,8 +7,6 @@ import type { ProviderContext, ServerKindName } from "../family.ts";
 import { ProviderError } from "../provider-error.ts";
 import { askerOf, rootOf } from "./discover.ts";
 import { SERVER_KINDS } from "./server-kinds.ts";
-
-const isThisMachine = (url: string) => /^(localhost|127\.[\d.]+|\[::1\])$/.test(new URL(url).hostname);
 
 /** Asks a model server how much it will read of a prompt, and how it wants to be called. */
 export async function prepareServer(
@@ -21,7 +20,7 @@ export async function prepareServer(
   const root = rootOf(account.baseUrl);
   const wishes = {
     contextWindow: context.settings.values.models?.[id]?.contextWindow,
-    memory: isThisMachine(root) ? totalmem() : undefined,
+    memory: isLoopback(new URL(root).hostname) ? totalmem() : undefined,
   };
   const measured = await measure(ask, listed.id, wishes).catch((error: unknown) => {
     if (!(error instanceof ServiceError)) throw error;

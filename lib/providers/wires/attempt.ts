@@ -1,8 +1,8 @@
 import { runtime } from "#runtime";
 import { MercuryError } from "../../protocol/errors.ts";
 import { CertificateError, rootCause, sendTo, USER_AGENT } from "../../workspace/fetch-in.ts";
+import { isLoopback } from "../../workspace/loopback.ts";
 import type { Env } from "../../workspace/place.ts";
-import { LOOPBACK } from "../../workspace/proxy.ts";
 import type { Endpoint } from "../endpoint.ts";
 import type { ReplyListener } from "../model.ts";
 import { shownAddress, urlAt } from "../url-at.ts";
@@ -51,7 +51,7 @@ async function post({ endpoint, env, codec, headers: given, body }: Attempt, sig
     const cause = rootCause(error).replace(/ fetching ".*|\. Is the computer able.*/s, "");
     // Where nothing has ever answered, the address is more likely wrong than down. Loopback has no network to wait for.
     const isSuspect = !answered.has(url.origin) && !SIGN_OF_LIFE.test(cause);
-    const details = isSuspect && LOOPBACK.test(url.hostname) ? { shouldRetry: false } : { isBrief: isSuspect };
+    const details = isSuspect && isLoopback(url.hostname) ? { shouldRetry: false } : { isBrief: isSuspect };
     throw new Fault("unreachable", `${shownAddress(endpoint.baseUrl)}: ${cause}`, details);
   }
   answered.add(url.origin);
