@@ -6,10 +6,11 @@ import { partsOf } from "./content.ts";
 import { withOwnNames, withPlainNames } from "./field-names.ts";
 import { callTool, type Offered } from "./offered-tools.ts";
 import type { Server } from "./server.ts";
+import { Silence } from "./silence.ts";
 import { blocksOf } from "./tool-result.ts";
 
-/** How long a call may go without a sign of progress. */
-const SILENCE_MS = 30 * 60_000;
+/** The SDK insists on a limit of its own, and this is the longest that a timer takes. */
+const NEVER_MS = 2 ** 31 - 1;
 const PROGRESS_EVERY_MS = 100;
 const LONGEST_DESCRIPTION = 4000;
 
@@ -19,9 +20,10 @@ export function specOfOffered(name: string, { description, title, inputSchema }:
   return portableTool({ name, description: summary, schema: withPlainNames(inputSchema) });
 }
 
-function progressTo({ progress: show, toolEnv }: CallContext, server: Server) {
+function progressTo({ progress: show, toolEnv }: CallContext, server: Server, silence: Silence) {
   let shownAt = -Infinity;
   return ({ progress, total, message }: { progress: number; total?: number; message?: string }) => {
+    silence.reset();
     if (performance.now() - shownAt < PROGRESS_EVERY_MS) return;
     shownAt = performance.now();
     show({ source: "mcp", progress, total, line: message && toolEnv.mask(server.mask(message)).slice(0, 200) });
@@ -43,9 +45,15 @@ export function serverTool(server: Server, spec: ToolSpec, deferred: boolean): T
       const result = await server.use(async (client) => {
         const offered = server.tools.get(spec.name);
         if (!offered) return undefined;
-        const onprogress = progressTo(context, server);
-        const options = { signal, onprogress, timeout: SILENCE_MS, resetTimeoutOnProgress: true };
-        return await callTool(client, offered.name, withOwnNames(input, offered.inputSchema), options);
+        using silence = new Silence({
+          limitMs: server.silenceMs,
+          isExcused: () => server.isAsking,
+          show: (line) => context.progress({ source: "mcp", line }),
+        });
+        const onprogress = progressTo(context, server, silence);
+        const options = { signal: AbortSignal.any([signal, silence.signal]), onprogress, timeout: NEVER_MS };
+        return await callTool(client, offered.name, withOwnNames(input, offered.inputSchema), options)
+          .catch((error) => Promise.reject(silence.signal.reason ?? error));
       });
       if (!result) {
         return fail(`The server "${server.name}" no longer has this tool. Look for another with ToolSearch.`);

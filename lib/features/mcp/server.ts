@@ -62,12 +62,23 @@ export class Server {
   #challenge: Challenge | undefined;
   #isRelistDue = false;
   #calls = 0;
+  #questions = 0;
   /** Aborts when the last running call ends, so that no question outlives the call that caused it. */
   #busy = new AbortController();
 
   constructor(readonly definition: Definition, private readonly context: ServerContext) {
     this.name = definition.name;
     this.#entry = definition.entry;
+  }
+
+  /** How long a call may go without a word from it, when the user has said. */
+  get silenceMs(): number | undefined {
+    return this.context.settings.values.kit?.silenceMs;
+  }
+
+  /** Whether a question of its own waits for the user. */
+  get isAsking(): boolean {
+    return this.#questions > 0;
   }
 
   /** Connects afresh. It never rejects. */
@@ -192,8 +203,11 @@ export class Server {
     const { elicitor } = this.context;
     return elicitor && {
       complete: (completion) => elicitor.complete(completion),
-      request: (elicitation, signal) =>
-        elicitor.request(elicitation, this.#calls > 0 ? AbortSignal.any([signal, this.#busy.signal]) : signal),
+      request: (elicitation, signal) => {
+        this.#questions++;
+        return elicitor.request(elicitation, this.#calls > 0 ? AbortSignal.any([signal, this.#busy.signal]) : signal)
+          .finally(() => this.#questions--);
+      },
     };
   }
 

@@ -38,6 +38,7 @@ export const kit = () =>
         loosens: "removing",
       }),
       graceMs: key(count(0), "How long the first request waits for servers that are starting; 3000 by default."),
+      silenceMs: key(count(1000), "How long a call may go without an answer or progress; 300000 by default."),
     }),
     "Which MCP servers may run.",
   );

@@ -142,3 +142,14 @@ test("a server that says too little of itself still serves", async () => {
     assert.deepEqual(resultsOf(await runRows(world, model, ["Go", ...ALLOWED])), [["ok", "here"]]);
   }
 });
+
+test("a server that says nothing is shown as silent, given up on with the remedy, and used again", async () => {
+  using server = await oddServer("stdio");
+  await using world = worldWith({ odd: server.entry }, { silenceMs: 1000 });
+  await using model = await scriptedModel([raw(""), calls("mcp__odd__echo"), says("Done")]);
+  const run = await runRows(world, model, ["Go", ...ALLOWED]);
+  const [[status, output], next] = resultsOf(run);
+  assert.deepEqual([status, next], ["error", ["ok", "{}"]]);
+  assert.match(output, /^The MCP server "odd" failed: it sent nothing for 1 s.*may have run.*kit\.silenceMs/);
+  assert.match(run.stdout, /"type":"tool_update".*No word from the server for 1 s; the limit is 1 s/);
+});
