@@ -82,8 +82,15 @@ function ruled(rule: Rule, effect: Effect): Verdict {
   };
 }
 
-function needed({ decision, ask, reason, by }: Need, effect: Effect): Verdict {
-  return { decision, ...(ask && decision === "ask" && { ask }), reason, by, ...causeOf(effect) };
+function needed({ decision, ask, unknown, reason, by }: Need, effect: Effect): Verdict {
+  return {
+    decision,
+    ...(ask && decision === "ask" && { ask }),
+    ...unknown && { unknown },
+    reason,
+    by,
+    ...causeOf(effect),
+  };
 }
 
 function causeOf(effect: Effect): Pick<Verdict, "part" | "path"> {

@@ -80,6 +80,8 @@ export interface HazardEffect extends Sourced {
   kind: "hazard";
   hazard: Hazard;
   reason: string;
+  /** Whether it asks only because a path or a command cannot be known before it runs. */
+  unknown?: true;
   /** Whether it was found by reading code that the command runs. That code can change, so no wildcard answers it. */
   inferred?: boolean;
   /** For a write found that way: its real path. It is a hazard only if that is outside the project. */

@@ -15,6 +15,7 @@ export interface Need {
   by: "mode" | "safety";
   reason: string;
   ask?: Hazard;
+  unknown?: true;
   /** Which allow rules answer it: any that matches, only one that names its target, or none. */
   answeredBy: "any" | "exact" | "none";
 }
@@ -57,7 +58,7 @@ export function actOf(effect: Effect, wild: boolean, { platform }: Territory): A
 }
 
 export function needOf(tool: string, { effect, reaches }: Act, policy: Policy): Need | undefined {
-  const ordinary = (reason: string) => (asksFirst(policy.mode) ? asks(reason) : undefined);
+  const ordinary = (reason: string, more?: Partial<Need>) => (asksFirst(policy.mode) ? asks(reason, more) : undefined);
   switch (effect.kind) {
     case "forbidden":
       return refused(effect.reason);
@@ -65,7 +66,11 @@ export function needOf(tool: string, { effect, reaches }: Act, policy: Policy): 
       if (effect.target && zoneOf(locate(effect.target, policy.territory.platform), policy.territory) !== "outside") {
         return undefined;
       }
-      return asks(effect.reason, { ask: effect.hazard, answeredBy: effect.inferred ? "exact" : "any" });
+      return asks(effect.reason, {
+        ask: effect.hazard,
+        unknown: effect.unknown,
+        answeredBy: effect.inferred ? "exact" : "any",
+      });
     case "question":
       return asks(effect.text, { answeredBy: "none" });
     case "command":
@@ -74,10 +79,10 @@ export function needOf(tool: string, { effect, reaches }: Act, policy: Policy): 
     case "unknown-read": {
       const denial = effect.ofContent
         && policy.rules.find(({ behavior, covers }) => behavior === "deny" && covers === "read");
-      if (!denial) return ordinary("This reads a path that cannot be known before it runs.");
+      if (!denial) return ordinary("This reads a path that cannot be known before it runs.", { unknown: true });
       const reason =
         `This reads a path that cannot be known before it runs, which your deny rule ${denial.text} may cover.`;
-      return asks(reason, { answeredBy: "exact" });
+      return asks(reason, { unknown: true, answeredBy: "exact" });
     }
     case "use":
       return effect.harmless ? undefined : ordinary(`No rule allows ${tool}.`);

@@ -5,6 +5,8 @@ export interface Verdict {
   decision: "allow" | "ask" | "deny";
   /** Which of Flow's five asks this is, when it is one. */
   ask?: Hazard | "rule";
+  /** Whether it asks because a path or a command cannot be known, so that spelling it out may need no ask. */
+  unknown?: true;
   /** One sentence. */
   reason: string;
   /** What decided it. */

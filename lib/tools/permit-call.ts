@@ -122,11 +122,11 @@ async function permitByAsking(
 }
 
 /** What the model should do about an ask that nobody answered. */
-function adviceFor({ effects }: ReadyCall, { reason }: Ruling): string {
+function adviceFor({ effects }: ReadyCall, { unknown }: Ruling): string {
   if (effects.some(({ kind }) => kind === "question")) {
     return "Nobody is there to answer. Choose what seems best, go on, and say what you assumed.";
   }
-  if (reason.includes("cannot be known")) {
+  if (unknown) {
     return "Nobody is there to approve that. Spell out the path or the command, with no variable, substitution or piped script, so that it can be judged.";
   }
   return "This needs the user's approval, and none came. Do not work around it: go on with what does not depend on it, and say what is left.";

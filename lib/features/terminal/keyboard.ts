@@ -9,7 +9,7 @@ import { ENTER, piecesOf } from "./keys.ts";
 import { likelyReader, type Reader } from "./reader.ts";
 import { EMPTY_LINE, INTERRUPT, KILL_LINE, type TypedLine, typeOn } from "./typed-line.ts";
 
-const unknown = (reason: string): Effect => ({ kind: "hazard", hazard: "outside", reason });
+const unknown = (reason: string): Effect => ({ kind: "hazard", hazard: "outside", reason, unknown: true });
 const UNKNOWN_LINE = unknown(
   "What this runs cannot be known, since it uses the shell's history, completion or editing keys. "
     + "<C-c> and the whole line, typed out, can be judged.",

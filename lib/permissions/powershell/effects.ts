@@ -44,7 +44,7 @@ export async function powerShellEffects(script: string, place: Place, parse: Par
 
 function unknown(findings: Findings, part: string): void {
   findings.add({ kind: "command", text: part, spellings: [], readOnly: false, part });
-  findings.hazard("outside", `What ${quoted(part)} does cannot be known`, part);
+  findings.unknown(`What ${quoted(part)} does`, part);
 }
 
 /** Visits every node, whether or not the script would reach it. */

@@ -121,7 +121,14 @@ export class Call {
 
   runsUnknown(): void {
     this.side = "inside";
-    this.reachesOutside(`What ${quoted(this.site.part)} runs cannot be known`);
+    this.leavesUnknown("runs");
+  }
+
+  /** `verb` says what it does with something that cannot be known, such as "mounts". */
+  leavesUnknown(verb: string): void {
+    this.readOnly = false;
+    this.ruleLength = 0;
+    this.site.findings.unknown(`What ${quoted(this.site.part)} ${verb}`, this.site.part);
   }
 
   /** Reports a catastrophe. `deed` completes "This command…". */

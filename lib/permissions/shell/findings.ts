@@ -57,6 +57,12 @@ export class Findings {
     this.add({ kind: "hazard", hazard, reason: SENTENCES[hazard](subject), ...(part !== undefined && { part }) });
   }
 
+  /** `what` is such as "What this runs". */
+  unknown(what: string, part?: string): void {
+    const reason = SENTENCES.outside(`${what} cannot be known`);
+    this.add({ kind: "hazard", hazard: "outside", reason, unknown: true, ...(part !== undefined && { part }) });
+  }
+
   /** The absolute form of a path, or `UNKNOWN`. */
   resolve(path: string, folder: string): string {
     const { platform } = this.place;
@@ -111,7 +117,7 @@ export class Findings {
     for (const target of this.#targets(path, folder)) {
       if (isUnknown(target)) {
         if (how === "add") this.add({ kind: "unknown-read", part });
-        else this.hazard("outside", `What ${quoted(part)} writes to cannot be known`, part);
+        else this.unknown(`What ${quoted(part)} writes to`, part);
         continue;
       }
       // Some entries of a folder are not the whole of it, however deeply each is removed.

@@ -73,7 +73,7 @@ export class Expansion {
   }
 
   unknownCode(): void {
-    this.frame.walker.findings.hazard("outside", `What ${quoted(this.part)} runs cannot be known`);
+    this.frame.walker.findings.unknown(`What ${quoted(this.part)} runs`);
   }
 
   #opaque(word: Word): string[] {

@@ -62,7 +62,7 @@ export class Walk implements Walker {
   text(script: string, scope: Scope, frame: Frame, part: string): Outcome {
     this.spend(script === this.line ? 1 : 1 + (script.length >> 4));
     // Unknown text may close a quote and go on to anything; what is known of it is still judged.
-    if (isUnknown(script)) this.findings.hazard("outside", `What ${quoted(part)} runs cannot be known`, shown(part));
+    if (isUnknown(script)) this.findings.unknown(`What ${quoted(part)} runs`, shown(part));
     if (script === UNKNOWN) return either([{ ...scope, sourced: true }]);
     if (opensTooManyHeredocs(script)) {
       const reason = `A line opens more than ${MAX_HEREDOCS} here-documents, which is always refused. Split it up.`;

@@ -2,7 +2,6 @@
 import { realPath } from "../../../workspace/real-path.ts";
 import type { Call, Table } from "../call.ts";
 import { judgeOptions } from "../file-tool.ts";
-import { quoted } from "../findings.ts";
 import { Options } from "../options.ts";
 import { isUnknown, shown } from "../values.ts";
 import { namesRule, publisher, verbTool } from "../verb-tool.ts";
@@ -35,7 +34,7 @@ function writableMounts(rest: readonly string[]): string[] {
 function judgeMount(call: Call, source: string): void {
   const { findings, part } = call.site;
   const path = call.resolve(source);
-  if (isUnknown(path)) return call.reachesOutside(`What ${quoted(part)} mounts cannot be known`);
+  if (isUnknown(path)) return call.leavesUnknown("mounts");
   const target = realPath(shown(path), findings.place.platform);
   const reason = `The container can write to ${target}, which is outside the project. A mount with :ro needs no yes.`;
   findings.add({ kind: "hazard", hazard: "outside", reason, target, inferred: true, part });
