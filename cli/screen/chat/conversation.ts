@@ -1,3 +1,4 @@
+import { Speeches } from "../../../lib/client/speeches.ts";
 import { traitsOf } from "../../../lib/features/tool-traits.ts";
 import type { Row, RowOf, Status, Todo } from "../../../lib/protocol/rows.ts";
 import { counted } from "../../../lib/protocol/words.ts";
@@ -13,12 +14,11 @@ import {
   userBlock,
 } from "./log/blocks.ts";
 import { Exploration, isExploring } from "./log/exploration.ts";
-import { splitNotes } from "./log/for-the-user.ts";
+import { wholeWords } from "./log/for-the-user.ts";
 import { isHighlighterLoaded, loadHighlighter } from "./log/highlight.ts";
 import { Log } from "./log/log.ts";
 import { isPicturePath, pictureBlock } from "./log/picture.ts";
 import { Answer, Reasoning, type Speech } from "./log/speech.ts";
-import { Speeches } from "./log/speeches.ts";
 import { ToolBlock } from "./log/tool-block.ts";
 import { describeCall, meantCall } from "./log/tool-looks.ts";
 import { TurnSummary } from "./log/turn-summary.ts";
@@ -198,11 +198,7 @@ export class Conversation {
   }
 
   #takeOutput({ command, text, exit_code }: RowOf<"command_output">): void {
-    if (exit_code !== undefined) {
-      const { printed, notes } = splitNotes(text);
-      const shown = [printed, ...notes.map((note) => `[${note}]`)].filter(Boolean).join("\n");
-      return this.log.add(outputBlock(shown, SHELL_OUTPUT_LINES));
-    }
+    if (exit_code !== undefined) return this.log.add(outputBlock(wholeWords(text, false), SHELL_OUTPUT_LINES));
     // A command that only prints is nothing to rewind to.
     if (command && this.prompts.at(-1)?.text.startsWith(command)) this.prompts.pop();
     this.#addOutput(command, text);

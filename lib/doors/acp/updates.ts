@@ -1,6 +1,7 @@
 // A session's rows, as the updates that an editor draws.
 import type * as acp from "@agentclientprotocol/sdk";
 import { isMainThread } from "../../client/rows.ts";
+import { Speeches } from "../../client/speeches.ts";
 import type { JsonObject } from "../../protocol/messages.ts";
 import type { Row, RowOf } from "../../protocol/rows.ts";
 import { fenced } from "../../protocol/words.ts";
@@ -9,15 +10,16 @@ import { shownDiff, type TextsOf } from "./diffs.ts";
 import { type Editor, textContent } from "./editor.ts";
 import { toolCard } from "./tool-card.ts";
 
-type Speech = RowOf<"text" | "text_delta" | "reasoning" | "reasoning_delta">;
+const CHUNKS = { text: "agent_message_chunk", reasoning: "agent_thought_chunk" } as const;
 
 export class Updates {
   /** Whether the rows are history. The files have moved on since, and the editor has not seen the prompts. */
   isReplaying = false;
   /** The calls that have no result yet. */
   readonly #cards = new Map<string, acp.ToolCall>();
-  /** The blocks that have been shown piece by piece. */
-  readonly #streamed = new Set<string>();
+  readonly #speeches = new Speeches((kind, messageId) => ({
+    append: (text) => this.editor.update({ sessionUpdate: CHUNKS[kind], messageId, content: { type: "text", text } }),
+  }));
 
   constructor(private readonly editor: Editor, private readonly place: Place, private readonly textsOf: TextsOf) {}
 
@@ -44,6 +46,7 @@ export class Updates {
 
   /** Fails the calls that will never have a result, because their runner has gone. */
   abandon(): void {
+    this.#speeches.close();
     for (const toolCallId of this.#cards.keys()) {
       this.editor.update({ sessionUpdate: "tool_call_update", toolCallId, status: "failed" });
     }
@@ -54,12 +57,17 @@ export class Updates {
   #showOwn(row: Row): void {
     const { editor } = this;
     switch (row.type) {
-      case "text":
+      case "block_start":
+        return this.#speeches.begin(row);
       case "text_delta":
-        return this.#speak("agent_message_chunk", row);
-      case "reasoning":
       case "reasoning_delta":
-        return this.#speak("agent_thought_chunk", row);
+        return this.#speeches.append(row);
+      case "text":
+      case "reasoning":
+        return this.#speeches.takeWhole(row);
+      case "step":
+      case "outcome":
+        return this.#speeches.close();
       case "input": {
         if (!this.isReplaying || row.kind !== "prompt") return;
         const content = { type: "text", text: row.text } as const;
@@ -70,25 +78,15 @@ export class Updates {
       case "notice":
         return editor.notice(row.level, row.text);
       case "retracted":
-        return editor.notice(
-          "warning",
-          row.mended
-            ? "That reply had a slip in its form, and follows mended."
-            : "That reply broke off, and is discarded.",
-        );
+        if (row.mended) return this.#speeches.expectMended();
+        this.#speeches.close();
+        return editor.notice("warning", "That reply broke off, and is discarded.");
       case "wait":
         if (row.state === "retry") {
           editor.notice("warning", `Trying again: ${row.reason ?? "the model did not answer"}`);
         }
         return;
     }
-  }
-
-  #speak(sessionUpdate: "agent_message_chunk" | "agent_thought_chunk", { type, message_id, block, text }: Speech) {
-    const key = `${message_id} ${block}`;
-    if (type.endsWith("_delta")) this.#streamed.add(key);
-    else if (this.#streamed.delete(key)) return;
-    if (text) this.editor.update({ sessionUpdate, messageId: message_id, content: { type: "text", text } });
   }
 
   #finish(row: RowOf<"tool_result">): void {

@@ -241,3 +241,16 @@ test("signed out, a session is refused until --login has run in a terminal", asy
   assert.equal(await editor.prompt(await editor.open(), "Hello"), "end_turn");
   await editor.close();
 });
+
+test("a reply with a call written as text shows its words once, and the call only as a card", async () => {
+  const reply = `I will look.\n<tool_call>{"name":"Read","arguments":{"path":"a.txt"}}</tool_call>`;
+  await using world = tempWorld({ "a.txt": "a" });
+  await using model = await scriptedModel([says(reply.match(/[^]{1,7}/g)), says("Seen")]);
+  const editor = await openEditor(world, model);
+  await editor.prompt(await editor.open(), "Go");
+  assert.deepEqual(
+    [editor.text(), editor.updates("tool_call").map(({ kind }) => kind)],
+    ["I will look.\nSeen", ["read"]],
+  );
+  await editor.close();
+});

@@ -1,7 +1,7 @@
 // How a model that slips reads in the chat.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { LeakGate } from "../../../../cli/screen/chat/log/leak-gate.ts";
+import { LeakGate } from "../../../../lib/client/leak-gate.ts";
 import { calls, says } from "../../../../lib/testing/scripted-model.ts";
 import { answered, chatWorld } from "../../../support/chatting.ts";
 

@@ -1,14 +1,21 @@
-import type { RowOf } from "../../../../lib/protocol/rows.ts";
+import type { RowOf } from "../protocol/rows.ts";
 import { LeakGate } from "./leak-gate.ts";
-import type { Speech } from "./speech.ts";
 
 type Kind = "text" | "reasoning";
+
+/** Where one block of a reply is shown. */
+export interface Speech {
+  append(delta: string): void;
+  finish?(): void;
+}
 
 /** A block of a reply while it streams. It gets a speech once it has something to show. */
 interface Stream {
   kind: Kind;
+  messageId: string;
   /** All that has come, shown or not. */
   text: string;
+  shown: string;
   gate?: LeakGate;
   speech?: Speech;
 }
@@ -21,13 +28,14 @@ export class Speeches {
   /** What was shown of a reply that is about to come again in mended form. */
   #shownBefore = "";
 
-  /** `start` adds an empty speech to the log. */
-  constructor(private readonly start: (kind: Kind) => Speech) {}
+  /** `start` makes a place for more words, after all that has been shown. */
+  constructor(private readonly start: (kind: Kind, messageId: string) => Speech) {}
 
   begin(row: RowOf<"block_start">): void {
     this.#finish();
     if (row.of === "tool_call") return;
-    this.#streams.set(keyOf(row), { kind: row.of, text: "", gate: row.of === "text" ? new LeakGate() : undefined });
+    const gate = row.of === "text" ? new LeakGate() : undefined;
+    this.#streams.set(keyOf(row), { kind: row.of, messageId: row.message_id, text: "", shown: "", gate });
   }
 
   /** A block whose start was missed is shown when it is whole. */
@@ -44,14 +52,14 @@ export class Speeches {
     this.#streams.delete(keyOf(row));
     const unseen = row.text.startsWith(streamed) ? row.text.slice(streamed.length) : row.text;
     if (streamed.trim() === row.text.trim() || this.#shownBefore.includes(unseen.trim())) return;
-    const speech = this.start(row.type);
-    speech.finish();
+    const speech = this.start(row.type, row.message_id);
+    speech.finish?.();
     speech.append(unseen);
   }
 
   /** The reply comes again under a new id. What was held back of it was a call, and the rest has been shown. */
   expectMended(): void {
-    const shown = [...this.#streams.values()].map(({ speech }) => speech?.text ?? "").join("\n");
+    const shown = [...this.#streams.values()].map((stream) => stream.shown).join("\n");
     for (const stream of this.#streams.values()) stream.gate = undefined;
     this.close();
     this.#shownBefore = shown;
@@ -67,11 +75,12 @@ export class Speeches {
   #finish(): void {
     for (const stream of this.#streams.values()) {
       this.#show(stream, stream.gate?.open() ?? "");
-      stream.speech?.finish();
+      stream.speech?.finish?.();
     }
   }
 
   #show(stream: Stream, text: string): void {
-    if (text) (stream.speech ??= this.start(stream.kind)).append(text);
+    stream.shown += text;
+    if (text) (stream.speech ??= this.start(stream.kind, stream.messageId)).append(text);
   }
 }

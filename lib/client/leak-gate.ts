@@ -1,4 +1,4 @@
-import { isQuoting, OPENING } from "../../../../lib/providers/mending/call-marks.ts";
+import { isQuoting, OPENING } from "../providers/mending/call-marks.ts";
 
 const MARKS = new RegExp(String.raw`${OPENING.source}|<\|start\|>`, "gi");
 /** The end of a text, where a mark may be half written. */
