@@ -1,4 +1,5 @@
 // Passwords inside addresses, as `env` and `git remote -v` print them.
+import { fieldPasswords } from "./field-passwords.ts";
 
 const USER = String.raw`[^\s:/@"'\x60[\]]{0,100}`;
 const CHARACTER = String.raw`[^\s"'\x60<>\\]`;
@@ -35,9 +36,15 @@ export function addressPasswords(text: string): AddressPassword[] {
   });
 }
 
-export function maskAddresses(text: string): string {
+/** `before` is what came ahead of a text that is read in pieces. */
+export function maskAddresses(text: string, before?: string): string {
+  const signedOut = withMasks(text, addressPasswords(text));
+  return withMasks(signedOut, fieldPasswords(signedOut, before));
+}
+
+function withMasks(text: string, passwords: Pick<AddressPassword, "password" | "end">[]): string {
   let [masked, from] = ["", 0];
-  for (const { password, end } of addressPasswords(text)) {
+  for (const { password, end } of passwords) {
     masked += text.slice(from, end - password.length) + PASSWORD_MASK;
     from = end;
   }

@@ -1,3 +1,4 @@
+import { counted } from "../protocol/words.ts";
 import { Masker } from "./secrets.ts";
 import { SpillFile } from "./spill-file.ts";
 import { headOf, tailOf } from "./text.ts";
@@ -24,6 +25,12 @@ export interface Excerpted {
   file?: string;
 }
 
+function lineEndsIn(text: string): number {
+  let count = 0;
+  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) count++;
+  return count;
+}
+
 /** Collects output of any length in bounded memory, with secrets masked. */
 export class Excerpt {
   readonly #masker: Masker;
@@ -31,6 +38,8 @@ export class Excerpt {
   /** Everything, until the limit is passed. */
   #tail = "";
   #length = 0;
+  /** Counted only once the limit is passed. */
+  #lineEnds = 0;
   #spill: SpillFile | undefined;
   readonly #limit: number;
 
@@ -55,7 +64,9 @@ export class Excerpt {
     const head = headEnd > 0 && this.#head.length - headEnd < LINE_REACH ? this.#head.slice(0, headEnd) : this.#head;
     const tailStart = this.#tail.slice(0, -1).indexOf("\n") + 1;
     const tail = tailStart < LINE_REACH ? this.#tail.slice(tailStart) : this.#tail;
-    const gap = `[${this.#length - head.length - tail.length} characters left out. ${this.#spill.note}]`;
+    const lines = this.#lineEnds - lineEndsIn(head) - lineEndsIn(tail);
+    const amount = `${this.#length - head.length - tail.length} characters left out`;
+    const gap = `[${amount}${lines > 0 ? `, in ${counted(lines, "line")}` : ""}. ${this.#spill.note}]`;
     return { text: `${head.replace(/\n$/, "")}\n${gap}\n${tail}`.toWellFormed(), file: this.#spill.path };
   }
 
@@ -64,6 +75,7 @@ export class Excerpt {
     this.#length += text.length;
     this.#tail = this.#spill && text.length >= half ? text : this.#tail + text;
     if (this.#length <= this.#limit) return;
+    this.#lineEnds += lineEndsIn(this.#spill ? text : this.#tail);
     if (this.#spill) {
       this.#spill.append(text);
     } else {

@@ -31,7 +31,7 @@ export async function prepareCall(
 
 function faultOf({ malformed = "", cut }: ToolCall, name: string): string {
   if (cut) {
-    return `your reply reached the output limit inside the arguments of ${name}. The same call would be cut again, so `
+    return `the reply reached the output limit inside the arguments of ${name}. The same call would be cut again, so `
       + "do it in smaller parts: write the start of a long file first, and add the rest with further calls.";
   }
   try {

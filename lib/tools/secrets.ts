@@ -11,14 +11,13 @@ import {
   PASSWORD_MASK,
   startOfOpenAddress,
 } from "./address-passwords.ts";
+import { firstFieldPassword, LONGEST_FIELD, MASKED_FIELD, startOfOpenField } from "./field-passwords.ts";
 
 /** Values that must not be shown, by the name that their mask shows. */
 export type Secrets = ReadonlyMap<string, string>;
 
 const SECRET_NAME = /SECRET|PASSW(OR)?D|PASSPHRASE|(TOKEN|APIKEY|CREDENTIALS?|_KEY|_PASS|_PAT|_PWD)(_|$)/i;
 const NAMES_SOMETHING_ELSE = /_(FILE|PATH|DIR|ID|NAME|URL|TYPE|COMMAND)$|PUBLIC_KEY|^GIT_CONFIG_KEY_/i;
-/** As in a JDBC address, a connection string or an address's query. */
-const PASSWORD_FIELD = /[?&;] ?(?:password|pwd|(?:access_|auth_?)?token|(?:api_?|account|sharedaccess)key)=([^&;\s]+)/i;
 const SHORTEST_SECRET = 8;
 
 /** Masking a short value, a plain word such as "postgres" or a file's path would garble ordinary output. */
@@ -44,7 +43,7 @@ export function secretsIn(env: Env, keyVariables: Iterable<string>): Map<string,
 function passwordIn(name: string, value: string): string | undefined {
   return /_proxy$/i.test(name)
     ? /^(?:\w+:\/\/)?[^:]*:(?!\/\/)(.*)@/.exec(value)?.[1]
-    : addressPasswords(value)[0]?.password ?? PASSWORD_FIELD.exec(value)?.[1];
+    : addressPasswords(value)[0]?.password ?? firstFieldPassword(value);
 }
 
 export const maskOf = (name: string) => `[masked:${name}]`;
@@ -59,6 +58,8 @@ export function linesOf(value: string): string[] {
 export class Masker {
   readonly #masks: { secret: string; mask: string }[];
   #held = "";
+  /** The end of what has been shown, which tells whether a field belongs to an address. */
+  #shown = "";
 
   constructor(secrets: Secrets) {
     this.#masks = [...secrets]
@@ -73,7 +74,7 @@ export class Masker {
     let cut = Math.max(text.length - longest, text.lastIndexOf("\n") + 1);
     for (let before = -1; before !== cut;) {
       before = cut;
-      cut = startOfOpenAddress(text.slice(0, cut));
+      cut = startOfOpenAddress(text.slice(0, startOfOpenField(text, cut)));
       if (text.codePointAt(cut - 1)! > 0xffff) cut--;
       for (const { secret } of this.#masks) {
         const start = text.indexOf(secret, cut - secret.length + 1);
@@ -81,9 +82,11 @@ export class Masker {
       }
     }
     // A secret that overlaps itself, repeated without end, must not be held without end.
-    if (text.length - cut > 4 * (longest + LONGEST_SIGN_IN)) cut = text.length - longest;
+    if (text.length - cut > 4 * (longest + LONGEST_SIGN_IN + LONGEST_FIELD)) cut = text.length - longest;
     this.#held = text.slice(cut);
-    return this.#mask(text.slice(0, cut));
+    const masked = this.#mask(text.slice(0, cut));
+    this.#shown = (this.#shown + masked.slice(-LONGEST_FIELD)).slice(-LONGEST_FIELD);
+    return masked;
   }
 
   /** Returns the rest. */
@@ -92,7 +95,8 @@ export class Masker {
   }
 
   #mask(text: string): string {
-    return maskAddresses(this.#masks.reduce((masked, { secret, mask }) => masked.replaceAll(secret, () => mask), text));
+    const masked = this.#masks.reduce((masked, { secret, mask }) => masked.replaceAll(secret, () => mask), text);
+    return maskAddresses(masked, this.#shown);
   }
 }
 
@@ -111,7 +115,9 @@ export function refuseMasks(text: string, secrets: Secrets, before = ""): void {
   if (!text.includes("[masked:")) return;
   const hasGained = (mask: string) => text.split(mask).length > before.split(mask).length;
   const name = [...secrets.keys()].find((name) => hasGained(maskOf(name)));
-  if (name === undefined && !(hasGained(PASSWORD_MASK) && text.match(MASKED_ADDRESS))) return;
+  if (name === undefined && !(hasGained(PASSWORD_MASK) && (text.match(MASKED_ADDRESS) ?? text.match(MASKED_FIELD)))) {
+    return;
+  }
   const variable = name && /^\w+$/.test(name) ? `, or refer to the variable ${name}` : "";
   throw new MercuryError(
     `Cannot use "${

@@ -56,6 +56,11 @@ export const TRAITS = {
   Grep: { name: "Grep", ...searching, argument: { field: "path", others: { pattern: "." } } },
   TodoWrite: { name: "TodoWrite", kind: "think", suitsReadOnly: true },
   AskUserQuestion: { name: "AskUserQuestion", needsUser: true, label: "Questions", subject: () => "" },
-  ToolSearch: { name: "ToolSearch", kind: "search", harmless: true },
+  ToolSearch: {
+    name: "ToolSearch",
+    kind: "search",
+    harmless: true,
+    summary: ({ output }) => [...output.matchAll(/^\{"name":"([^"]+)"/gm)].map(([, name]) => name).join(", "),
+  },
   StructuredOutput: { name: "StructuredOutput", suitsReadOnly: true, harmless: true },
 } satisfies Record<string, ToolTraits>;

@@ -13,7 +13,10 @@ test("long output keeps whole lines of its head and tail, and the file has it al
   const excerpt = new Excerpt(bench.toolEnv, 16);
   for (const line of ["one\n", "two\nthree\n", "four\nfive\n", "six\n"]) excerpt.push(line);
   const { text, file } = excerpt.finish();
-  assert.equal(text, `one\ntwo\n[16 characters left out. Search or read the whole output in ${file}]\nsix\n`);
+  assert.equal(
+    text,
+    `one\ntwo\n[16 characters left out, in 3 lines. Search or read the whole output in ${file}]\nsix\n`,
+  );
   assert.equal(readFileSync(file, "utf8"), "one\ntwo\nthree\nfour\nfive\nsix\n");
   assert.equal(statSync(file).mode & 0o777, 0o600);
 });

@@ -65,6 +65,11 @@ const MEANINGS = [
   ["bash", { command: "make", timeout: 30_000 }, "Bash", { command: "make", timeout: 30_000 }],
   ["Bash", { command: "make", timeout: 30 }, "Bash", { command: "make", timeout: 30 }],
   ["run_command", { CommandLine: "ls", Cwd: "a" }, "Bash", { command: "ls", cwd: "a" }],
+  ["Bash", { command: "make", timeout: "60s" }, "Bash", { command: "make", timeout: 60_000 }],
+  ["bash", { command: "make", timeout: "500 ms" }, "Bash", { command: "make", timeout: 500 }],
+  ["shell", { command: "make", timeout_seconds: "1m30s" }, "Bash", { command: "make", timeout: 90_000 }],
+  ["Bash", { command: "make", timeout: "2 minutes" }, "Bash", { command: "make", timeout: 120_000 }],
+  ["Bash", { command: "make", timeout: "2 months" }, "Bash", { command: "make", timeout: "2 months" }],
   ["ls", {}, "Read", { file_path: "." }],
   ["list_dir", { dir_path: "a" }, "Read", { file_path: "a" }],
   ["list_dir", { DirectoryPath: "a" }, "Read", { file_path: "a" }],
@@ -237,4 +242,47 @@ test("after a cd, a file tool says where it went", async () => {
     }: this tool's paths start at ${world.project}, not where the shell is.]`,
     "1\tinner",
   ]);
+});
+
+test("a server's field takes a time with units only where it says which unit it counts", () => {
+  const number = { type: "number" };
+  const properties = { waitMs: number, timeout: number, limit: { ...number, description: "In seconds" } };
+  assert.deepEqual(fitInput({ waitMs: "2s", timeout: "2s", limit: "2m" }, { properties }).input, {
+    waitMs: 2000,
+    timeout: "2s",
+    limit: 120,
+  });
+});
+
+test("an insert adds whole lines in the file's own endings, unless its line numbers may have moved", async () => {
+  const insert = (insert_line, insert_text) =>
+    calls("str_replace_based_edit_tool", { command: "insert", path: "a.txt", insert_line, insert_text });
+  await using world = tempWorld({ "a.txt": "\ufeffone\r\ntwo" });
+  await using model = await scriptedModel([
+    replies(insert(2, "end"), insert(1, "a\nb\n"), insert(0, "top"), insert(7, "far")),
+    calls("Bash", { command: "printf ! >> a.txt" }),
+    insert(1, "late"),
+    says("Done"),
+    says("Done, but for one"),
+  ]);
+  await runRows(world, model, ["Go", "--mode", "flow"]);
+  assert.equal(world.read("a.txt"), "\ufefftop\r\none\r\na\r\nb\r\ntwo\r\nend!");
+  assert.match(model.requests.at(-1).text, /it ends at line 6.*has changed since it was read/s);
+});
+
+test("a bundle of calls runs as those calls, each under its own permissions", async () => {
+  const use = (name, parameters) => ({ recipient_name: `functions.${name}`, parameters });
+  await using world = tempWorld({ "a.txt": "Ay", "b.txt": "Bee", "secret.txt": "hush", "c.md": "" });
+  await using model = await scriptedModel([
+    calls("multi_tool_use.parallel", { tool_uses: [use("Read", { path: "a.txt" }), use("shell", { cmd: "echo hi" })] }),
+    calls("read_many_files", { include: ["b.txt", "secret.txt", "*.md"] }),
+    says("Done"),
+  ]);
+  const { rows } = await runRows(world, model, ["Go", "--block-tools", "Read(secret.txt)"]);
+  const of = (type) => rows.filter((row) => row.type === type);
+  assert.deepEqual(of("tool_call").map(({ tool }) => tool), ["Read", "Bash", "Read", "Read", "Glob"]);
+  assert.deepEqual(
+    of("tool_result").map(({ status, output }) => status === "ok" ? output : status),
+    ["1\tAy", "hi", "1\tBee", "refused", "c.md"],
+  );
 });

@@ -18,8 +18,25 @@ test("a password in an address is masked however the text is cut, and other addr
     "https://glpat-MadeUpAndAllLettersHere@forge/a.git": "https://[masked:password]@forge/a.git",
     "redis://:12345@cache": "redis://:[masked:password]@cache",
     "https://madeup0123456789abcdefgh@forge/a.git": "https://[masked:password]@forge/a.git",
+    "jdbc:mysql://db/app?user=me&password=hunter&ssl=1": "jdbc:mysql://db/app?user=me&password=[masked:password]&ssl=1",
+    "(https://a/?Client_Secret=madeup01&api-key=madeup02).":
+      "(https://a/?Client_Secret=[masked:password]&api-key=[masked:password]).",
+    "pg://me:one@db?sslpassword=two": "pg://me:[masked:password]@db?sslpassword=[masked:password]",
+    "GET /login?pwd=a%20b HTTP/1.1": "GET /login?pwd=[masked:password] HTTP/1.1",
+    "jdbc:sqlserver://db;user=me;password=p#1;": "jdbc:sqlserver://db;user=me;password=[masked:password];",
+    "Data Source=db; User Id=me; Password=hunter": "Data Source=db; User Id=me; Password=[masked:password]",
+    "https://forge/raw/a?token=madeup0123": "https://forge/raw/a?token=[masked:password]",
   };
-  const plain = ["http://localhost:3000/@vite/client", "ssh://git@forge/a", "pg://me:${PASS}@db", "pg://pg:pg@db"];
+  const plain = [
+    "http://localhost:3000/@vite/client",
+    "ssh://git@forge/a",
+    "pg://me:${PASS}@db",
+    "pg://pg:pg@db",
+    "http://localhost:8888/lab?token=madeup0123",
+    "https://a/list?page_token=madeup0123&api_key=YOUR_KEY_HERE",
+    "`/in?password=${password}` + '/in?password=' + password",
+    "read();password=form.value;ok&&token==expected1?pass=1:0",
+  ];
   for (const [text, masked = text] of [...Object.entries(table), ...plain.map((text) => [text])]) {
     const masker = new Masker(new Map());
     const streamed = [...text].map((character) => masker.push(character)).join("") + masker.finish();
@@ -79,4 +96,22 @@ test("a proxy that cannot be used is named without its password", async () => {
     assert.match(stderr, /proxy "http:\/\/127\.0\.0\.1:1".*%2F/);
     assert.doesNotMatch(stdout + stderr, /hush/);
   }
+});
+
+test("a password in a query is hidden by every tool, kept by an edit, and written nowhere else", async () => {
+  const address = (host, password) => `https://${host}/in?user=me&password=${password}`;
+  const hidden = address("b", "[masked:password]");
+  await using world = tempWorld({ "a.txt": `${address("a", "hush-1")}\n${address("b", "hush-2")}\n` });
+  await using model = await scriptedModel([
+    calls("Read", { file_path: "a.txt" }),
+    calls("Grep", { pattern: "user", output_mode: "content" }),
+    calls("Bash", { command: "cat a.txt" }),
+    calls("Write", { file_path: "b.txt", content: hidden }),
+    edit(hidden, `${hidden}&ssl=1`),
+    says("Done, but for b.txt"),
+  ]);
+  const { stdout } = await runRows(world, model, FLOW);
+  assert.equal(world.read("a.txt"), `${address("a", "hush-1")}\n${address("b", "hush-2")}&ssl=1\n`);
+  assert.equal(existsSync(world.path("b.txt")), false);
+  assert.doesNotMatch(stdout + model.requests.at(-1).text, /hush/);
 });

@@ -57,7 +57,10 @@ test("a gigabyte of output takes little memory", { skip: !existsSync("/proc") },
   const mercury = world.start(RUN, { env: model.env });
   mercury.child.stdin.end();
   assert.equal((await mercury.exited).code, 0);
-  assert.match(model.lastToolResult(), /\[9999\d{5} characters left out\. Search or read the first 64 MiB in /);
+  assert.match(
+    model.lastToolResult(),
+    /\[9999\d{5} characters left out, in \d+ lines\. Search or read the first 64 MiB in /,
+  );
   assert.ok(model.lastToolResult().length < 31_000);
   assert.ok(peakKib < 300_000, `${peakKib} KiB`);
 });
@@ -88,7 +91,7 @@ test("a Read in a reply that was dropped does not let a Write replace the file (
 
   await world.mercury(RUN, { env: model.env });
 
-  assert.match(model.lastToolResult(), /you have not read it/);
+  assert.match(model.lastToolResult(), /it has not been read/);
   assert.equal(world.read("a.txt"), "mine");
 });
 

@@ -1,6 +1,7 @@
 import { visibleWidth } from "@earendil-works/pi-tui";
 import { traitsOf } from "../../../lib/features/tool-traits.ts";
 import type { Row, RowOf } from "../../../lib/protocol/rows.ts";
+import { CHARS_PER_TOKEN } from "../../../lib/providers/token-estimate.ts";
 import { shownPath } from "../../../lib/tools/paths.ts";
 import type { Place } from "../../../lib/workspace/place.ts";
 import { keyName } from "../keys.ts";
@@ -12,7 +13,6 @@ import { meantCall } from "./log/tool-looks.ts";
 
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 export const SPIN_MS = 100;
-const CHARS_PER_TOKEN = 4;
 /** How much of a call's arguments is searched for the name of its file. */
 const OPENING_CHARS = 2000;
 /** A call that has run this long is worth sending to the background. */

@@ -63,12 +63,12 @@ export class Waiting {
       if (this.#tasks.some(({ status }) => status !== "running")) return until ? `It ended before ${until} came.` : "";
       if (!until && this.#tasks.some((task) => this.#reportsOf(task).length > 0)) return "";
       if (this.agent.queue.waiting.some(({ kind, priority }) => kind === "prompt" && priority === "now")) {
-        return "The wait was cut short by a new message for you.";
+        return "The wait was cut short by a new message.";
       }
       const elapsed = performance.now() - began;
       if (elapsed >= timeout) {
         const isOld = matches && this.#tasks.some((task) => matches(task.recent()));
-        return `Waited ${timeout} ms.${isOld ? ` ${until} is only in output that you had read before.` : ""}`;
+        return `Waited ${timeout} ms.${isOld ? ` ${until} is only in output that was read before.` : ""}`;
       }
       if (elapsed - shownAt < PROGRESS_MS) continue;
       shownAt = elapsed;

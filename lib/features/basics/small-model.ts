@@ -7,6 +7,8 @@ import { attempt, messageOf } from "../../protocol/errors.ts";
 import { escapeRegex } from "../../protocol/escape-regex.ts";
 import { type JsonObject, textOf, textPart } from "../../protocol/messages.ts";
 import { withNotes } from "../../tools/call.ts";
+import { cannot } from "../../tools/files/find-file.ts";
+import { Miss } from "../../tools/files/replace-text.ts";
 import { WHOLE_FILE } from "../../tools/files/seen-files.ts";
 import { headOf } from "../../tools/text.ts";
 import { defineTool, fail, type Tool, type ToolResult } from "../../tools/tool.ts";
@@ -99,7 +101,7 @@ export class SmallModelHelp {
       adapt: (input) => tool.name === "Grep" ? plainSearch(input) : this.#insideProject(input),
       run: async (input, context) => {
         const run = async () => await tool.run(input, context);
-        return this.#shown(tool, input, await run().catch((error) => fail(messageOf(error))));
+        return this.#shown(tool, input, await run().catch((error) => this.#failure(input, error)));
       },
     };
   }
@@ -129,23 +131,33 @@ export class SmallModelHelp {
     return isInvented ? { ...input, file_path: `.${path}` } : input;
   }
 
+  /** A short file follows whole, in place of the advice on what to quote. */
+  #failure({ file_path }: JsonObject, error: unknown): ToolResult {
+    const { cause } = Object(error);
+    const path = cause instanceof Miss && this.#shortFile(file_path);
+    if (!path) return fail(messageOf(error));
+    const advice = cause.oldStringIs === "empty" ? " To add text, use Append." : "";
+    return fail(cannot("edit", path, `old_string is ${cause.oldStringIs}.${advice}`, this.agent.toolEnv).message);
+  }
+
+  /** The path of a file that is short enough to show, and may be shown. */
+  #shortFile(name: unknown): string | undefined {
+    const path = typeof name === "string" && absolutePath(name, this.agent.place);
+    return path && isFile(path) && statsOf(path)!.size <= MOST_SHOWN_CHARS && this.#mayShow(path) ? path : undefined;
+  }
+
   /** A file is shown without line numbers, and a short one is shown again after each change. */
   #shown(tool: Tool, { file_path }: JsonObject, result: ToolResult): ToolResult {
-    const { place, toolEnv } = this.agent;
     if (result.details?.exit_code === NOT_EXECUTABLE) {
       return withNotes(result, ["Put its interpreter in front, such as python3, node or bash."]);
     }
     const content = tool.name === "Bash" || tool.name === "Grep"
       ? result.content
       : result.content.map((part) => part.type === "text" ? textPart(part.text.replace(/^\d+\t/gm, "")) : part);
-    const path = tool.kind === "edit" && typeof file_path === "string" && absolutePath(file_path, place);
-    const isShort = path && isFile(path) && statsOf(path)!.size <= MOST_SHOWN_CHARS && this.#mayShow(path);
-    if (!isShort) return { ...result, content };
-    toolEnv.seen.record(path, [WHOLE_FILE]);
-    const summary = textOf(content).split(" In the nearest match")[0]!.replace(
-      /To insert, .*/,
-      "To add text, use Append.",
-    );
+    const path = tool.kind === "edit" && this.#shortFile(file_path);
+    if (!path) return { ...result, content };
+    this.agent.toolEnv.seen.record(path, [WHOLE_FILE]);
+    const summary = textOf(content);
     return {
       ...result,
       content: [textPart(`${summary}\nThe file ${result.status === "ok" ? "now" : "still"} holds:\n${readText(path)}`)],

@@ -42,7 +42,7 @@ export async function crew(agent: Agent): Promise<Feature> {
   const resume = resumeCrewmateTool(async (input, { signal }) => {
     const { isQueued } = await (await team()).resume(input, signal);
     const state = isQueued ? "is still running, and will read this" : "is working again";
-    return ok(`${input.to} ${state}. Its report will reach you.`);
+    return ok(`${input.to} ${state}. A report follows when it ends.`);
   });
 
   return {

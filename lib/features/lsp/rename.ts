@@ -40,7 +40,7 @@ export async function planRename(
   if (!edits) throw refusal("it would also create, move or delete a file. Use Edit and a command.");
   if (edits.size === 0) throw refusal("the server finds nothing there that it can rename.");
   const paths = [...edits.keys()].sort();
-  if (!paths.every(toolEnv.mayQuote)) throw refusal("it is also used in a file that you may not read.");
+  if (!paths.every(toolEnv.mayQuote)) throw refusal("it is also used in a file that may not be read.");
   const changes = paths.map((each) => changeOf(each, edits.get(each)!, word, toolEnv));
   const named = paths.slice(0, MOST_NAMED).map((each) =>
     `${shownPath(each, toolEnv.place)} (${edits.get(each)!.length})`

@@ -2,6 +2,7 @@
 import { type Block, isJsonObject, type Message, textOf, textPart } from "../../protocol/messages.ts";
 import type { ModelRequest, Reply } from "../model.ts";
 import { freshId } from "../wires/draft.ts";
+import { unbundled } from "./bundled-calls.ts";
 import { OPENING } from "./call-marks.ts";
 import { parseLoosely } from "./loose-json.ts";
 import { callsIn, type TextCall } from "./text-calls.ts";
@@ -12,7 +13,8 @@ export function mendReply(reply: Reply, request: ModelRequest): Reply {
   const blocks = given.flatMap(withThinkingApart).map(withArgumentsMended);
   const mayHoldCall = request.tools.length > 0 && !request.forbidTools && reply.stop !== "refusal"
     && !blocks.some(({ type }) => type === "tool_call");
-  const content = mayHoldCall ? withTextCalls(blocks, request, reply.stop === "max_tokens") : blocks;
+  const content = (mayHoldCall ? withTextCalls(blocks, request, reply.stop === "max_tokens") : blocks)
+    .flatMap((block) => unbundled(block, request));
   if (content.length === given.length && content.every((block, index) => block === given[index])) return reply;
   const stop = reply.stop === "end_turn" && content.some(({ type }) => type === "tool_call") ? "tool_use" : reply.stop;
   return { ...reply, stop, message: { ...reply.message, id: freshId("msg"), content } };

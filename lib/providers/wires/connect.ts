@@ -28,7 +28,7 @@ async function mended(draft: Draft, request: ModelRequest): Promise<Reply> {
   const isSuspect = reply.message.content.some((block) =>
     block.type === "text"
       ? /<\/?[|｜\w:]*(tool|func|invoke|think|python_tag|channel)|\[TOOL_|^\s*[{[]/i.test(block.text)
-      : "malformed" in block
+      : block.type === "tool_call" && ("malformed" in block || /(parallel|batch|_files)$/.test(block.name))
   );
   const result = isSuspect ? (await import("../mending/mend-reply.ts")).mendReply(reply, request) : reply;
   if (result !== reply) draft.retract({ mended: true });

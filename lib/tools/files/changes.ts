@@ -132,13 +132,13 @@ async function carryOut({ changes, summary }: Plan, toolEnv: ToolEnv, unsaved: U
   return ok([summary, ...notes].join("\n"), await describe(changes, toolEnv));
 }
 
-const ALSO_CHANGED = "The file has also changed in other ways since you read it.";
+const ALSO_CHANGED = "The file has also changed in other ways since it was read.";
 const NOT_SAVED = "The change is in the editor, with the user's own. Commands see neither until the user saves.";
 
 const WHY_NOT_REPLACED: Record<Exclude<Knowledge, "whole">, string> = {
-  none: "you have not read it. Read it first, or use Edit.",
-  part: "you have not read all of it. Read the rest first, or use Edit.",
-  stale: "it has changed since you read it. Read it again first.",
+  none: "it has not been read. Read it first, or use Edit.",
+  part: "only part of it has been read. Read the rest first, or use Edit.",
+  stale: "it has changed since it was read. Read it again first.",
 };
 
 const UNDECODABLE = toByteText("\ufffd");

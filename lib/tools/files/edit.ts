@@ -9,13 +9,14 @@ import { toByteText } from "./byte-text.ts";
 import { changesFilesLazily, contentOf, type Plan, type Unsaved } from "./changes.ts";
 import { cannot, missing } from "./find-file.ts";
 import { isNotebookPath } from "./notebook/parse-notebook.ts";
-import { type Replaced, type Replacement, replaceText } from "./replace-text.ts";
+import { insertText, Miss, type Replaced, type Replacement, replaceText } from "./replace-text.ts";
 
 const replacement = v.object({ old_string: v.string(), new_string: v.string(), replace_all: v.optional(v.boolean()) });
 const input = v.object({
   file_path: v.string(),
   ...v.partial(replacement).entries,
   edits: v.optional(v.array(replacement)),
+  insert_line: v.optional(v.number()),
 });
 type Input = v.InferOutput<typeof input>;
 
@@ -53,7 +54,8 @@ export const leanEdit: Tool = {
 };
 
 /** Some models fill in every field, and leave empty those of the form that they do not mean. */
-function replacementsOf({ old_string, new_string, replace_all, edits = [] }: Input): Replacement[] {
+function replacementsOf({ new_string, replace_all, edits = [], ...input }: Input): Replacement[] {
+  const old_string = input.old_string ?? (input.insert_line === undefined ? undefined : "");
   if (edits.length > 0 && !old_string && !new_string) return edits.map((each) => ({ replace_all, ...each }));
   if (edits.length > 0) throw new MercuryError("it has both old_string and edits. Put every change in edits.");
   if (old_string !== undefined && new_string !== undefined) return [{ old_string, new_string, replace_all }];
@@ -67,8 +69,20 @@ function planEdit(replace: typeof replaceText, input: Input, toolEnv: ToolEnv, u
     try {
       return work();
     } catch (error) {
-      throw error instanceof MercuryError ? cannot("edit", path, lead + error.message, toolEnv) : error;
+      throw error instanceof MercuryError ? cannot("edit", path, lead + error.message, toolEnv, error) : error;
     }
+  }
+  const name = shownPath(path, toolEnv.place);
+  const { insert_line: line, old_string, new_string } = input;
+  if (before && line !== undefined && !old_string && new_string && !input.edits?.length) {
+    const { after, where } = explained(() => {
+      if (isNotebookPath(path)) throw new MercuryError("a notebook has no line numbers. Use NotebookEdit.");
+      if (!Number.isInteger(line) || line < 0) throw new MercuryError("insert_line is not a line's number, or 0.");
+      // A line's number, unlike its text, does not show that the file is as the model saw it.
+      if (toolEnv.seen.knowledgeOf(path, unsaved?.get(path)) !== "stale") return insertText(before, line, new_string);
+      throw new MercuryError("it has changed since it was read. Read it again first.");
+    });
+    return { changes: [{ path, before, after }], summary: `Edited ${name} at ${where}.` };
   }
   const replacements = explained(() => replacementsOf(input));
   const creates = !before && replacements[0]!.old_string === "";
@@ -80,11 +94,10 @@ function planEdit(replace: typeof replaceText, input: Input, toolEnv: ToolEnv, u
     const lead = replacements.length > 1 ? `none of the edits was made. In number ${index + 1}, ` : "";
     made.push(explained(() => {
       if (each.old_string !== "") return replace(after, each, { path, toolEnv });
-      throw new MercuryError("old_string is empty. To insert, quote the text beside the place and repeat it.");
+      throw new Miss("empty", "To insert, quote the text beside the place and repeat it.");
     }, lead));
     after = made.at(-1)!.after;
   }
-  const name = shownPath(path, toolEnv.place);
   const notes = [...new Set(made.map(({ note }) => note))].join("");
   const summary = creates
     ? `Created ${name}.`

@@ -11,8 +11,10 @@ export function cannot(
   path: string,
   reason: string,
   toolEnv: Pick<ToolEnv, "place" | "mask">,
+  cause?: Error,
 ): MercuryError {
-  return new MercuryError(toolEnv.mask(`Cannot ${action} "${shownPath(path, toolEnv.place)}": ${reason}`));
+  const message = toolEnv.mask(`Cannot ${action} "${shownPath(path, toolEnv.place)}": ${reason}`);
+  return Object.assign(new MercuryError(message), { cause });
 }
 
 /** Undefined when nothing is there. Throws for a folder, and for a pipe or device, which could block for ever. */

@@ -1,12 +1,19 @@
 // One replacement in one text. Contents are byte text, and an error gives only its reason.
 import { MercuryError } from "../../protocol/errors.ts";
 import type { ToolEnv } from "../tool-env.ts";
-import { toByteText } from "./byte-text.ts";
+import { BOM, lineEndingAt, toByteText } from "./byte-text.ts";
 import { looseSplice } from "./loose-splice.ts";
 import { nearestMatch } from "./nearest-match.ts";
 import { applySplices, findSplices, type Splice, withoutOverlaps } from "./splice.ts";
 
 const MAX_LISTED_LINES = 10;
+
+/** `old_string` names no place in the file. */
+export class Miss extends MercuryError {
+  constructor(readonly oldStringIs: "empty" | "not in it", advice: string) {
+    super(`old_string is ${oldStringIs}. ${advice}`);
+  }
+}
 
 export interface Replacement {
   old_string: string;
@@ -39,7 +46,7 @@ export function replaceText(content: string, replacement: Replacement, target: T
   const { found, isLoose } = matchesOf(content, replacement, target);
   if (found.length === 0) {
     const nearest = nearestMatch(target.path, content, replacement.old_string, target.toolEnv);
-    throw new MercuryError(`old_string is not in it. ${nearest}`);
+    throw new Miss("not in it", nearest);
   }
   if (found.length > 1 && !replacement.replace_all) {
     throw new MercuryError(
@@ -54,6 +61,20 @@ export function replaceText(content: string, replacement: Replacement, target: T
     ? " old_string matched only when whitespace was ignored, and the file's indentation was kept."
     : "";
   return { after, where: lineList(content, splices), note };
+}
+
+/** Adds whole lines after a line, or at the top for 0. */
+export function insertText(content: string, line: number, text: string): Replaced {
+  let start = content.startsWith(BOM) ? BOM.length : 0;
+  for (let passed = 0; passed < line; passed++) {
+    if (start === content.length) throw new MercuryError(`insert_line is ${line}, but it ends at line ${passed}.`);
+    start = content.indexOf("\n", start) + 1 || content.length;
+  }
+  const ending = lineEndingAt(content, start);
+  const lines = toByteText(text).replace(/\r?\n$/, "").replace(/\r?\n/g, ending);
+  const isUnended = line > 0 && content[start - 1] !== "\n";
+  const after = applySplices(content, [{ start, end: start, text: isUnended ? ending + lines : lines + ending }]);
+  return { after, where: `line ${line + 1}`, note: "" };
 }
 
 function lineList(content: string, splices: readonly Splice[]): string {

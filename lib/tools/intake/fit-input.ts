@@ -2,7 +2,7 @@
 import { attempt } from "../../protocol/errors.ts";
 import { isJsonObject, type JsonObject } from "../../protocol/messages.ts";
 import { parseJson } from "../../protocol/parse-json.ts";
-import { commandLine, CONVERSIONS, SYNONYMS, VALUES } from "./spellings.ts";
+import { commandLine, CONVERSIONS, millisecondsIn, SYNONYMS, VALUES } from "./spellings.ts";
 
 /** A name without what models vary in it. */
 export const plainName = (name: string): string => name.toLowerCase().replace(/(?<=.)[_-]/g, "");
@@ -16,13 +16,14 @@ export interface Fitted {
   unknown: string[];
 }
 
-export function fitInput(given: JsonObject, schema: JsonObject): Fitted {
+/** `isOwn` says that the schema is one of Mercury's, where every `timeout` is in milliseconds. */
+export function fitInput(given: JsonObject, schema: JsonObject, isOwn = false): Fitted {
   const unknown: string[] = [];
   const [onlyKey = "", ...others] = Object.keys(given);
   const isWrapped = others.length === 0 && /^(arguments|args|parameters|input)$/.test(onlyKey)
     && !(onlyKey in propertiesOf(schema)) && isJsonObject(given[onlyKey]) && !isOpen(schema);
   return {
-    input: new Fitter(schema, unknown).object(isWrapped ? given[onlyKey] as JsonObject : given, schema),
+    input: new Fitter(schema, unknown, isOwn).object(isWrapped ? given[onlyKey] as JsonObject : given, schema),
     unknown,
   };
 }
@@ -65,7 +66,7 @@ function converted(value: unknown, { type, required }: JsonObject, key: string):
 }
 
 class Fitter {
-  constructor(private readonly root: JsonObject, private readonly unknown: string[]) {}
+  constructor(private readonly root: JsonObject, private readonly unknown: string[], private readonly isOwn: boolean) {}
 
   object(given: JsonObject, schema: JsonObject): JsonObject {
     const properties = propertiesOf(schema);
@@ -86,7 +87,10 @@ class Fitter {
     const choices = this.#choices(described);
     let value = given;
     if (given !== null && !choices.some(({ type }) => hasType(given, type))) {
-      value = choices.map((choice) => converted(given, choice, key)).find((each) => each !== undefined) ?? given;
+      value =
+        choices.map((choice) => converted(given, choice, key) ?? this.#duration(given, choice, key)).find((each) =>
+          each !== undefined
+        ) ?? given;
     }
     const [schema, ...rivals] = choices.filter(({ type }) => hasType(value, type));
     if (!schema || rivals.length > 0) return value;
@@ -95,6 +99,16 @@ class Fitter {
     if (!Array.isArray(value)) return value;
     const items = value.map((item) => this.#value(item, schema.items, ""));
     return items.every((item, index) => item === value[index]) ? value : items;
+  }
+
+  /** A time such as `60s`, as a number, if the field's name or description says in what unit. */
+  #duration(value: unknown, { type, description = "" }: JsonObject, key: string): number | undefined {
+    const ms = typeof value === "string" && hasType(0, type) ? millisecondsIn(value) : undefined;
+    if (ms === undefined) return undefined;
+    const words = `${key.replace(/_|(?=[A-Z])/g, " ")} ${description}`;
+    const [inMs, inSeconds] = [/\b(ms|milli\w*)\b/i, /\bsec(ond)?s?\b/i].map((unit) => unit.test(words));
+    if (this.isOwn && key === "timeout") return ms;
+    return inMs === inSeconds ? undefined : inMs ? ms : ms / 1000;
   }
 
   /** The schemas that a value may fit, each with at most one type. */

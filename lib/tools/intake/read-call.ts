@@ -30,7 +30,7 @@ function nameFor(written: string, names: string[]): string {
 
 export function fitFor(tool: Tool | undefined, input: JsonObject): Fitted {
   if (!tool || tool.verbatim) return { input, unknown: [] };
-  const fitted = fitInput(input, specOf(tool).schema);
+  const fitted = fitInput(input, specOf(tool).schema, !tool.schema);
   return tool.adapt ? { ...fitted, input: tool.adapt(fitted.input) } : fitted;
 }
 

@@ -48,7 +48,7 @@ export const SYNONYMS = [
   + "search_path search_directory",
   "command cmd command_line",
   "old_string old_str old_text old target_content",
-  "new_string new_str new_text new replacement_content",
+  "new_string new_str new_text new replacement_content insert_text",
   "content contents file_text text code_content",
   "content step description",
   "edits replacement_chunks",
@@ -79,7 +79,11 @@ export const CONVERSIONS: {
   has: string;
   to(value: unknown, input: JsonObject): JsonObject | undefined;
 }[] = [
-  { lacks: "timeout_seconds", has: "timeout", to: (seconds) => numeric(seconds, (n) => ({ timeout: n * 1000 })) },
+  {
+    lacks: "timeout_seconds",
+    has: "timeout",
+    to: (time) => numeric(time, (n) => ({ timeout: n * 1000 })) ?? { timeout: time },
+  },
   ...["end_line", "line_end", "end_line_one_indexed_inclusive"].map((lacks) => ({
     lacks,
     has: "limit",
@@ -120,7 +124,6 @@ export const VALUES: Record<string, string> = {
 const numeric = (value: unknown, to: (value: number) => JsonObject) =>
   Number.isFinite(Number(value)) ? to(Number(value)) : undefined;
 
-/** Edit refuses an `insert`, and its error tells the model what to send. */
 const EDITOR_COMMANDS: Record<string, string> = { view: "Read", create: "Write", str_replace: "Edit", insert: "Edit" };
 
 /** Claude's editor tool is several of ours, by its `command`. */
@@ -132,6 +135,16 @@ export function splitEditor(
   return isEditor && Object.hasOwn(EDITOR_COMMANDS, String(command))
     ? { name: EDITOR_COMMANDS[String(command)]!, input }
     : undefined;
+}
+
+const MS_IN = { ms: 1, millis: 1, s: 1000, sec: 1000, m: 60_000, min: 60_000, h: 3_600_000 };
+const SPAN = /(\d+(?:\.\d+)?) ?(ms|millis|s|sec|m|min|h)(?:econd|ec|ond|ute|our|r)?s?(?![a-z]) ?/gi;
+
+/** A time that names its units, such as `60s`, `2 minutes` or `1m30s`, in milliseconds. */
+export function millisecondsIn(text: string): number | undefined {
+  const spans = text.length < 40 ? [...text.matchAll(SPAN)] : [];
+  if (spans.length === 0 || spans.map(([span]) => span).join("") !== text) return undefined;
+  return spans.reduce((sum, [, count, unit]) => sum + Number(count) * MS_IN[unit!.toLowerCase() as "ms"], 0);
 }
 
 /** Codex gives a command as a list of words, most often with a shell in front. */

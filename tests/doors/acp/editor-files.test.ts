@@ -46,7 +46,7 @@ test("Read, Edit and Write see unsaved text and keep it", async () => {
 
   assert.match(results[0], /^1\tsaved\n2\ttyped é\n\[This is the editor's unsaved text/);
   assert.match(results[1], /^Edited a at line 2.\nThe change is in the editor/);
-  assert.match(results[2], /it has changed since you read it/);
+  assert.match(results[2], /it has changed since it was read/);
   assert.match(results[3], /^1\tsaved\n2\tedited é\n3\tmore\n/);
   assert.deepEqual([buffers.a, world.read("a")], ["whole\n", "saved\n"]);
   assert.deepEqual(editor.updates("tool_call_update")[1].content, [

@@ -50,7 +50,7 @@ test("a command that passes its timeout goes on, and each line reaches the model
     [results[2], results[3], ...results.slice(5)],
     [
       "two\n[shell (build) is still running]\n[Matched ^tw]",
-      "[shell (build) is still running. Nothing is new]\n[Waited 0 ms. two is only in output that you had read before.]",
+      "[shell (build) is still running. Nothing is new]\n[Waited 0 ms. two is only in output that was read before.]",
       "three\n[shell (build) has ended: Exit code 3]",
       "[shell (build) has ended: Exit code 3. You have had its report]",
       "Nothing is running, so there is no need to wait.",

@@ -193,7 +193,7 @@ test("LspRead sees what a command changed, hides denied files, and explains bad 
     "b.php:1:5 error: other is not defined\nc.php: no problems",
     "There is no name at 1:40. That line has def at 1, size at 5.",
     "No language server serves \"d.zig\": zls is not installed (brew install zls). Use Grep.",
-    "Cannot rename \"token\": it is also used in a file that you may not read.",
+    "Cannot rename \"token\": it is also used in a file that may not be read.",
   ]);
 });
 

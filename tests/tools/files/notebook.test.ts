@@ -71,7 +71,7 @@ test("Edit works on a cell's text, and nothing may leave the file no notebook", 
 test("NotebookEdit adds, replaces, converts and removes cells, once the notebook has been read", async () => {
   await using bench = tempWorkbench({ [file_path]: notebookOf([TITLE, SUM]), "old.ipynb": notebookOf([], 4) });
   const said = async (input) => (await bench.call(notebookEdit, { file_path, ...input })).text;
-  assert.match(await said({ edit_mode: "delete", cell_id: 1 }), /you have not read it/);
+  assert.match(await said({ edit_mode: "delete", cell_id: 1 }), /it has not been read/);
   await bench.call(read, { file_path });
   assert.match(await said({ cell_id: "9", new_source: "" }), /there is no cell "9".* 2 cells/);
   const [, id] = /^Added cell 2 \(id (\w+)\)/.exec(await said({ edit_mode: "insert", cell_id: "t", new_source: "a" }));

@@ -44,7 +44,7 @@ test("one patch adds, moves and deletes, and declares each", async () => {
 
 const FAILURES = [
   ["*** Update File: b\n-let value = 2\n+x", /nearest match, line 1 .*\n1\tlet value = 1/],
-  ["*** Add File: b\n+x", /you have not read it/],
+  ["*** Add File: b\n+x", /it has not been read/],
   ["*** Add File: b/below\n+x", /Cannot write .*No file was changed/],
   ["*** Update File: a\n*** Move to: b", /it exists/],
   ["*** Delete File: none", /does not exist/],

@@ -18,10 +18,10 @@ test("Write creates a file with its folders, and may then replace it", async () 
 
 test("Write replaces a file only once every line has been read", async () => {
   await using bench = tempWorkbench({ f: "1\n2\n3\n" });
-  assert.match((await bench.call(write, replacement)).text, /you have not read it\. Read it first/);
+  assert.match((await bench.call(write, replacement)).text, /it has not been read\. Read it first/);
   await bench.call(read, { file_path: "f", offset: 3 });
   await bench.call(read, { file_path: "f", limit: 1 });
-  assert.match((await bench.call(write, replacement)).text, /not read all of it/);
+  assert.match((await bench.call(write, replacement)).text, /only part of it has been read/);
   assert.equal(bench.read("f"), "1\n2\n3\n");
   await bench.call(read, { file_path: "f", offset: 2, limit: 1 });
   assert.equal((await bench.call(write, replacement)).status, "ok");
@@ -31,7 +31,7 @@ test("a change by the user stops Write, even after an Edit elsewhere in the file
   await using bench = tempWorkbench({ f: "a b" });
   await bench.call(read, { file_path: "f" });
   bench.write("f", "a U");
-  assert.match((await bench.call(write, replacement)).text, /changed since you read it\. Read it again/);
+  assert.match((await bench.call(write, replacement)).text, /changed since it was read\. Read it again/);
   assert.match((await bench.call(edit, { file_path: "f", old_string: "a", new_string: "c" })).text, /also changed/);
   assert.equal((await bench.call(write, replacement)).status, "error");
   assert.equal(bench.read("f"), "c U");
@@ -42,7 +42,7 @@ test("Write keeps what Read does not show: a BOM, CRLF, a cut line and undecodab
   for (const file_path of ["f", "long", "latin"]) await bench.call(read, { file_path });
   await bench.call(write, replacement);
   assert.equal(bench.read("f"), "\ufeffnew\r\n");
-  assert.match((await bench.call(write, { file_path: "long", content: "x" })).text, /not read all of it/);
+  assert.match((await bench.call(write, { file_path: "long", content: "x" })).text, /only part of it has been read/);
   assert.match((await bench.call(write, { file_path: "latin", content: "\ufffd!" })).text, /not UTF-8/);
 });
 

@@ -7,6 +7,7 @@ import { shortPath } from "../../phrases.ts";
 import { type Style, theme } from "../../theme.ts";
 import { beside, clean, fit, hang, oneLine, pad, wrap, wrapIndented } from "../../widgets/layout.ts";
 import { diffLines } from "./diff-lines.ts";
+import { linesLeftOut } from "./for-the-user.ts";
 import { isHighlighterLoaded } from "./highlight.ts";
 import type { Block } from "./log.ts";
 import { markdownLines } from "./markdown.ts";
@@ -19,8 +20,11 @@ export const BRANCH_WIDTH = 4;
 
 const fixed = (lines: Block["lines"], isTight = false): Block => ({ isDone: true, isTight, lines });
 
-const moreLines = (count: number) =>
-  theme.muted(`… ${counted(count, "more line")} (${keyName("transcript")} shows all)`);
+/** `leftOut` counts the lines that a long output lost before it came here, which nothing in the chat can show. */
+function moreLines(count: number, which = "more", leftOut?: number): string {
+  const hint = `${keyName("transcript")} shows ${leftOut === undefined ? "all" : "more"}`;
+  return theme.muted(`… ${counted(count + (leftOut ?? 0), `${which} line`)} (${hint})`);
+}
 
 /** The first of some lines, and a count of the rest. */
 export const firstLines = (lines: string[], limit: number, isUnfolded: boolean): string[] =>
@@ -42,12 +46,10 @@ export function folded(text: string, { limit, width, isUnfolded, keeps = "start"
   if (isUnfolded) return lines.flatMap((line) => wrapIndented(line, width).map((row) => style(row)));
   if (lines.length === 1) return wrap(lines[0]!.slice(0, width * limit), width).map((row) => style(row));
   if (lines.length <= limit + 1) return lines.map(cut);
-  if (keeps === "start") return [...lines.slice(0, limit).map(cut), moreLines(lines.length - limit)];
+  const leftOut = linesLeftOut(text);
+  if (keeps === "start") return [...lines.slice(0, limit).map(cut), moreLines(lines.length - limit, "more", leftOut)];
   const last = lines.filter((line) => line.trim()).slice(-limit);
-  const earlier = theme.muted(
-    `… ${counted(lines.length - last.length, "earlier line")} (${keyName("transcript")} shows all)`,
-  );
-  return [earlier, ...last.map(cut)];
+  return [moreLines(lines.length - last.length, "earlier", leftOut), ...last.map(cut)];
 }
 
 export function headerBlock(place: Place): Block {

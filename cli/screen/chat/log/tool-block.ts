@@ -9,7 +9,7 @@ import { theme } from "../../theme.ts";
 import { beside, clean, fit, hang, oneLine, wrap } from "../../widgets/layout.ts";
 import { branch, BRANCH_WIDTH, firstLines, folded, reportLines } from "./blocks.ts";
 import { diffLines } from "./diff-lines.ts";
-import { firstSentence, refusalWords, splitNotes } from "./for-the-user.ts";
+import { firstSentence, refusalWords, splitNotes, wholeWords } from "./for-the-user.ts";
 import { isHighlighterLoaded } from "./highlight.ts";
 import type { Block } from "./log.ts";
 import { describeCall, stringsIn, summaryOf } from "./tool-looks.ts";
@@ -106,7 +106,8 @@ export class ToolBlock implements Block {
     if (this.tool === "AskUserQuestion" && status === "ok") return folded(output, { ...folding, isUnfolded: true });
     const isData = this.tool.startsWith("mcp__") || (kind === "fetch" && status === "ok");
     const isLong = output.trim().includes("\n") && kind !== "switch_mode";
-    if (isData || (isUnfolded && (isLong || kind === "read" || kind === "search"))) return folded(output, folding);
+    const isOpened = isUnfolded && this.tool !== "ToolSearch" && (isLong || kind === "read" || kind === "search");
+    if (isData || isOpened) return folded(wholeWords(output, !isData && status !== "ok"), folding);
     return folded((status === "ok" && summaryOf(this.tool, result)) || firstSentence(output), folding);
   }
 

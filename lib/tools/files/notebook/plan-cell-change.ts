@@ -51,8 +51,8 @@ export function planCellChange(change: CellChange, toolEnv: ToolEnv, unsaved?: U
 
   // Unlike an Edit, these quote nothing of what they take away.
   const knowledge = toolEnv.seen.knowledgeOf(path, unsaved?.get(path));
-  if (knowledge === "none") throw refusal("you have not read it. Read it first.");
-  if (knowledge === "stale") throw refusal("it has changed since you read it. Read it again first.");
+  if (knowledge === "none") throw refusal("it has not been read. Read it first.");
+  if (knowledge === "stale") throw refusal("it has changed since it was read. Read it again first.");
   if (mode === "delete") {
     const moved = number < cells.length ? " The numbers of later cells are one lower." : "";
     return plan(withoutCell(content, number - 1), `Deleted cell ${number} of ${name}.${moved}`);
