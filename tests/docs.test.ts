@@ -1,21 +1,12 @@
-import { marked } from "marked";
 import assert from "node:assert/strict";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
-import { ROOT } from "./support/world.ts";
-
-const PAGES = [
-  ...readdirSync(ROOT),
-  ...readdirSync(join(ROOT, "docs"), { recursive: true }).map((name) => join("docs", name)),
-].filter((name) => name.endsWith(".md"));
-
-function tokensIn(page, ...types) {
-  const found = [];
-  const tokens = marked.lexer(readFileSync(join(ROOT, page), "utf8"));
-  marked.walkTokens(tokens, (token) => void (types.includes(token.type) && found.push(token)));
-  return found;
-}
+import { ALIASES, SCREEN_COMMANDS } from "../lib/protocol/screen-commands.ts";
+import { scriptedModel } from "../lib/testing/scripted-model.ts";
+import { PAGES, tokensIn } from "./support/manual.ts";
+import { ROOT, tempWorld } from "./support/world.ts";
 
 /** A heading's anchor, as GitHub makes it. */
 const anchorOf = ({ text }) => text.toLowerCase().replace(/[^\p{L}\p{N} _-]/gu, "").replaceAll(" ", "-");
@@ -48,4 +39,21 @@ test("every source path that a page names exists", () => {
 test("the README's index leads to every page of the manual", () => {
   const listed = tokensIn("README.md", "link").map(({ href }) => join(href));
   assert.deepEqual(PAGES.filter((page) => page !== "README.md" && !listed.includes(page)), []);
+});
+
+test("the page of slash commands has every one", async () => {
+  await using world = tempWorld();
+  await using model = await scriptedModel([]);
+  const { stdout } = await world.mercury(["run", "/help"], { env: model.env });
+  const inHelp = [...stdout.matchAll(/^\W*\/([a-z-]+)/gm)].map(([, name]) => name);
+  assert.ok(inHelp.includes("compact"), stdout);
+  const documented = tokensIn("docs/commands.md", "codespan").map(({ text }) => /^\/([a-z-]+)/.exec(text)?.[1]);
+  const all = [...inHelp, ...Object.keys({ ...SCREEN_COMMANDS, ...ALIASES })];
+  assert.deepEqual(all.filter((name) => !documented.includes(name)), []);
+});
+
+test("every page that a comment or a message names exists", () => {
+  const search = ["grep", "--untracked", "-ohE", "docs/[a-z/-]+\\.md", "--", ":!tests", ":!*.md"];
+  const named = execFileSync("git", search, { cwd: ROOT, encoding: "utf8" }).trim().split("\n");
+  assert.deepEqual(named.filter((page) => !existsSync(join(ROOT, page))), []);
 });

@@ -1,21 +1,17 @@
-import { marked } from "marked";
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { test } from "node:test";
 import { scriptedModel } from "../lib/testing/scripted-model.ts";
 import { calls, says } from "../lib/testing/steps.ts";
 import { shellQuote } from "../lib/workspace/shell-quote.ts";
+import { blocksIn } from "./support/manual.ts";
 import { runIn } from "./support/releases.ts";
 import { COMMAND } from "./support/windows.ts";
-import { ROOT, tempWorld } from "./support/world.ts";
+import { tempWorld } from "./support/world.ts";
 
 test("the shell examples of First steps run as they are written, and the last undoes the task", async () => {
-  const blocks = marked.lexer(readFileSync(join(ROOT, "docs/first-steps.md"), "utf8")).filter(({ lang }) =>
-    lang === "sh"
-  );
+  const blocks = blocksIn("docs/first-steps.md", "sh");
   // The first builds a release, which the live suite does.
-  const lines = blocks.slice(1).flatMap(({ text }) => text.split("\n"));
+  const lines = blocks.slice(1).flatMap((text) => text.split("\n"));
   await using world = tempWorld({ "sum.js": "a - b\n" });
   world.git("init");
   await using model = await scriptedModel([

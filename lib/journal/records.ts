@@ -1,4 +1,5 @@
-// The journal's format: one of these a line. `docs/sessions.md` describes it, and stored journals must always open.
+// The journal's format: one of these a line. `docs/reference/stored-files.md` describes it, and stored journals must
+// always open.
 import type { AssistantMessage, Part, ToolSpec } from "../protocol/messages.ts";
 import type { Effort, Mode } from "../protocol/modes.ts";
 import type { BodyOf, Details, RowBody, Stop, Usage } from "../protocol/rows.ts";

@@ -1,5 +1,5 @@
-// A page of memory: a Markdown file in which each list item is a fact. `docs/memory.md` describes the format, and
-// stored pages must always open.
+// A page of memory: a Markdown file in which each list item is a fact. `docs/reference/stored-files.md` describes the
+// format, and stored pages must always open.
 import { existsSync, readFileSync } from "node:fs";
 import { BOM, bytesOf, isUtf16, lineEndingAt, toByteText } from "../../tools/files/byte-text.ts";
 import { decodeText } from "../../workspace/read-text.ts";

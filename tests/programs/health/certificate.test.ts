@@ -64,7 +64,7 @@ test("--deep adds the deep checks, --only keeps one, and the manual lists them a
     "provider-reach",
     "journal-lines",
   ]);
-  const documented = [...world.read(join(ROOT, "docs/health.md")).matchAll(/^\| `([a-z-]+)` +\|[^|]+\|[^|]+\|$/gm)];
+  const documented = [...world.read(join(ROOT, "docs/reference/health.md")).matchAll(/^\| `([a-z-]+)` +\|[^|]+\|$/gm)];
   assert.deepEqual(documented.map(([, id]) => id), Object.keys(deep));
 
   const { stdout, code } = await world.mercury(["health", "--only", "shel", "--json"]);
