@@ -1,4 +1,5 @@
 // Standard output and error, written by descriptor: touching `process.stdout` costs more than the rest of start-up.
+import { runtime } from "#runtime";
 import { fstatSync, write, writeSync } from "node:fs";
 import { deferred } from "../lib/protocol/deferred.ts";
 import { plain, plainJson } from "../lib/protocol/plain.ts";
@@ -13,13 +14,14 @@ class Output {
   #queue: string[] = [];
   #writing: Promise<void> | undefined;
   #isFile: boolean | undefined;
+  /** How many writes the reader has taken. */
   #writes = 0;
   readonly #stalled = deferred<void>();
   readonly #closed = new AbortController();
   /** Aborts when the reader has gone, or a write fails. Later text is dropped. */
   readonly closed = this.#closed.signal;
 
-  constructor(private readonly descriptor: number) {}
+  constructor(private readonly descriptor: 1 | 2) {}
 
   write(text: string): void {
     if (this.closed.aborted) return;
@@ -51,11 +53,11 @@ class Output {
   }
 
   #writeSome(bytes: Uint8Array): number | Promise<number> {
-    this.#writes++;
     try {
       // A file has no reader to wait for, so it needs no other thread.
       this.#isFile ??= fstatSync(this.descriptor).isFile();
       if (this.#isFile) return writeSync(this.descriptor, bytes);
+      runtime.unblockOutput?.(this.descriptor);
     } catch (error) {
       this.#closed.abort(error);
       return 0;
@@ -64,6 +66,7 @@ class Output {
       write(this.descriptor, bytes, 0, Math.min(bytes.length, PIECE_BYTES), null, (error, written) => {
         if (error?.code === "EAGAIN") return setTimeout(resolve, RETRY_MS, 0);
         if (error) this.#closed.abort(error);
+        this.#writes++;
         resolve(written ?? 0);
       })
     );

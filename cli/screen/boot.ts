@@ -1,6 +1,6 @@
 import { readLabel } from "../../lib/journal/label.ts";
 import { markLeft } from "../../lib/journal/last-left.ts";
-import { sessionWithId } from "../../lib/journal/store.ts";
+import { type SavedSession, sessionWithId } from "../../lib/journal/store.ts";
 import { ModeSwitch } from "../../lib/permissions/modes.ts";
 import { attempt } from "../../lib/protocol/errors.ts";
 import type { LaunchOptions } from "../../lib/protocol/launch-options.ts";
@@ -90,10 +90,17 @@ export async function boot(place: Place, options: LaunchOptions, asked: Boot): P
   } finally {
     app.keepDraft();
     const lines = await app.farewell();
-    const saved = app.sessionId && sessionWithId(place, app.sessionId);
+    const saved = app.sessionId && await resumable(place, app.sessionId);
     if (saved) attempt(() => markLeft(saved));
     await app.window.close();
     if (lines.length > 0) print(`\n${lines.join("\n")}`);
     if (saved) print(`Resume with: mercury -r ${saved.id}`);
   }
+}
+
+/** A session whose model was rejected is on disk only until its runner ends. */
+async function resumable(place: Place, id: string): Promise<SavedSession | undefined> {
+  const { holdsOnlyRejections } = await import("../../lib/features/sessions/discard-rejected.ts");
+  const saved = sessionWithId(place, id);
+  return saved && !attempt(() => holdsOnlyRejections(saved.file)) ? saved : undefined;
 }

@@ -1,6 +1,6 @@
 import process from "node:process";
 import { run } from "../../lib/doors/run.ts";
-import { attempt, UsageError } from "../../lib/protocol/errors.ts";
+import { UsageError } from "../../lib/protocol/errors.ts";
 import type { Row } from "../../lib/protocol/rows.ts";
 import { type Launch, Option, type Verb } from "../command.ts";
 import { timeSpan } from "../flag-values.ts";
@@ -68,12 +68,7 @@ export default function defineRun(verb: Verb, launch: Launch): void {
         isInputCut,
       }));
 
-      const failed = outcome?.status === "completed" ? undefined : outcome;
-      if (failed && !flags.ephemeral && flags.resume === undefined) {
-        const { discardIfRejected } = await import("../../lib/features/sessions/discard-rejected.ts");
-        attempt(() => discardIfRejected(place, failed.session_id, failed));
-      }
-
+      const failed = outcome && outcome.status !== "completed";
       await stdout.drained();
       if (stdout.closed.aborted) {
         warn(`Cannot write the output: its reader closed early (${stdout.closed.reason.code})`);

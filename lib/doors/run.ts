@@ -9,6 +9,7 @@ import type { LaunchOptions } from "../protocol/launch-options.ts";
 import { LONGEST_TIMER_MS } from "../protocol/waiting.ts";
 import type { Place } from "../workspace/place.ts";
 import { assemble } from "./assemble.ts";
+import { closeSession } from "./close-session.ts";
 
 const AS_ROOT = "Sovereign mode is on as root: every command runs with full power over this machine, unasked.";
 
@@ -52,7 +53,7 @@ export async function run(
     await Promise.race([feed(session, input).finally(() => session.finish()), cutShort]);
   } finally {
     clearTimeout(timer);
-    await session.close();
+    await closeSession(session, options);
   }
 }
 

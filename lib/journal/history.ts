@@ -20,6 +20,8 @@ export class History {
   linesRemoved = 0;
   /** Whether the last process to hold the session let go of it in good order. */
   closed = false;
+  /** Whether the provider refused a request to a model that had never answered. */
+  hadModelRejected = false;
   /** The background work that has started and not ended, by id. What a new process finds here died with a crash. */
   readonly openTasks = new Map<string, BodyOf<"task">>();
   readonly #todosBefore = new Map<string, Todo[]>();
@@ -73,6 +75,7 @@ export class History {
   #dropUnusableModel(row: RowBody): void {
     const isRejected = row.type === "outcome" && ["model", "invalid_request"].includes(row.error?.class ?? "");
     if (!isRejected || Object.hasOwn(this.totals.models, this.choices.model ?? "")) return;
+    this.hadModelRejected = true;
     const lastReply = this.context.messages.findLast((message) => message.role === "assistant");
     this.choices = { ...this.choices, model: lastReply?.model };
   }

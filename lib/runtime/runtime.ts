@@ -42,6 +42,8 @@ export interface Runtime {
   cFunction?(name: string, parameters: ("i32" | "buffer")[]): CFunction | undefined;
   /** A quick hash that tells whether content has changed. It does not resist forgery. */
   fingerprint(bytes: Uint8Array): string;
+  /** Makes writes to a full pipe fail with EAGAIN, where the process could not exit while one of them waits. */
+  unblockOutput?(descriptor: 1 | 2): void;
   /** Frees what requests leave behind, once enough has been sent. Call it while waiting for the answer. */
   tidy?(sentBytes: number): void;
   /** The ripgrep binary that is packed into this executable, under a file name that changes with its content. */

@@ -53,21 +53,23 @@ test("sessions that cannot be read are named, and the rest are searched", async 
   assert.deepEqual([exported.code, exported.stderr], [1, denial(closed)]);
 });
 
-test("one SIGTERM ends a run whose reader has stalled", async () => {
-  await using world = tempWorld();
-  await using model = await scriptedModel([says(Array.from({ length: 200_000 }, (_, index) => index).join(" "))]);
-  // The shell gives its own place to Mercury, whose output is a pipe that nobody reads.
-  const script = "mkfifo out; exec 3<>out; exec \"$@\" >out";
-  const options = { cwd: world.project, env: { ...world.env, ...model.env }, stdio: "ignore" };
-  const child = spawn("sh", ["-c", script, "sh", ...BUILDS.executable, "run", "Count"], options);
-  try {
-    await eventually(() => journalsOf(world).some((file) => readFileSync(file, "utf8").includes("\"outcome\"")));
-    process.kill(child.pid, "SIGTERM");
-    assert.deepEqual(await once(child, "exit", { signal: AbortSignal.timeout(30_000) }), [143, null]);
-  } finally {
-    child.kill("SIGKILL");
-  }
-});
+for (const build of ["executable", "node"]) {
+  test(`one SIGTERM ends a run whose reader has stalled: ${build}`, async () => {
+    await using world = tempWorld();
+    await using model = await scriptedModel([says(Array.from({ length: 200_000 }, (_, index) => index).join(" "))]);
+    // The shell gives its own place to Mercury, whose output is a pipe that nobody reads.
+    const script = "mkfifo out; exec 3<>out; exec \"$@\" >out";
+    const options = { cwd: world.project, env: { ...world.env, ...model.env }, stdio: "ignore" };
+    const child = spawn("sh", ["-c", script, "sh", ...BUILDS[build], "run", "Count"], options);
+    try {
+      await eventually(() => journalsOf(world).some((file) => readFileSync(file, "utf8").includes("\"outcome\"")));
+      process.kill(child.pid, "SIGTERM");
+      assert.deepEqual(await once(child, "exit", { signal: AbortSignal.timeout(30_000) }), [143, null]);
+    } finally {
+      child.kill("SIGKILL");
+    }
+  });
+}
 
 test("file.changed hooks and commands go on after the temp folder is cleaned", async () => {
   await using world = tempWorld();

@@ -15,6 +15,7 @@ import { VERSION } from "../../protocol/version.ts";
 import { untilAborted } from "../../protocol/waiting.ts";
 import type { Place } from "../../workspace/place.ts";
 import { assemble } from "../assemble.ts";
+import { closeSession } from "../close-session.ts";
 import { sessionMethods } from "./methods.ts";
 import { refusal, refusing } from "./refusal.ts";
 
@@ -87,7 +88,7 @@ class Runner {
     this.#session?.stop();
     this.#peer.end(new Error("The session has ended"));
     await this.#ordered;
-    await this.#session?.close();
+    if (this.#session) await closeSession(this.#session, this.options);
   }
 
   #schedule(method: string, params: unknown, request: IncomingRequest): Promise<unknown> {

@@ -7,17 +7,25 @@ import { deleteSession } from "./delete-session.ts";
 /** How gateways word a 400 for a model that they do not serve. */
 const NOT_SERVED = /\b(invalid|unknown|unsupported|no such) model\b/i;
 
-/**
- * A gateway can refuse a model's id only once it has the request, and by then the prompt is saved. Such a run must
- * end as one that was refused at the start does, with no session. One that holds anything more is kept.
- */
-export function discardIfRejected(place: Place, sessionId: string, { error }: BodyOf<"outcome">): void {
-  const isRejected = error?.class === "model" || (error?.class === "invalid_request" && NOT_SERVED.test(error.message));
-  const session = isRejected && sessionWithId(place, sessionId);
-  if (!session) return;
-  let inputs = 0;
-  for (const { type } of readRecords(session.file)) {
-    if (type === "reply" || type === "result" || (type === "input" && ++inputs > 1)) return;
+const isRejection = ({ error }: BodyOf<"outcome">) =>
+  error?.class === "model" || (error?.class === "invalid_request" && NOT_SERVED.test(error.message));
+
+/** Whether a journal holds nothing but inputs whose model the provider would not serve. */
+export function holdsOnlyRejections(file: string): boolean {
+  let [inputs, rejections] = [0, 0];
+  for (const record of readRecords(file)) {
+    if (record.type === "reply" || record.type === "result") return false;
+    if (record.type === "input") inputs++;
+    if (record.type === "row" && record.row.type === "outcome" && isRejection(record.row)) rejections++;
   }
-  deleteSession(place, session, { keepsPrompts: true });
+  return rejections > 0 && rejections >= inputs;
+}
+
+/**
+ * A gateway can refuse a model's id only once it has the request, and by then the prompt is saved. Such a session
+ * must end as one that was refused at the start does, unsaved.
+ */
+export function discardIfRejected(place: Place, sessionId: string): void {
+  const session = sessionWithId(place, sessionId);
+  if (session && holdsOnlyRejections(session.file)) deleteSession(place, session, { keepsPrompts: true });
 }
