@@ -1,9 +1,26 @@
-import { run } from "./cache.ts";
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { cached, run } from "./cache.ts";
+
+const APT_INSTALL = ["install", "-y", "-qq", "--no-install-recommends", "-o", "DPkg::Lock::Timeout=300"];
 
 /** Installs whichever of these Debian packages are missing, which needs root. */
 export async function debianPackages(...names) {
   const isThere = (name) => run("dpkg", ["--status", name]).then(() => true, () => false);
   if ((await Promise.all(names.map(isThere))).every(Boolean)) return;
   await run("apt-get", ["update", "-qq"]);
-  await run("apt-get", ["install", "-y", "-qq", "--no-install-recommends", ...names], { maxBuffer: Infinity });
+  await run("apt-get", [...APT_INSTALL, ...names], { maxBuffer: Infinity });
+}
+
+/** The root of a minimal Debian of another release, for programs that are too old in this one. It needs root. */
+export function debianRoot(suite, packages) {
+  return cached([suite, ...packages].join("-"), async (folder) => {
+    await debianPackages("debootstrap");
+    // The keys of a newer release come with an update of the keyring.
+    await run("apt-get", [...APT_INSTALL, "debian-archive-keyring"]);
+    // In a namespace of its own, so that what it mounts cannot outlive it.
+    const debootstrap = ["debootstrap", "--variant=minbase", `--include=${packages}`, suite, folder];
+    await run("unshare", ["--mount", ...debootstrap], { maxBuffer: Infinity });
+    rmSync(join(folder, "var/cache/apt/archives"), { recursive: true });
+  });
 }
