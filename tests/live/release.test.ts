@@ -6,38 +6,21 @@ import process from "node:process";
 import { test } from "node:test";
 import { archiveName } from "../../lib/programs/install/names.ts";
 import { VERSION } from "../../lib/protocol/version.ts";
-import { unpack } from "../../lib/workspace/unpack.ts";
 import { packCommand } from "../../scripts/release/npm-packages.ts";
 import { completesATurn, updatesAndRollsBack } from "../support/journey.ts";
 import * as kit from "../support/releases.ts";
 import { ROOT, tempWorld } from "../support/world.ts";
+import { builtRelease } from "./support/built-releases.ts";
 import { condaPrograms, run } from "./support/cache.ts";
 import { debianPackages } from "./support/debian.ts";
 import { npmRegistry } from "./support/npm-registry.ts";
 
 const { launcherOf, runIn, TARGET } = kit;
 
-const key = kit.newKey();
-const workshop = tempWorld();
-addEventListener("unload", () => fs.rmSync(workshop.root, { recursive: true }));
-
-async function release(version, ...targets) {
-  const cwd = workshop.path(version);
-  kit.copySource(cwd, version, key);
-  kit.editJson(join(cwd, "release.json"), (publisher) => (publisher.repository = "example/mercury"));
-  workshop.git("-C", cwd, "init");
-  workshop.git("-C", cwd, "commit", "--allow-empty", "-m", "Start");
-  const MERCURY_SIGNING_KEY = key.export({ type: "pkcs8", format: "pem" });
-  await run(kit.BUN, ["scripts/release.ts", ...targets], { cwd, env: { ...process.env, MERCURY_SIGNING_KEY } });
-  const folder = join(cwd, "dist/release");
-  const tarball = (suffix = "") => join(folder, "npm", `mercury-cli${suffix}-${version}.tgz`);
-  return { version, folder, tarball };
-}
-
 const releases = {
-  "1.0.0": await release("1.0.0", TARGET, "linux-arm64", "linux-x64-musl"),
-  "2.0.0": await release("2.0.0", TARGET),
-  "3.0.0": await release("3.0.0", TARGET),
+  "1.0.0": await builtRelease("1.0.0"),
+  "2.0.0": await builtRelease("2.0.0"),
+  "3.0.0": await builtRelease("3.0.0"),
 };
 const first = releases["1.0.0"];
 
@@ -217,25 +200,16 @@ test("npm installs the last commit from a git URL", async () => {
   assert.match((await mercury(["update"])).stderr, /npm install -g <git URL>/);
 });
 
-test("the arm64 build answers under qemu", async () => {
-  await debianPackages("qemu-user", "libc6-arm64-cross");
-  await using world = tempWorld();
-  await unpack(join(first.folder, archiveName("1.0.0", "linux-arm64")), world.path("out"));
-  const qemu = ["qemu-aarch64", "-L", "/usr/aarch64-linux-gnu", world.path("out/mercury/mercury")];
-  const { target, signature } = JSON.parse((await runIn(world, [...qemu, "update", "--status", "--json"])).stdout);
-  assert.deepEqual([target, signature], ["linux-arm64", "signed"]);
-});
-
 test("the formula, the shell scripts and the workflows pass their checkers", async () => {
   await debianPackages("ruby", "shellcheck");
   const formula = join(first.folder, "mercury.rb");
   assert.equal((await run("ruby", ["-c", formula])).stdout, "Syntax OK\n");
   const [digest] = (await run("sha256sum", [join(first.folder, archiveName("1.0.0", TARGET))])).stdout.split(" ");
   const url = `https://github.com/example/mercury/releases/download/v1.0.0/${archiveName("1.0.0", TARGET)}`;
-  assert.ok(workshop.read(formula).includes(`url "${url}"\n      sha256 "${digest}"`));
+  assert.ok(fs.readFileSync(formula, "utf8").includes(`url "${url}"\n      sha256 "${digest}"`));
 
   assert.match(
-    workshop.read(join(first.folder, "install.sh")),
+    fs.readFileSync(join(first.folder, "install.sh"), "utf8"),
     /published='https:\/\/github.com\/example\/mercury\/releases'/,
   );
   await run("shellcheck", [join(first.folder, "install.sh"), join(ROOT, ".ci/run")]);

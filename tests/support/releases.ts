@@ -37,12 +37,22 @@ export function startIn(world, [program, ...words], { env = {}, cwd = world.proj
 
 export const runIn = (world, argv, options) => startIn(world, argv, options).exited;
 
+/** What a release is built from. */
+export const SOURCES = [
+  "package.json",
+  "package-lock.json",
+  "release.json",
+  "mod.ts",
+  "testing.ts",
+  "cli",
+  "lib",
+  "npm",
+  "scripts",
+];
+
 /** A copy of the source as a publisher would have it: at `version`, and with their key in release.json. */
 export function copySource(folder, version, key) {
-  const files = ["package.json", "package-lock.json", "release.json", "mod.ts", "testing.ts"];
-  for (const name of [...files, "cli", "lib", "npm", "scripts"].filter((name) => fs.existsSync(join(ROOT, name)))) {
-    fs.cpSync(join(ROOT, name), join(folder, name), { recursive: true });
-  }
+  for (const name of SOURCES) fs.cpSync(join(ROOT, name), join(folder, name), { recursive: true });
   fs.symlinkSync(join(ROOT, "node_modules"), join(folder, "node_modules"));
   const spki = createPublicKey(key).export({ type: "spki", format: "der" }).toString("base64");
   editJson(join(folder, "package.json"), (project) => (project.version = version));

@@ -80,9 +80,12 @@ export function tempWorld(files = {}) {
       return execFileSync("git", [...identity, ...args], { cwd: project, env, encoding: "utf8", stdio: "pipe" });
     },
 
+    /** The words that start Mercury, where that is none of `BUILDS`. */
+    command: undefined,
+
     /** Starts Mercury with its stdin open. `exited` resolves to what it printed and how it ended. */
     start(args, { env: extraEnv = {}, cwd = project, build = DEFAULT_BUILD } = {}) {
-      const [program, ...words] = BUILDS[build];
+      const [program, ...words] = world.command ?? BUILDS[build];
       const child = spawn(program, [...words, ...args], { cwd, env: { ...env, ...extraEnv } });
       const printed = { stdout: "", stderr: "" };
       for (const name of ["stdout", "stderr"]) child[name].setEncoding("utf8").on("data", (t) => (printed[name] += t));

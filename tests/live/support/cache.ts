@@ -2,7 +2,7 @@
 import { execFile } from "node:child_process";
 import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import process from "node:process";
 import { promisify } from "node:util";
 import { withLock } from "../../../lib/workspace/lock.ts";
@@ -11,9 +11,9 @@ const CACHE = join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "mer
 
 export const run = promisify(execFile);
 
-/** The cache's folder of this name. `fill` is given it empty the first time, and again after an attempt that failed. */
+/** The cache's folder of this name, or at this path. `fill` is given it empty the first time, and again after an attempt that failed. */
 export function cached(name, fill) {
-  const folder = join(CACHE, name);
+  const folder = resolve(CACHE, name);
   const marker = `${folder}.ready`;
   return withLock(`${folder}.lock`, async () => {
     if (existsSync(marker) && existsSync(folder)) return folder;

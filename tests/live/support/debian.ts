@@ -24,3 +24,10 @@ export function debianRoot(suite, packages) {
     rmSync(join(folder, "var/cache/apt/archives"), { recursive: true });
   });
 }
+
+/** The words that run a command with another Debian's programs and libraries, and all else of this machine. */
+export async function inDebian(suite, packages) {
+  await debianPackages("bubblewrap");
+  const root = await debianRoot(suite, packages);
+  return ["bwrap", "--dev-bind", "/", "/", ...["/usr", "/etc"].flatMap((path) => ["--ro-bind", root + path, path])];
+}
