@@ -8,21 +8,8 @@ import { addToPath, windowsPathScript } from "../../lib/programs/install/user-pa
 import { placeOf } from "../../lib/workspace/place.ts";
 import { launcherOf, releaseOf, releaseServer, runIn, scriptPayload } from "../support/releases.ts";
 import { BUILDS, tempWorld } from "../support/world.ts";
-import { condaPrograms } from "./support/cache.ts";
 import { debianPackages } from "./support/debian.ts";
-
-const PWSH = join(await condaPrograms("powershell"), "pwsh");
-const QUIET = { POWERSHELL_TELEMETRY_OPTOUT: "1", POWERSHELL_UPDATECHECK: "Off", NO_COLOR: "1" };
-
-function pwsh(world, script, env = {}) {
-  world.write("script.ps1", script);
-  const settings = {
-    ...QUIET,
-    DOTNET_ROOT: join(dirname(PWSH), "../lib/dotnet"),
-    PATH: `${dirname(PWSH)}:${env.PATH ?? world.env.PATH}`,
-  };
-  return runIn(world, [PWSH, "-NoProfile", "-File", "script.ps1"], { env: { ...env, ...settings } });
-}
+import { pwsh } from "./support/pwsh.ts";
 
 /** A mercury.exe that shows its words and input. */
 function echoingPayload(folder, exitCode) {

@@ -1,9 +1,14 @@
 // The Windows executable at work, under Wine.
 import assert from "node:assert/strict";
+import { join } from "node:path";
 import { test } from "node:test";
 import { calls, says, scriptedModel } from "../../lib/testing/scripted-model.ts";
+import { fetchMachine } from "../../scripts/release/fetch-machine.ts";
 import { openHost } from "../support/host.ts";
+import { BUN } from "../support/releases.ts";
 import { promptsIn, runRows } from "../support/run.ts";
+import { ROOT } from "../support/world.ts";
+import { run } from "./support/cache.ts";
 import { wineWorld } from "./support/wine.ts";
 
 test("a turn reads, edits, writes and searches by Windows paths; it is then rewound and continued", async () => {
@@ -36,4 +41,28 @@ test("the runner puts an ask to its host, and carries out the answer", async () 
   host.answer(await host.permissionRequest(), { outcome: "allow" });
   assert.equal((await host.outcome()).answer, "Written");
   assert.deepEqual([(await host.close()).code, world.read("a.txt")], [0, "a"]);
+});
+
+test("the daemon hosts a session over a named pipe, and stops", async () => {
+  await using world = await wineWorld();
+  await using model = await scriptedModel([says("Hosted")]);
+  const { bun } = await fetchMachine({ platform: "win32", arch: "x64" });
+  const script = join(ROOT, "tests/live/support/windows-window.ts");
+  await run(BUN, ["build", script, "--target=bun", `--outfile=${world.path("window.js")}`]);
+  const { stdout, stderr } = await world.wine([bun, "window.js", `Z:${world.command.at(-1)}`], { env: model.env });
+  assert.equal(stderr, "");
+  const { answer, status, stopped } = JSON.parse(stdout);
+  assert.deepEqual([answer, status.sessions.length, stopped], ["Hosted", 1, "The daemon has stopped.\n"]);
+  assert.match(status.socket, /^\\\\\.\\pipe\\mercury-/);
+});
+
+test("Git's bash runs commands, and keeps their folder and exit code", async () => {
+  await using world = await wineWorld({ "src/a.txt": "é\n" });
+  world.installGitBash();
+  const commands = ["cd src; read -r line < a.txt; echo \"$line\"", "echo b > b.txt; exit 3"];
+  await using model = await scriptedModel([...commands.map((command) => calls("Bash", { command })), says("Done")]);
+  await runRows(world, model, ["Go", "--mode", "flow"]);
+  const results = model.toolResults().map((text) => text.replace(/Cygwin WARNING:[^]*?\n\n/, ""));
+  assert.deepEqual(results, ["é\n[The shell is now in C:\\project\\src]", "[Exit code 3]"]);
+  assert.equal(world.read("src/b.txt"), "b\n");
 });

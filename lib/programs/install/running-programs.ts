@@ -1,7 +1,6 @@
 import { readdirSync, readFileSync, readlinkSync } from "node:fs";
 import type { Place } from "../../workspace/place.ts";
 import { runProgram } from "../../workspace/processes.ts";
-import { runPowerShell } from "./powershell.ts";
 
 function describeProcess(pid: string): string {
   try {
@@ -11,10 +10,9 @@ function describeProcess(pid: string): string {
   }
 }
 
-/** A text that holds the path of every running program. Throws when the system will not say. */
+/** A text that holds the path of every running program, on Linux or macOS. Throws when the system will not say. */
 export async function runningPrograms(place: Place): Promise<string> {
   if (place.platform === "linux") return readdirSync("/proc").filter(Number).map(describeProcess).join("\n");
-  if (place.platform === "win32") return await runPowerShell("(Get-CimInstance Win32_Process).ExecutablePath", place);
   const env = { LC_ALL: "en_US.UTF-8" };
   const { code, stdout, stderr } = await runProgram(["/bin/ps", "-axww", "-o", "command="], { cwd: "/", env });
   if (code !== 0) throw new Error(stderr);

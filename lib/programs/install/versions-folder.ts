@@ -110,6 +110,7 @@ export class VersionsFolder {
     sweep(this.downloads);
     const old = this.installed.filter((version) => version !== this.current && version !== this.previous);
     if (old.length === 0) return { removed: [], spared: [] };
+    if (this.place.platform === "win32") return this.#remove(old, (version) => !this.#isLocked(version));
     const running = await runningPrograms(this.place).catch(() => undefined);
     const spellings = [this.path, fs.realpathSync(this.path)];
     const isIdle = (version: string) =>

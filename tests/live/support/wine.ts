@@ -4,13 +4,14 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import * as fs from "node:fs";
 import { join, relative } from "node:path";
+import process from "node:process";
 import { runIn } from "../../support/releases.ts";
 import { tempWorld } from "../../support/world.ts";
 import { builtExecutable } from "./built-releases.ts";
-import { cached } from "./cache.ts";
+import { cached, run } from "./cache.ts";
 import { inDebian } from "./debian.ts";
 
-const TRIXIE = await inDebian("trixie", ["wine", "wine64"]);
+export const TRIXIE = await inDebian("trixie", ["wine", "wine64"]);
 /** Wine names the profile after the account. A space and an accent are what scripts trip on. */
 const USER = "Zoë Doe";
 
@@ -34,6 +35,32 @@ const TEMPLATE = await cached("wine-prefix", async (folder) => {
   await quietly(["wine", "wineboot", "--init"], env);
   await quietly(["wineserver", "--wait"], env);
 });
+
+/** MSYS2's bash, which Git for Windows also ships. Under Wine it runs only what is built into it. */
+const BASH = await cached(
+  "m2-bash",
+  (folder) =>
+    run("micromamba", [
+      "create",
+      "-y",
+      "-q",
+      "--platform",
+      "win-64",
+      "-p",
+      join(folder, "env"),
+      "-c",
+      "conda-forge",
+      "m2-bash",
+    ], {
+      env: { ...process.env, CONDA_OVERRIDE_WIN: "10" },
+    }),
+);
+
+function installGitBash(root) {
+  const git = join(root, "Program Files/Git");
+  for (const name of ["usr", "etc"]) fs.cpSync(join(BASH, "env/Library", name), join(git, name), { recursive: true });
+  fs.symlinkSync("usr/bin", join(git, "bin"));
+}
 
 /** A Windows of its own, whose drive C: is `root`. Only the system folder is shared. */
 function makePrefix(root) {
@@ -68,6 +95,7 @@ export async function wineWorld(files) {
     home,
     configHome: join(home, ".mercury"),
     command: [...TRIXIE, "wine", executable],
+    installGitBash: () => installGitBash(world.root),
     wine: (words, options) => runIn(world, [...TRIXIE, "wine", ...words], options),
     windowsPath: (path) => `C:\\${relative(world.root, world.path(path)).replaceAll("/", "\\")}`,
     async [Symbol.asyncDispose]() {
