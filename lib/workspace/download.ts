@@ -4,6 +4,7 @@ import { dirname } from "node:path";
 import { MercuryError, messageOf } from "../protocol/errors.ts";
 import { http } from "./http.ts";
 import type { Env } from "./place.ts";
+import { renamePatiently } from "./rename-patiently.ts";
 
 export interface Progress {
   received: number;
@@ -46,7 +47,7 @@ export async function download(job: Download): Promise<void> {
   fs.mkdirSync(dirname(path), { recursive: true });
   await fetchRest(job, partial);
   const found = await fileDigest(partial);
-  if (found === wanted) return fs.renameSync(partial, path);
+  if (found === wanted) return renamePatiently(partial, path);
 
   fs.rmSync(partial);
   // What was left from last time may have been the start of another file.

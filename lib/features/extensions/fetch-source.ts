@@ -7,6 +7,7 @@ import { git } from "../../workspace/git.ts";
 import { http } from "../../workspace/http.ts";
 import type { Place } from "../../workspace/place.ts";
 import { ensureConfigHome } from "../../workspace/project.ts";
+import { renamePatiently } from "../../workspace/rename-patiently.ts";
 import { unpack } from "../../workspace/unpack.ts";
 import { storePath } from "./layout.ts";
 import { gitAddress } from "./plugin.ts";
@@ -57,8 +58,8 @@ export async function inStaging<Result>(place: Place, work: (folder: string) => 
 /** Puts a staged folder in another's place. The old one goes with the staging folder. */
 export function publish(staged: string, target: string, staging: string): void {
   fs.mkdirSync(dirname(target), { recursive: true });
-  if (fs.existsSync(target)) fs.renameSync(target, join(staging, "replaced"));
-  fs.renameSync(staged, target);
+  if (fs.existsSync(target)) renamePatiently(target, join(staging, "replaced"));
+  renamePatiently(staged, target);
 }
 
 /** Resolves to the folder that holds the source's files: one in `staging`, unless it is a folder already. */

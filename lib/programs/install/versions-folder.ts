@@ -6,6 +6,7 @@ import { attempt } from "../../protocol/errors.ts";
 import { withLock } from "../../workspace/lock.ts";
 import type { Place } from "../../workspace/place.ts";
 import { readText } from "../../workspace/read-text.ts";
+import { renamePatiently } from "../../workspace/rename-patiently.ts";
 import { writeFileSafely } from "../../workspace/write-file.ts";
 import { smokeTest } from "./admit.ts";
 import { checkPayload, MANIFEST, readManifest } from "./manifest.ts";
@@ -85,7 +86,7 @@ export class VersionsFolder {
     const home = join(this.path, version);
     if (!await isSamePayload(home, payload)) {
       if (fs.existsSync(home)) this.#discard(version);
-      fs.renameSync(payload, home);
+      renamePatiently(payload, home);
     }
     await this.switchTo(version);
   }
@@ -142,7 +143,7 @@ export class VersionsFolder {
   }
 
   #discard(version: string): void {
-    fs.renameSync(join(this.path, version), join(this.scratch, version));
+    renamePatiently(join(this.path, version), join(this.scratch, version));
   }
 
   #point(pointer: string, version: string | undefined): void {

@@ -9,6 +9,7 @@ import { withLock } from "../../../workspace/lock.ts";
 import { pathsOf, type Place, type Platform } from "../../../workspace/place.ts";
 import { runProgram } from "../../../workspace/processes.ts";
 import { realPath } from "../../../workspace/real-path.ts";
+import { renamePatiently } from "../../../workspace/rename-patiently.ts";
 import { writeFileSafely } from "../../../workspace/write-file.ts";
 import { admit, smokeTest } from "../admit.ts";
 import { readManifest } from "../manifest.ts";
@@ -36,14 +37,14 @@ async function npm(words: string[], place: Place, cwd = place.userHome): Promise
 /** Moves a package's entries over another's. `package.json` goes last, so that a killed update is done again. */
 function replaceEntries(root: string, fresh: string, bin: string): void {
   const names = fs.readdirSync(fresh).filter((name) => name !== "package.json");
-  const discard = (name: string) => fs.renameSync(join(root, name), join(bin, name));
+  const discard = (name: string) => renamePatiently(join(root, name), join(bin, name));
   for (const name of names) {
     // A folder cannot be renamed over. While `node_modules` is away, the launcher falls back on the bundle.
     if (fs.statSync(join(root, name), { throwIfNoEntry: false })?.isDirectory()) discard(name);
-    fs.renameSync(join(fresh, name), join(root, name));
+    renamePatiently(join(fresh, name), join(root, name));
   }
   fs.readdirSync(root).filter((name) => name !== "package.json" && !names.includes(name)).forEach(discard);
-  fs.renameSync(join(fresh, "package.json"), join(root, "package.json"));
+  renamePatiently(join(fresh, "package.json"), join(root, "package.json"));
 }
 
 /** Where npm would have put its global packages and our command, if a folder lies under some `--prefix`. */
