@@ -1,6 +1,7 @@
 import process from "node:process";
 import { C_LIBRARY } from "./c-library.ts";
-import type { CFunction, Runtime, Spawned, SpawnOptions } from "./runtime.ts";
+import type { CFunction, Route, Runtime, Spawned, SpawnOptions } from "./runtime.ts";
+import { trusted } from "./trusted.ts";
 
 type Output = ReadableStream<Uint8Array> | undefined;
 
@@ -102,6 +103,11 @@ function spawnInTerminal(
   };
 }
 
+async function transport(route: Route): Promise<object> {
+  const proxy = route.proxy ? { url: route.proxy, respectNoProxy: false } : false;
+  return { proxy, tls: await trusted(route), timeout: false };
+}
+
 const TIDY_AFTER_BYTES = 16_000_000;
 let untidyBytes = 0;
 
@@ -126,6 +132,7 @@ export const runtime: Runtime = {
   selfCommand: () => [process.execPath],
   hasTerminals: true,
   spawn,
+  transport,
   tidy,
   cFunction: (name, args) =>
     C_LIBRARY

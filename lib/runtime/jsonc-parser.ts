@@ -9,6 +9,6 @@ export type { Node as JsoncNode, ParseError } from "jsonc-parser";
  * from the bundler; Deno, which has no `require` of its own, can only load that other one.
  */
 export function jsoncParser(): typeof Parser {
-  if (typeof Deno === "undefined") return require("jsonc-parser/lib/esm/main.js");
+  if (!("Deno" in globalThis)) return require("jsonc-parser/lib/esm/main.js");
   return process.getBuiltinModule("node:module").createRequire(import.meta.url)("jsonc-parser");
 }

@@ -28,6 +28,15 @@ export interface Spawned {
   unref(): void;
 }
 
+/** How to reach one origin. */
+export interface Route {
+  url: URL;
+  /** Absent for a direct connection, whatever the process's own environment says. */
+  proxy?: string;
+  /** PEM certificates to trust beside the usual ones. */
+  extraCertificates?: string;
+}
+
 export type CFunction = (...values: (number | Uint8Array)[]) => number;
 
 /** What Bun, Deno and Node do differently. Import the one that fits as `{ runtime } from "#runtime"`. */
@@ -38,6 +47,11 @@ export interface Runtime {
   hasTerminals?: boolean;
   /** Starts a program, in a session of its own where there are sessions. Use `startProcess`. */
   spawn(argv: readonly string[], options: SpawnOptions): Promise<Spawned>;
+  /**
+   * The options that make `fetch` take a route, with no time limit of its own. They hold its connections, so keep them
+   * for the next request.
+   */
+  transport(route: Route): object | Promise<object>;
   /** A function of the C library that returns an int. Node has none, and neither has Windows. */
   cFunction?(name: string, parameters: ("i32" | "buffer")[]): CFunction | undefined;
   /** A quick hash that tells whether content has changed. It does not resist forgery. */

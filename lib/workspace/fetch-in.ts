@@ -1,8 +1,8 @@
 // Requests that take the route which an environment's proxy and certificate variables ask for.
+import { runtime } from "#runtime";
 import { readFileSync } from "node:fs";
 import { codeOf, MercuryError, messageOf } from "../protocol/errors.ts";
 import { VERSION } from "../protocol/version.ts";
-import { transport } from "../runtime/transport.ts";
 import type { Env } from "./place.ts";
 import { proxyFor } from "./proxy.ts";
 
@@ -36,7 +36,7 @@ export async function sendTo(url: URL, env: Env, send: (route: object) => Promis
   routes.set(env, known);
   const routeWith = (system?: string) => {
     const extra = url.protocol === "https:" ? [extraCertificatesOf(env), system].filter(Boolean).join("\n") : "";
-    return transport({ url, proxy: proxyFor(url, env), extraCertificates: extra || undefined });
+    return runtime.transport({ url, proxy: proxyFor(url, env), extraCertificates: extra || undefined });
   };
   // A route holds its connections, and so is kept.
   if (!known.has(url.origin)) known.set(url.origin, await routeWith());
