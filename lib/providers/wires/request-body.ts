@@ -12,8 +12,11 @@ const encoder = new TextEncoder();
 const PLAIN_END = "}]}";
 const MARKED_END = `,${JSON.stringify(CACHE_MARK).slice(1)}]}`;
 
-const startsWith = <Item>(list: readonly Item[], start: readonly Item[]) =>
-  start.length <= list.length && start.every((item, index) => item === list[index]);
+/** A plain loop, since each step runs it over the whole conversation. */
+function startsWith<Item>(list: readonly Item[], start: readonly Item[]): boolean {
+  for (let index = 0; index < start.length; index++) if (start[index] !== list[index]) return false;
+  return true;
+}
 
 /** A conversation's request, kept as bytes, so that each step encodes only the messages that it adds. */
 export class RequestBody {
