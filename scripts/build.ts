@@ -1,21 +1,18 @@
 // Writes dist/mercury (this machine's executable) and dist/mercury.mjs (the Node bundle), or just the one named.
-// With --trim, the executable is the one that a release ships.
-import { existsSync } from "node:fs";
+// The executable is what a release ships, or with --quick what takes least time to make. --record renews the profiles.
 import { parseArgs } from "node:util";
+import { bestCode, MACHINE_CODE_PROFILES } from "./best-code.ts";
 import { bundle, compile } from "./compile.ts";
 import { recordStartup } from "./startup-profile.ts";
 
-const { positionals: [only], values } = parseArgs({ allowPositionals: true, options: { trim: { type: "boolean" } } });
+const { positionals: [only], values: { quick, record } } = parseArgs({
+  allowPositionals: true,
+  options: { quick: { type: "boolean" }, record: { type: "boolean" } },
+});
 
-/** It holds as the code changes, so it is recorded only when it is missing. */
-const PROFILE = "dist/startup.order";
-
-async function executable(): Promise<void> {
-  if (!existsSync(PROFILE)) await recordStartup(PROFILE);
-  await compile({ outfile: "dist/mercury", trim: values.trim, profile: PROFILE });
-}
+if (record) await recordStartup("machine code", MACHINE_CODE_PROFILES);
 
 await Promise.all([
-  only !== "bundle" && executable(),
+  only !== "bundle" && compile({ outfile: "dist/mercury", trim: !quick, ...await bestCode(undefined, quick) }),
   only !== "executable" && bundle({ outfile: "dist/mercury.mjs" }),
 ]);

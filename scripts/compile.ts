@@ -48,31 +48,44 @@ async function bunBuild(metafile: string | undefined, options: object): Promise<
   if (metafile) writeFileSync(metafile, JSON.stringify(built.metafile));
 }
 
+/** What an executable holds. docs/contributing/architecture.md compares the two. */
+export type Code = "machine code" | "bytecode";
+
 interface CompileOptions extends Output {
+  code: Code;
   machine?: Machine;
-  /** Leaves out the parts of Bun that we never call, as a release does. */
+  /** Leaves out the parts of Bun that we never call. */
   trim?: boolean;
-  /** The file that `recordStartup` wrote. */
-  profile?: string;
+  /** Spends some seconds on packing ripgrep and PDFium tightly, for an executable that is downloaded. */
+  small?: boolean;
+  /** Files that `recordStartup` wrote for this kind of code, the most important first. */
+  profiles?: string[];
+  /** Makes an executable that can write such a file. */
+  records?: boolean;
+}
+
+function optionsFor({ code, profiles = [], records }: CompileOptions) {
+  if (code === "machine code") return { compile: { aot: true, aotOrder: profiles, aotRecordOrder: records } };
+  // Most runs end before an eager compiler would have paid for its time and memory.
+  return { splitting: true, bytecode: true, compile: { jitPolicy: 16, bytecodeOrder: profiles } };
 }
 
 /** Compiles the self-contained executable. */
-export async function compile({ outfile, metafile, machine, trim, profile }: CompileOptions): Promise<void> {
+export async function compile(options: CompileOptions): Promise<void> {
+  const { outfile, metafile, machine, trim, small } = options;
   const staging = mkdtempSync(join(tmpdir(), "mercury-build-"));
   const ripgrep = machine?.ripgrep ?? (await import("@vscode/ripgrep")).rgPath;
+  const particular = optionsFor(options);
   try {
     await bunBuild(metafile, {
       target: "bun",
-      plugins: [withoutAjv, withPdfium({ asFile: true, small: trim })],
-      splitting: true,
-      bytecode: true,
+      plugins: [withoutAjv, withPdfium({ asFile: true, small })],
+      ...particular,
       compile: {
         outfile,
         ...SEALED,
-        // Most runs end before an eager compiler would have paid for its time and memory.
-        jitPolicy: 16,
-        ...(profile && { bytecodeOrder: profile }),
-        assets: [stageRipgrep(ripgrep, staging, trim ? SMALLEST : QUICKEST)],
+        ...particular.compile,
+        assets: [stageRipgrep(ripgrep, staging, small ? SMALLEST : QUICKEST)],
         ...(trim && { trim: trimmingFor(machine?.name ?? process.platform) }),
         ...(machine && { target: machine.name, executablePath: machine.bun }),
       },

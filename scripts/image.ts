@@ -1,6 +1,7 @@
 // Writes dist/image, which the Dockerfile copies over /usr/local: the executable, its notices and the entry point.
 import { mkdirSync, writeFileSync } from "node:fs";
 import { VERBS } from "../cli/verbs.ts";
+import { bestCode } from "./best-code.ts";
 import { compile } from "./compile.ts";
 import { embeddedNotices, writeNotices } from "./release/notices.ts";
 
@@ -30,7 +31,7 @@ esac
 exec "$program" \${project:+--project "$project"} "$@"
 `;
 
-await compile({ outfile: `${FOLDER}/mercury`, metafile: METAFILE, trim: true });
+await compile({ outfile: `${FOLDER}/mercury`, metafile: METAFILE, trim: true, small: true, ...await bestCode() });
 writeNotices(FOLDER, [METAFILE], embeddedNotices("node_modules/@vscode/ripgrep"));
 mkdirSync("dist/image/bin", { recursive: true });
 writeFileSync("dist/image/bin/mercury", ENTRY_POINT, { mode: 0o755 });

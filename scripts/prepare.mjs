@@ -28,7 +28,7 @@ function build() {
     execSync("npm ci --global=false --location=project --prefix . --include=dev --ignore-scripts", options);
     execFileSync(process.execPath, ["install.js"], { ...options, cwd: "node_modules/bun" });
   }
-  execFileSync("node_modules/bun/bin/bun.exe", ["scripts/build.ts", "executable", "--trim"], options);
+  execFileSync("node_modules/bun/bin/bun.exe", ["scripts/build.ts", "executable"], options);
   if (process.platform !== "win32") renameSync("dist/mercury", "dist/mercury.exe");
 }
 

@@ -8,6 +8,7 @@ import { EXTENSION_FILE } from "../lib/programs/bridge/bridge.ts";
 import { ARCHIVE_ROOT, archiveName, executableName } from "../lib/programs/install/names.ts";
 import { PUBLISHER, releaseAddress } from "../lib/programs/install/publisher.ts";
 import { VERSION } from "../lib/protocol/version.ts";
+import { bestCode } from "./best-code.ts";
 import { bundle, compile, type Machine } from "./compile.ts";
 import { packExtension } from "./release/extension.ts";
 import { fetchMachine } from "./release/fetch-machine.ts";
@@ -18,13 +19,11 @@ import { pack } from "./release/pack.ts";
 import { packSdk } from "./release/sdk.ts";
 import { seal, type Stamp } from "./release/seal.ts";
 import { type Target, TARGETS } from "./release/targets.ts";
-import { recordStartup } from "./startup-profile.ts";
 
 const OUT = "dist/release";
 const NPM_OUT = join(OUT, "npm");
 const STAGING = "dist/staging";
 const METAFILE = join(STAGING, "metafile.json");
-const PROFILE = join(STAGING, "startup.order");
 const EXTENSION = join(STAGING, EXTENSION_FILE);
 const MAX_EXECUTABLE_MB = 140;
 
@@ -55,7 +54,7 @@ function targetNamed(name: string): Target {
 
 /** Returns its size in megabytes. */
 async function compileWithinLimit(outfile: string, machine: Machine): Promise<number> {
-  await compile({ outfile, metafile: METAFILE, machine, trim: true, profile: PROFILE });
+  await compile({ outfile, metafile: METAFILE, machine, trim: true, small: true, ...await bestCode(machine) });
   const megabytes = statSync(outfile).size / 1e6;
   if (megabytes <= MAX_EXECUTABLE_MB) return megabytes;
   const remedy = "find what grew, or raise the limit in scripts/release.ts";
@@ -93,7 +92,6 @@ const address = releaseAddress(process.env);
 for (const folder of [OUT, STAGING]) rmSync(folder, { recursive: true, force: true });
 for (const folder of [NPM_OUT, STAGING]) mkdirSync(folder, { recursive: true });
 await packExtension(EXTENSION);
-await recordStartup(PROFILE);
 for (const target of targets) await releaseExecutable(target, stamp);
 await releaseBundle(stamp);
 await packSdk(join(STAGING, "sdk"), METAFILE, NPM_OUT);

@@ -18,7 +18,7 @@ const sources = [join(root, "package.json"), ...["cli", "lib", "scripts"].flatMa
 const builtAt = changedAt(executable);
 if (sources.some((file) => changedAt(file) > builtAt)) {
   const bun = join(root, "node_modules", "bun", "bin", "bun.exe");
-  execFileSync(bun, ["scripts/build.ts", "executable"], { cwd: root, stdio: ["ignore", 2, 2] });
+  execFileSync(bun, ["scripts/build.ts", "executable", "--quick"], { cwd: root, stdio: ["ignore", 2, 2] });
 }
 
 const child = spawn(executable, process.argv.slice(2), { cwd: process.env.INIT_CWD, stdio: "inherit" });
