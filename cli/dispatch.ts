@@ -1,7 +1,7 @@
 // Finds the command word, runs its verb, and turns whatever happens into an exit code.
 import { existsSync, realpathSync, statSync } from "node:fs";
 import process from "node:process";
-import { codeOf, MercuryError, messageOf, UsageError } from "../lib/protocol/errors.ts";
+import { codeOf, complaintOf, MercuryError, messageOf, UsageError } from "../lib/protocol/errors.ts";
 import { clearLeftovers } from "../lib/workspace/leftovers.ts";
 import { type Place, placeOf, type Platform } from "../lib/workspace/place.ts";
 import { privateTemp } from "../lib/workspace/project.ts";
@@ -83,7 +83,7 @@ async function launchVerb(words: string[], exitWith: Launch["exitWith"]): Promis
 function report(error: unknown): number {
   const explained = parserExitCode(error);
   if (explained !== undefined) return explained;
-  warn(error instanceof MercuryError ? error.message : String(error instanceof Error ? error.stack : error));
+  warn(complaintOf(error));
   return error instanceof UsageError ? 2 : 1;
 }
 

@@ -71,6 +71,46 @@ test("lib is given its folder and environment, and never prints", () => {
   assert.deepEqual(filesThat(ambient, (file) => /^(cli|lib\/(runtime|client))\//.test(file)), []);
 });
 
+test("what a session runs leaves the process alone, since others may share it", () => {
+  const processWide = /\bprocess\.(exit|exitCode|umask|stdin|on|once|title)\b/;
+  const isOutside = (file) => /^(cli|lib\/(runtime|client|programs|doors\/(daemon|shared)))\//.test(file);
+  assert.deepEqual(filesThat(processWide, isOutside).sort(), [
+    "lib/tools/search/unpack-ripgrep.ts",
+    "lib/workspace/process-tree.ts",
+    "lib/workspace/registry.ts",
+    "lib/workspace/tenant.ts",
+  ]);
+});
+
+/** Each holds only what is true of the machine or the build. What is a session's own goes in `perSession`. */
+const HAS_SHARED_STATE = [
+  "lib/doors/check-call.ts",
+  "lib/features/background/service-folder.ts",
+  "lib/features/rewind/checkpoints/folder-watch.ts",
+  "lib/features/worktrees/installing.ts",
+  "lib/permissions/sandbox/bubblewrap.ts",
+  "lib/permissions/shell/judge-command.ts",
+  "lib/permissions/shell/verb-tool.ts",
+  "lib/settings/shape.ts",
+  "lib/tools/search/ripgrep.ts",
+  "lib/tools/search/unpack-ripgrep.ts",
+  "lib/tools/shell/bash.ts",
+  "lib/tools/shell/find-bash.ts",
+  "lib/workspace/file-lock.ts",
+  "lib/workspace/identity.ts",
+  "lib/workspace/process-tree.ts",
+  "lib/workspace/project.ts",
+  "lib/workspace/resource-limits.ts",
+  "lib/workspace/tenant.ts",
+  "lib/workspace/watchdog.ts",
+];
+
+test("no module keeps one session's state where another would find it", () => {
+  const variable = /^(export )?(let \w|const \w+(: [^=]+)? = (new (Map|Set)(<.*>)?\(\)|\[\]);)/m;
+  const isOutside = (file) => /^(cli|lib\/(runtime|client|programs))\//.test(file);
+  assert.deepEqual(filesThat(variable, (file) => isOutside(file) || HAS_SHARED_STATE.includes(file)), []);
+});
+
 test("the architecture page names every feature and program", () => {
   const page = readFileSync(join(ROOT, "docs/contributing/architecture.md"), "utf8");
   const folders = ["features", "programs"].flatMap((top) => readdirSync(join(ROOT, "lib", top)));

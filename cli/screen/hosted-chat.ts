@@ -1,4 +1,4 @@
-import { SessionParted } from "../../lib/client/daemon.ts";
+import { DAEMON_LOST, SessionParted } from "../../lib/client/daemon.ts";
 import type { Callbacks, MercurySession } from "../../lib/client/session.ts";
 import { messageOf } from "../../lib/protocol/errors.ts";
 import type { LaunchOptions } from "../../lib/protocol/launch-options.ts";
@@ -121,9 +121,10 @@ export class HostedChat {
     const why = reason instanceof SessionParted ? reason.why : "lost";
     if (this.#released.signal.aborted || why === "left") return;
     if (why === "lost") {
-      if (await this.connect()) {
-        this.chat.print("The daemon went away and has been replaced; this session is back.", "warning");
-      }
+      const what = reason instanceof SessionParted && reason.message !== DAEMON_LOST
+        ? `The process that ran it went away (${reason.message})`
+        : "The daemon went away and has been replaced";
+      if (await this.connect()) this.chat.print(`${what}; this session is back.`, "warning");
     } else if (await this.#wantsAgain("This chat has let go of its session", reason.message, "Resume it here")) {
       await this.connect();
     }

@@ -1,6 +1,9 @@
+import { writeSync } from "node:fs";
 import process from "node:process";
-import { choosePlace } from "../../lib/doors/choose-place.ts";
 import { type Connection, serveRunner } from "../../lib/doors/runner/runner.ts";
+import { serveHosted } from "../../lib/doors/runner/serve-hosted.ts";
+import { complaintOf } from "../../lib/protocol/errors.ts";
+import { currentTenant } from "../../lib/workspace/tenant.ts";
 import { type Launch, Option, type Verb } from "../command.ts";
 import { launchSession } from "../launch-session.ts";
 import { stdout, warn } from "../output.ts";
@@ -22,9 +25,11 @@ function connectionOf(input: Connection["input"], endings: AbortSignal[]): Conne
 }
 
 export default function defineRunner(verb: Verb, launch: Launch): void {
-  withSessionFlags(verb).addOption(new Option("--hosted").hideHelp()).action(async (flags) => {
+  const [hosted, shared] = [new Option("--hosted").hideHelp(), new Option("--shared").hideHelp()];
+  withSessionFlags(verb).addOption(hosted).addOption(shared).action(async (flags) => {
     const ended = endingSignal();
-    if (flags.hosted) await serveDaemon(launch, ended);
+    if (flags.shared) await serveMany(ended);
+    else if (flags.hosted) await serveDaemon(launch, ended);
     else {
       const connection = connectionOf(process.stdin, [ended, stdout.closed]);
       await launchSession(flags, launch, (place, options) => serveRunner(place, options, connection));
@@ -39,12 +44,30 @@ export default function defineRunner(verb: Verb, launch: Launch): void {
 async function serveDaemon(launch: Launch, ended: AbortSignal): Promise<void> {
   const { hostedInput } = await import("../../lib/doors/daemon/hosted-runner.ts");
   const hosted = await hostedInput(process.stdin, () => process.exit(1));
-  const connection = connectionOf(hosted.input, [ended, hosted.parked]);
-  const launcher = { warn, signal: () => connection.signal };
-  const { place, options, leave } = await choosePlace(launch.place, hosted.options, launcher);
-  try {
-    await serveRunner(place, options, connection);
-  } finally {
-    await leave?.();
-  }
+  await serveHosted(launch.place, hosted.options, connectionOf(hosted.input, [ended, hosted.parked]));
+}
+
+async function serveMany(signal: AbortSignal): Promise<void> {
+  const [{ serveShared }, { Guest }] = await Promise.all([
+    import("../../lib/doors/shared/serve-shared.ts"),
+    import("../../lib/doors/shared/guest.ts"),
+  ]);
+  // Libraries, such as the clouds' sign-in, read the process's environment and hand it to their helpers.
+  const own = process.env;
+  Object.defineProperty(process, "env", {
+    get() {
+      const tenant = currentTenant();
+      return tenant instanceof Guest ? tenant.admission.env : own;
+    },
+  });
+  await serveShared({
+    input: process.stdin,
+    write: (text) => stdout.write(text),
+    drained: () => stdout.drained(),
+    signal,
+    crash(error) {
+      writeSync(2, `${complaintOf(error)}\n`);
+      process.exit(1);
+    },
+  });
 }

@@ -25,7 +25,7 @@ export function buildOf(command: string[]): string {
   return stats ? `${VERSION}+${Math.floor(stats.mtimeMs / 1000).toString(36)}` : VERSION;
 }
 
-function daemonEnv({ env, configHome }: Place): Env {
+export function daemonEnv({ env, configHome }: Place): Env {
   const inherited = Object.entries(env).filter(([name]) => INHERITED.test(name));
   return { ...Object.fromEntries(inherited), MERCURY_CONFIG_DIR: configHome };
 }

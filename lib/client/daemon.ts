@@ -25,6 +25,8 @@ import { type Callbacks, MercurySession } from "./session.ts";
 /** A daemon that is stuck must not keep the user from their prompt. */
 const CLOSE_PATIENCE_MS = 1000;
 
+export const DAEMON_LOST = "The connection to the daemon was lost";
+
 export interface DaemonOptions {
   /** The words that start Mercury, when that is not this program. */
   command?: string[];
@@ -40,7 +42,7 @@ export class SessionParted extends MercuryWireError {
   }
 }
 
-/** A session that this window answers for: it brings it back when the daemon has died. */
+/** A session that this window answers for: it brings it back when the daemon, or a runner that it shared, has died. */
 interface Kept extends SessionLaunch {
   /** Ends the window's connection to it. */
   part?(reason: SessionParted): void;
@@ -189,7 +191,7 @@ export class DaemonClient implements AsyncDisposable {
     const { address } = await this.#linked();
     const socket = connect(address.socket);
     const transport = transportOf(socket);
-    let reason = new SessionParted("lost", "The connection to the daemon was lost");
+    let reason = new SessionParted("lost", DAEMON_LOST);
     function part(why: SessionParted): void {
       reason = why;
       socket.end();
@@ -223,8 +225,10 @@ export class DaemonClient implements AsyncDisposable {
     }
     if (method === "session/parted") {
       const { id, why, message } = params as DaemonNews[typeof method];
-      this.#kept.get(id)?.part?.(new SessionParted(why, message));
-      this.#kept.delete(id);
+      const kept = this.#kept.get(id);
+      kept?.part?.(new SessionParted(why, message));
+      if (why !== "lost") this.#kept.delete(id);
+      else if (kept) this.#host(kept, id).catch((error) => this.#warn(error));
     }
   }
 

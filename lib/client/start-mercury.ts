@@ -8,7 +8,7 @@ import type { Transport } from "../protocol/peer.ts";
 import { type Exit, MercurySpawnError } from "./errors.ts";
 import type { ProcessOptions } from "./options.ts";
 
-const STDERR_KEPT = 8192;
+export const STDERR_KEPT = 8192;
 
 export interface MercuryProcess extends Transport {
   closeInput(): void;
@@ -33,13 +33,15 @@ function commandOf({ mercury, env = process.env }: ProcessOptions): string[] {
   return /\.m?js$/.test(found) ? ["node", found] : [found];
 }
 
+export function requireFolder(cwd: string): void {
+  if (!existsSync(cwd)) throw new MercurySpawnError(`Cannot start in "${cwd}": there is no such folder`);
+}
+
 /** Finds Mercury and starts it with these words. */
 export function startMercury(words: string[], options: ProcessOptions): MercuryProcess {
   const { cwd, env, onStderr } = options;
   const [program = "", ...leading] = commandOf(options);
-  if (cwd !== undefined && !existsSync(cwd)) {
-    throw new MercurySpawnError(`Cannot start in "${cwd}": there is no such folder`);
-  }
+  if (cwd !== undefined) requireFolder(cwd);
   const child = spawn(program, [...leading, ...words], { cwd, env, windowsHide: true });
   const exit = deferred<Exit>();
   let stderr = "";

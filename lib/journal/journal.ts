@@ -2,6 +2,7 @@ import { appendFileSync, closeSync, fdatasyncSync, futimesSync, mkdirSync, openS
 import { dirname } from "node:path";
 import { MercuryError, messageOf } from "../protocol/errors.ts";
 import { tryLock, visibleHolder } from "../workspace/lock.ts";
+import { currentTenant } from "../workspace/tenant.ts";
 import { writeFileSafely } from "../workspace/write-file.ts";
 import { labelFile, readLabel, relabel } from "./label.ts";
 import { readRecords, readTail } from "./read-records.ts";
@@ -66,10 +67,20 @@ export function openJournal(file: string, earlier: Iterable<JournalRecord> = [])
     if (idleSince) futimesSync(descriptor, idleSince.atime, idleSince.mtimeMs / 1000);
   }
 
+  let isClosed = false;
+  const close = () => {
+    if (!isClosed && descriptor !== undefined) closeSync(descriptor);
+    isClosed = true;
+    lock.release();
+  };
+  currentTenant()?.atEnd(close);
+
   return {
     file,
     records: (skipped) => (isOnDisk() ? readRecords(file, skipped) : held),
     append(record) {
+      // By now the descriptor's number may be another session's journal.
+      if (isClosed) return;
       const before = label;
       label = relabel(label, record);
       if (!isOnDisk() && record.type !== "input") return void held.push(record);
@@ -79,11 +90,8 @@ export function openJournal(file: string, earlier: Iterable<JournalRecord> = [])
         if (isRelabelled) writeFileSafely(labelFile(file), JSON.stringify(label), { mode: 0o600 });
       });
     },
-    flush: () => saving(file, () => descriptor === undefined || fdatasyncSync(descriptor)),
-    close() {
-      if (descriptor !== undefined) closeSync(descriptor);
-      lock.release();
-    },
+    flush: () => saving(file, () => isClosed || descriptor === undefined || fdatasyncSync(descriptor)),
+    close,
   };
 }
 

@@ -100,7 +100,7 @@ export interface BoardRow {
 
 /**
  * Why a window no longer has a session: it `left`, the session was `parked`, another window has `taken` it, its
- * runner has `failed`, or the connection was `lost`, in which case attaching again brings it back.
+ * runner has `failed`, or the connection or a shared runner was `lost`, in which case attaching again brings it back.
  */
 export type Parting = "left" | "parked" | "taken" | "failed" | "lost";
 

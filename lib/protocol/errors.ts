@@ -60,3 +60,7 @@ export function attempt<Value>(work: () => Value): Value | undefined {
     return undefined;
   }
 }
+
+/** What to print for an error that ends the work. One that nobody expected comes with its stack. */
+export const complaintOf = (error: unknown): string =>
+  error instanceof MercuryError ? error.message : String(error instanceof Error ? error.stack : error);

@@ -5,11 +5,12 @@ import { mkdirSync, readdirSync, readFileSync, rmSync, unlinkSync, writeFileSync
 import { join } from "node:path";
 import process from "node:process";
 import { attempt, codeOf } from "../protocol/errors.ts";
+import { perSession } from "./tenant.ts";
 
 /** How the name of an unfinished copy ends. A note can have nothing else deleted. */
 export const UNFINISHED = "mercury-tmp";
 
-let notes: string | undefined;
+const notes = perSession((): { folder?: string } => ({}));
 
 /** Our own number counts as dead: a write is synchronous, so its note is from an earlier owner of that number. */
 function isWriting(pid: number): boolean {
@@ -26,10 +27,10 @@ function clear(note: string): void {
   unlinkSync(note);
 }
 
-/** Deletes the copies that killed processes left, and has this process note its own from now on. */
+/** Deletes the copies that killed processes left, and has this session note its own from now on. */
 export function clearLeftovers(privateFolder: () => string): void {
   attempt(() => {
-    const folder = notes = join(privateFolder(), "writing");
+    const folder = notes().folder = join(privateFolder(), "writing");
     mkdirSync(folder, { recursive: true });
     for (const pid of readdirSync(folder)) if (!isWriting(Number(pid))) attempt(() => clear(join(folder, pid)));
   });
@@ -37,8 +38,9 @@ export function clearLeftovers(privateFolder: () => string): void {
 
 /** Does synchronous work that makes a copy, and renames or deletes it. */
 export function whileUnfinished(copy: string, work: () => void): void {
-  if (!notes) return work();
-  const note = join(notes, String(process.pid));
+  const { folder } = notes();
+  if (!folder) return work();
+  const note = join(folder, String(process.pid));
   attempt(() => writeFileSync(note, copy));
   try {
     work();

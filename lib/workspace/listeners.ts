@@ -3,14 +3,17 @@ import { readdirSync, readFileSync, readlinkSync } from "node:fs";
 import process from "node:process";
 import { attempt } from "../protocol/errors.ts";
 import { livingGroups, processTable } from "./process-table.ts";
+import { ownGroups } from "./process-tree.ts";
+import { detachedPids } from "./processes.ts";
 
 const LISTENING = "0A";
 
-/** Whether something listens on a port, and all that does is a child of ours or in one of these process groups. */
+/** Whether something listens on a port, and all that does is a child of this session or in one of these process groups. */
 export function isServedByChildren(port: number, groups: readonly number[]): boolean {
   if (process.platform === "win32") return false;
   const table = processTable();
-  const children = table.filter(({ parent, group, pid }) => parent === process.pid && group === pid);
+  const started = new Set([...ownGroups(), ...detachedPids()]);
+  const children = table.filter(({ parent, pid }) => parent === process.pid && started.has(pid));
   const living = livingGroups(table, [...groups, ...children.map(({ group }) => group)]);
   const ours = table.filter(({ group }) => living.includes(group)).map(({ pid }) => String(pid));
   const [listeners, held] = process.platform === "linux"

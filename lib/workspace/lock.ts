@@ -9,6 +9,7 @@ import { attempt, codeOf, MercuryError, messageOf } from "../protocol/errors.ts"
 import { sleep } from "../protocol/waiting.ts";
 import { lockOpenFile } from "./file-lock.ts";
 import { type Identity, isAlive, ownIdentity } from "./identity.ts";
+import { currentTenant } from "./tenant.ts";
 
 export interface Lock {
   /** Frees the lock. Later calls do nothing. */
@@ -43,7 +44,10 @@ export function tryLock(path: string): Lock | { heldBy: number } {
       renameSync(join(ready, name), join(ready, name += `-${UNLOCKED}`));
     }
     const heldBy = moveIntoPlace(ready, path);
-    if (heldBy === undefined) return { release: () => letGo(path) };
+    if (heldBy === undefined) {
+      const callOff = currentTenant()?.atEnd(() => letGo(path));
+      return { release: () => (callOff?.(), letGo(path)) };
+    }
     letGo(ready);
     return { heldBy };
   } catch (error) {

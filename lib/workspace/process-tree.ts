@@ -6,6 +6,7 @@ import { sleep } from "../protocol/waiting.ts";
 import type { Spawned } from "../runtime/runtime.ts";
 import type { Env } from "./place.ts";
 import { livingGroups, processTable } from "./process-table.ts";
+import { currentTenant } from "./tenant.ts";
 import { startWatchdog, tellWatchdog } from "./watchdog.ts";
 
 const TERM_GRACE_MS = 1000;
@@ -59,9 +60,19 @@ process.on("exit", () => {
   for (const group of allGroups()) signalGroup(group, "SIGTERM");
 });
 
+const ownTrees = () => [...trees].filter(({ tenant }) => tenant === currentTenant());
+
+/** The process groups of this session's children. */
+export const ownGroups = (): number[] => ownTrees().flatMap((tree) => tree.groups);
+
+/** Ends all that this session has started, for when its process goes on. */
+export async function endChildren(): Promise<void> {
+  await Promise.allSettled(ownTrees().map((tree) => tree.end()));
+}
+
 /** Whether a child that has exited left something running, as `job &` does. */
 export function hasStrayJobs(): boolean {
-  return [...trees].some((tree) => tree.rootExited && tree.groups.some((group) => signalGroup(group, 0)));
+  return ownTrees().some((tree) => tree.rootExited && tree.groups.some((group) => signalGroup(group, 0)));
 }
 
 /** The words that end a process and its descendants on Windows. */
@@ -71,27 +82,32 @@ export function taskkillCommand(pid: number, env: Env): string[] {
 
 /** A child and its descendants. */
 export class ProcessTree {
+  readonly tenant = currentTenant();
   groups: number[] = [];
   rootExited = false;
   /** Stands in the environment of its processes, and of no others. */
   mark = "";
   #pid = 0;
   #ending: Promise<void> | undefined;
+  #callOff: (() => void) | undefined;
 
   constructor(private readonly env: Env) {}
 
   /** Starts the child, with the environment that `spawn` is given. The watchdog hears of it before it exists. */
   async start(spawn: (env: Env) => Promise<Spawned>): Promise<Spawned> {
+    if (this.tenant?.hasEnded) throw new Error("its session has ended");
     if (HAS_GROUPS) {
       await startWatchdog();
       if (nextMark === undefined) report();
       [this.mark, nextMark] = [nextMark!, undefined];
-      trees.add(this);
     }
+    trees.add(this);
     try {
       const child = await spawn({ ...this.env, MERCURY_PROCESS_MARK: this.mark });
       this.#pid = child.pid;
       if (HAS_GROUPS) this.groups = [child.pid];
+      // It may start too late for `endChildren`.
+      this.#callOff = this.tenant?.atEnd(() => void this.#end().catch(() => {}));
       return child;
     } catch (error) {
       trees.delete(this);
@@ -120,12 +136,18 @@ export class ProcessTree {
 
   prune(): void {
     this.groups = this.groups.filter((group) => signalGroup(group, 0));
-    if (!this.alive) trees.delete(this);
+    if (this.alive) return;
+    trees.delete(this);
+    this.#callOff?.();
   }
 
   /** Asks every process to end, and kills those that have not after a second. */
   end(): Promise<void> {
-    return this.#ending ??= HAS_GROUPS ? this.#endGroups() : this.#endOnWindows();
+    return this.#ending ??= this.#end();
+  }
+
+  #end(): Promise<void> {
+    return HAS_GROUPS ? this.#endGroups() : this.#endOnWindows();
   }
 
   #search(): boolean {

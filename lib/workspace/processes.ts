@@ -6,6 +6,7 @@ import process from "node:process";
 import { codeOf, MercuryError, messageOf } from "../protocol/errors.ts";
 import type { Spawned, SpawnOptions } from "../runtime/runtime.ts";
 import { ProcessTree } from "./process-tree.ts";
+import { perSession } from "./tenant.ts";
 
 /** How long output may stay open after the exit, before we take it that a background process holds it. */
 const DRAIN_GRACE_MS = 50;
@@ -74,6 +75,9 @@ export async function startProcess(argv: readonly string[], options: ProcessOpti
   return { pid, write, endInput, readsKeys, exited, alive: () => tree.alive, end };
 }
 
+/** The pids of the programs that this session has started with `startDetached`. */
+export const detachedPids = perSession(() => new Set<number | undefined>());
+
 /** Starts a program that outlives Mercury, and hands it all of its input. Nothing reads its output. */
 export async function startDetached(
   [program = "", ...args]: readonly string[],
@@ -85,6 +89,7 @@ export async function startDetached(
     const failed = (cause: unknown) => reject(startFailure([program], cwd, cause));
     child.on("error", failed).stdin.on("error", failed).end(input, resolve);
   });
+  detachedPids().add(child.pid);
   child.unref();
 }
 

@@ -6,7 +6,7 @@ import { attempt, codeOf } from "../protocol/errors.ts";
 import { type Identity, identityOf, ownIdentity } from "./identity.ts";
 import type { Place } from "./place.ts";
 
-/** A `session` is a runner that the daemon hosts, and a `service` is the keeper of a project service. */
+/** A `session` is a runner of the daemon's, with one session or many, and a `service` is the keeper of a project service. */
 export type ProcessKind = "screen" | "daemon" | "session" | "runner" | "run" | "acp" | "mcp-server" | "service";
 
 export interface Registration extends Identity {

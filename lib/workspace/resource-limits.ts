@@ -1,6 +1,6 @@
 // A process's `ulimit`s. Only a shell can read and set them on every POSIX system.
+import { runtime } from "#runtime";
 import type { Place } from "./place.ts";
-import { runProgram } from "./processes.ts";
 
 /** The letters of `ulimit`. The limit on processes is `u` to bash and `p` to dash, and a shell skips one it lacks. */
 const LETTERS = "c d f l m n p s t u v";
@@ -16,7 +16,10 @@ export const ownLimits = (place: Place): Promise<ResourceLimits> => own ??= read
 
 async function readLimits({ platform }: Place): Promise<ResourceLimits> {
   if (platform === "win32") return {};
-  const { stdout } = await runProgram(["/bin/sh", "-c", READ], { cwd: "/", env: {} });
+  let stdout = "";
+  const onStdout = (chunk: Uint8Array) => void (stdout += String.fromCharCode(...chunk));
+  // It ends by itself at once, and `runProgram` would give every window a watchdog for it.
+  await (await runtime.spawn(["/bin/sh", "-c", READ], { cwd: "/", env: {}, onStdout })).drained;
   const found = stdout.matchAll(/^([a-z])\n(\d+|unlimited)\n(\d+|unlimited)$/gm);
   return Object.fromEntries([...found].map(([, letter, soft, hard]) => [letter, [soft, hard]]));
 }

@@ -12,7 +12,9 @@ import { Boards } from "./boards.ts";
 import { Connection } from "./connection.ts";
 import type { HostedSession } from "./hosted-session.ts";
 import { removeFromBoard } from "./parked.ts";
+import { Runners } from "./runners.ts";
 import { Sessions } from "./sessions.ts";
+import { RunnerLost } from "./shared-runner.ts";
 
 /** How long a daemon that was started on demand stays with no session and no connection. */
 const LINGER_MS = 2000;
@@ -50,7 +52,7 @@ export class Daemon {
   #drainTimer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(private readonly place: Place, private readonly self: DaemonSelf) {
-    this.#sessions = new Sessions(place, {
+    this.#sessions = new Sessions(place, new Runners(place, self.build), {
       changed: () => this.#boards.changed(),
       settled: () => void this.#review(),
       ended: (session, reason) => this.#ended(session, reason),
@@ -179,10 +181,12 @@ export class Daemon {
   #ended({ id, isEnding }: HostedSession, reason: Error): void {
     if (this.#leaving === "restart") return;
     const parked = this.#leaving ? "The daemon was stopped" : "The session was parked";
+    const why = reason instanceof RunnerLost ? "lost" : "failed";
+    const isParked = isEnding || this.#leaving;
     for (const window of this.#windows) {
       window.tell(
         "session/parted",
-        isEnding ? { id, why: "parked", message: parked } : { id, why: "failed", message: reason.message },
+        isParked ? { id, why: "parked", message: parked } : { id, why, message: reason.message },
       );
     }
     this.#boards.changed({ parked: true });

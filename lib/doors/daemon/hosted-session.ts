@@ -1,9 +1,7 @@
-// One runner child, and the relay between it and the window that shows it.
-import process from "node:process";
+// The relay between one session's runner and the window that shows it.
 import { errorOfExit } from "../../client/errors.ts";
-import type { MercuryProcess } from "../../client/start-mercury.ts";
 import type { Ask } from "../../protocol/asks.ts";
-import { type DaemonParams, HOSTED_VARIABLE, type SessionLaunch } from "../../protocol/daemon.ts";
+import type { SessionLaunch } from "../../protocol/daemon.ts";
 import type { Facts } from "../../protocol/facts.ts";
 import type { Elicitation } from "../../protocol/methods/mcp.ts";
 import { type IncomingRequest, Peer } from "../../protocol/peer.ts";
@@ -11,11 +9,11 @@ import type { Row } from "../../protocol/rows.ts";
 import { type Applied, type ParamsOf, PROTOCOL, type ResultOf } from "../../protocol/runner.ts";
 import { VERSION } from "../../protocol/version.ts";
 import { forever } from "../../protocol/waiting.ts";
-import { startHosted } from "../start-hosted.ts";
 import { Activity, needOf } from "./activity.ts";
 import type { Connection } from "./connection.ts";
-import { PARK } from "./hosted-runner.ts";
 import { Questions } from "./questions.ts";
+import type { RunnerRequest, Runners } from "./runners.ts";
+import { RunnerLost, type SessionRunner } from "./shared-runner.ts";
 
 /** How long a runner has to end in good order. */
 const PARK_PATIENCE_MS = 15_000;
@@ -35,6 +33,7 @@ export interface SessionEvents {
 }
 
 export class HostedSession {
+  readonly id: string;
   readonly activity: Activity;
   readonly launch: SessionLaunch;
   /** Resolves once the session is open, and rejects with the reason when it cannot be. */
@@ -45,7 +44,7 @@ export class HostedSession {
   window: Connection | undefined;
   pid = 0;
   isEnding = false;
-  readonly #child: MercuryProcess;
+  readonly #child: SessionRunner;
   readonly #runner: Peer;
   #screen: Connection | undefined;
   readonly #questions = new Questions();
@@ -56,22 +55,23 @@ export class HostedSession {
   #isToldToEnd = false;
   #isOpen = false;
 
-  constructor(readonly id: string, params: DaemonParams<"session/open">, private readonly events: SessionEvents) {
-    const { cwd, options, command, env, umask } = params;
+  constructor(request: RunnerRequest, runners: Runners, private readonly events: SessionEvents) {
+    const { id, cwd, options } = request;
+    this.id = id;
     this.launch = { cwd, options };
     this.activity = new Activity(id, cwd);
-    this.#child = withUmask(umask, () => startHosted(options, {
-      mercury: command,
-      cwd,
-      env: { ...env, [HOSTED_VARIABLE]: id },
-      onStderr: (text) => this.window?.tell("session/warning", { text: text.trimEnd() }),
-    }));
+    this.#child = runners.start(request, (text) => this.window?.tell("session/warning", { text: text.trimEnd() }));
     this.#runner = new Peer(this.#child, {
       request: (method, params, request) => this.#put(method, params, request),
       notification: (method, params) => this.#pass(method, params),
     });
     this.ended = this.#listen();
     this.ready = this.#initialize();
+  }
+
+  /** Whether it was being opened or had a turn under way, and so may have brought its process down. */
+  get isActive(): boolean {
+    return !this.#isOpen || this.activity.row.state === "working";
   }
 
   /** Makes this the connection that gets the rows and asks. */
@@ -89,7 +89,11 @@ export class HostedSession {
     params: unknown,
     { id, signal }: IncomingRequest,
   ): Promise<unknown> {
-    const result = this.#runner.request(method, params, signal);
+    const result = this.#runner.request(method, params, signal).catch(async (error) => {
+      // The window must hear that its session is lost, and not that a request failed, so that it sends it again.
+      if (error instanceof RunnerLost) await screen.closed;
+      throw error;
+    });
     if (method.startsWith("session/set_")) this.#followChange({ method, id }, result);
     if (method !== "session/attach") return await result;
     await screen.whileReplaying(result);
@@ -116,7 +120,7 @@ export class HostedSession {
 
   /** Ends the runner in good order, which marks its journal closed. */
   park(): Promise<void> {
-    return this.#end(() => this.#child.write(PARK));
+    return this.#end(() => this.#child.park());
   }
 
   /** Parks it, after the model has written a handoff note for the work done. A `park` cuts the note short. */
@@ -130,13 +134,13 @@ export class HostedSession {
 
   /** Ends the runner as the daemon's death would, so that the session comes back just as it is. */
   abandon(): Promise<void> {
-    return this.#end(() => this.#child.closeInput());
+    return this.#end(() => this.#child.abandon());
   }
 
   async #end(ask: () => void): Promise<void> {
     if (!this.#isToldToEnd) ask();
     this.#isToldToEnd = this.isEnding = true;
-    const timer = setTimeout(() => this.#child.signal("SIGKILL"), PARK_PATIENCE_MS);
+    const timer = setTimeout(() => this.#child.kill(), PARK_PATIENCE_MS);
     await this.ended;
     clearTimeout(timer);
   }
@@ -149,13 +153,13 @@ export class HostedSession {
       this.#isOpen = true;
       this.events.settled();
     } catch (error) {
-      await this.park();
+      await (error instanceof RunnerLost ? this.ended : this.park());
       throw error;
     }
   }
 
   async #listen(): Promise<Error> {
-    await this.#runner.listen().catch(() => this.#child.signal("SIGKILL"));
+    await this.#runner.listen().catch(() => this.#child.kill());
     const reason = await this.#child.exit.then(errorOfExit, (error: Error) => error);
     this.#runner.end(reason);
     return reason;
@@ -208,16 +212,5 @@ export class HostedSession {
     if (this.activity.see(row)) this.events.changed();
     if (row.type === "outcome") this.#refresh().catch(() => {});
     if (row.type === "outcome" || (row.type === "task" && row.state === "ended")) this.events.settled();
-  }
-}
-
-/** A child inherits the mask, and no option of `spawn` sets it. */
-function withUmask<Result>(umask: number | undefined, start: () => Result): Result {
-  if (umask === undefined) return start();
-  const own = process.umask(umask);
-  try {
-    return start();
-  } finally {
-    process.umask(own);
   }
 }

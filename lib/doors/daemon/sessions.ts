@@ -1,4 +1,5 @@
 // The sessions that the daemon hosts: at most one runner for each id.
+import { statSync } from "node:fs";
 import { lockOf } from "../../journal/journal.ts";
 import { readLabel } from "../../journal/label.ts";
 import { sessionWithId } from "../../journal/store.ts";
@@ -8,16 +9,19 @@ import { sleep } from "../../protocol/waiting.ts";
 import { lockHolder } from "../../workspace/lock.ts";
 import type { Place } from "../../workspace/place.ts";
 import { projectRoot } from "../../workspace/project.ts";
-import { ownLimits, underLimits } from "../../workspace/resource-limits.ts";
+import { ownLimits } from "../../workspace/resource-limits.ts";
 import { chooseSession } from "../open-transcript.ts";
 import type { Connection } from "./connection.ts";
 import { HostedSession, type SessionEvents } from "./hosted-session.ts";
 import { restoreToBoard } from "./parked.ts";
+import type { RunnerRequest, Runners } from "./runners.ts";
+import { RunnerLost } from "./shared-runner.ts";
 
 /** How long the runner of a dead daemon may take to notice, and to let go of its journal. */
 const ORPHAN_PATIENCE_MS = 5000;
 
-const LIMITS_REMEDY = "the daemon has a lower hard limit, so run mercury daemon stop and start again from here";
+/** Reading a longer journal would hold up the sessions beside it. */
+const MAX_SHARED_JOURNAL_BYTES = 8 * 1024 * 1024;
 
 /** The options that the journal has overtaken by the time that a session returns. */
 const OVERTAKEN: string[] = [
@@ -57,8 +61,10 @@ const isGiven = (value: unknown) => (Array.isArray(value) ? value.length > 0 : B
 export class Sessions {
   readonly #live = new Map<string, HostedSession>();
   readonly #projects = new WeakMap<HostedSession, string>();
+  /** Sessions whose shared runner has died. One that was active then, or has seen it twice, returns `alone`. */
+  readonly #survivors = new Map<string, "shared" | "alone">();
 
-  constructor(private readonly place: Place, private readonly events: HostEvents) {}
+  constructor(private readonly place: Place, private readonly runners: Runners, private readonly events: HostEvents) {}
 
   get all(): HostedSession[] {
     return [...this.#live.values()];
@@ -75,10 +81,10 @@ export class Sessions {
   }
 
   /** Starts the session that a launch names, or hands the window the one that is live. */
-  async open(window: Connection, opening: Opening): Promise<HostedSession> {
+  async open(window: Connection, opening: Opening, isAlone = false): Promise<HostedSession> {
     const place = { ...this.place, cwd: opening.cwd };
     const options = opening.returning ? await this.#returning(place, opening.returning, opening) : opening.options;
-    const command = underLimits(opening.command, opening.limits ?? {}, await ownLimits(place), LIMITS_REMEDY);
+    const daemonLimits = await ownLimits(place);
     const { id, source } = this.#choose(place, options, opening.returning);
     const live = this.#live.get(id);
     if (live?.isEnding) return await live.park().then(() => this.open(window, opening));
@@ -86,10 +92,17 @@ export class Sessions {
 
     const named = source ? { continue: false, resume: source.id } : {};
     const launch = { ...options, ...named, sessionId: source?.id === id ? undefined : id };
-    const session = this.#start(id, { ...opening, command, options: launch });
+    const journalBytes = (source && statSync(source.file, { throwIfNoEntry: false })?.size) ?? 0;
+    isAlone ||= this.#survivors.get(id) === "alone" || journalBytes > MAX_SHARED_JOURNAL_BYTES;
+    const session = this.#start({ ...opening, id, options: launch, isAlone, daemonLimits });
     session.window = window;
     session.activity.prompt = source && readLabel(source.file).prompt;
-    await session.ready;
+    try {
+      await session.ready;
+    } catch (error) {
+      if (error instanceof RunnerLost) return await this.open(window, opening, true);
+      throw error;
+    }
     this.#projects.set(session, projectRoot({ ...place, cwd: session.activity.cwd }));
     if (source?.id === id) restoreToBoard(source.file);
     this.events.changed();
@@ -102,11 +115,15 @@ export class Sessions {
     return id !== undefined && this.#live.has(id) ? { id } : chooseSession(place, options);
   }
 
-  #start(id: string, opening: Opening): HostedSession {
-    const session = new HostedSession(id, opening, this.events);
+  #start(request: RunnerRequest): HostedSession {
+    const { id } = request;
+    const session = new HostedSession(request, this.runners, this.events);
     this.#live.set(id, session);
     session.ended.then((reason) => {
       this.#live.delete(id);
+      const isSuspect = session.isActive || this.#survivors.has(id);
+      if (reason instanceof RunnerLost) this.#survivors.set(id, isSuspect ? "alone" : "shared");
+      else this.#survivors.delete(id);
       this.events.ended(session, reason);
     });
     return session;

@@ -1,9 +1,9 @@
 import { existsSync, rmdirSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
-import process from "node:process";
 import type { Agent, Feature } from "../../agent/agent.ts";
 import { journalFile } from "../../journal/store.ts";
 import { attempt } from "../../protocol/errors.ts";
+import { atEnd } from "../../workspace/tenant.ts";
 
 /** A session that is not saved leaves no output or scratch files either. */
 export function ephemeral({ place, transcript, toolEnv }: Agent): Feature | undefined {
@@ -15,6 +15,6 @@ export function ephemeral({ place, transcript, toolEnv }: Agent): Feature | unde
     attempt(() => rmdirSync(dirname(dirname(toolEnv.scratch))));
   }
   // A job that is still ending at the close may write again.
-  process.once("exit", clear);
+  atEnd(clear);
   return { close: clear };
 }

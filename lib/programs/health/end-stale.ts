@@ -47,9 +47,9 @@ async function throughDaemon({ pid, kind }: Registration, place: Place): Promise
   let isAsked = false;
   await askDaemon(place, async (link) => {
     const status = await link.request("daemon/status", {});
-    const session = status.sessions.find((each) => each.pid === pid);
-    isAsked = session !== undefined || status.pid === pid;
-    if (session) await link.request("session/park", { id: session.id });
+    const sessions = status.sessions.filter((each) => each.pid === pid);
+    isAsked = sessions.length > 0 || status.pid === pid;
+    if (sessions.length > 0) await Promise.all(sessions.map(({ id }) => link.request("session/park", { id })));
     else if (isAsked) await link.request("daemon/stop", {});
   });
   return isAsked;

@@ -3,6 +3,7 @@ import { MercuryError } from "../../protocol/errors.ts";
 import { CertificateError, rootCause, sendTo, USER_AGENT } from "../../workspace/fetch-in.ts";
 import { isLoopback } from "../../workspace/loopback.ts";
 import type { Env } from "../../workspace/place.ts";
+import { perSession } from "../../workspace/tenant.ts";
 import type { Endpoint } from "../endpoint.ts";
 import type { ReplyListener } from "../model.ts";
 import { shownAddress, urlAt } from "../url-at.ts";
@@ -23,11 +24,11 @@ export interface Attempt {
   signal: AbortSignal;
 }
 
-/** The addresses that have answered this process. */
-const answered = new Set<string>();
+/** The addresses that have answered this session. */
+const answered = perSession(() => new Set<string>());
 
 /** Those of them at which a model has replied. */
-const replied = new Set<string>();
+const replied = perSession(() => new Set<string>());
 
 /** Whether a failed connection shows that something is there, or may be. */
 const SIGN_OF_LIFE = /reset|closed|hang up|timed? ?out|EPIPE|broken pipe/i;
@@ -50,11 +51,11 @@ async function post({ endpoint, env, codec, headers: given, body }: Attempt, sig
     // Bun quotes the whole address, and adds advice for programmers.
     const cause = rootCause(error).replace(/ fetching ".*|\. Is the computer able.*/s, "");
     // Where nothing has ever answered, the address is more likely wrong than down. Loopback has no network to wait for.
-    const isSuspect = !answered.has(url.origin) && !SIGN_OF_LIFE.test(cause);
+    const isSuspect = !answered().has(url.origin) && !SIGN_OF_LIFE.test(cause);
     const details = isSuspect && isLoopback(url.hostname) ? { shouldRetry: false } : { isBrief: isSuspect };
     throw new Fault("unreachable", `${shownAddress(endpoint.baseUrl)}: ${cause}`, details);
   }
-  answered.add(url.origin);
+  answered().add(url.origin);
   if (response.ok) return response;
   const text = await response.text().catch(() => "");
   const { faultOf } = await import("./fault-of.ts");
@@ -81,13 +82,13 @@ async function receive(response: Response, { endpoint, codec, draft }: Attempt, 
     if (draft.stop) watch.linger();
     else watch.feed();
   }
-  if (draft.stop) return void replied.add(endpoint.baseUrl);
+  if (draft.stop) return void replied().add(endpoint.baseUrl);
   const [, kind] = /^(?:text|application)\/(html|json|plain)\b/.exec(contentType) ?? [];
   if (draft.last || breakage || !kind) throw new Fault("cut", breakage ?? "the stream ended early");
   const what = kind === "html" ? "a web page" : "something that is not a model's reply";
   // After a model has replied here, this is a portal or a gateway that stands in its way for a while.
   throw new Fault("unreachable", `${shownAddress(response.url)} answers with ${what}`, {
-    shouldRetry: replied.has(endpoint.baseUrl),
+    shouldRetry: replied().has(endpoint.baseUrl),
   });
 }
 
@@ -97,7 +98,7 @@ function willRecur({ reason, details: { status } }: Fault, { alive, baseUrl }: E
   // A server of one's own answers 500 to what it cannot do.
   if (alive) return (status ?? 500) === 500;
   // Some answer a path that they do not know with a 200 that holds an error.
-  return !status && !replied.has(baseUrl) && /^application\/json/.test(response?.headers.get("content-type") ?? "");
+  return !status && !replied().has(baseUrl) && /^application\/json/.test(response?.headers.get("content-type") ?? "");
 }
 
 /** Sends one request and reads its reply into the draft, which then has a stop. Otherwise it throws a `Fault`. */

@@ -7,6 +7,7 @@ import { sep } from "node:path";
 import process from "node:process";
 import { attempt } from "../../../protocol/errors.ts";
 import type { CFunction } from "../../../runtime/runtime.ts";
+import { Descriptor } from "../../../workspace/descriptor.ts";
 import { nameFrom, raw } from "./raw-path.ts";
 
 const CLOSE_ON_EXEC = 0x80000;
@@ -41,13 +42,13 @@ export class FolderWatch {
   readonly #localDevices = new Map<number, boolean>();
   readonly #events = Buffer.alloc(64 * 1024);
 
-  private constructor(private readonly calls: Calls, private readonly descriptor: number) {}
+  private constructor(private readonly calls: Calls, private readonly descriptor: Descriptor) {}
 
   /** Nothing where the system cannot watch. */
   static open(): FolderWatch | undefined {
     calls ??= systemCalls();
     const descriptor = calls?.start(constants.O_NONBLOCK | CLOSE_ON_EXEC) ?? -1;
-    return descriptor < 0 ? undefined : new FolderWatch(calls!, descriptor);
+    return descriptor < 0 ? undefined : new FolderWatch(calls!, new Descriptor(descriptor, calls!.close));
   }
 
   /** Says whether changes to the folder's entries will be reported. */
@@ -56,7 +57,11 @@ export class FolderWatch {
       this.#localDevices.set(device, LOCAL.includes((attempt(() => statfsSync(raw(folder)).type) ?? 0) >>> 0));
     }
     if (!this.#localDevices.get(device)) return false;
-    const number = this.calls.add(this.descriptor, Buffer.concat([Buffer.from(raw(folder)), Buffer.of(0)]), WANTED);
+    const number = this.calls.add(
+      this.descriptor.number,
+      Buffer.concat([Buffer.from(raw(folder)), Buffer.of(0)]),
+      WANTED,
+    );
     if (number < 0) return false;
     this.#folders.set(number, folder);
     this.#numbers.set(folder, number);
@@ -69,7 +74,7 @@ export class FolderWatch {
     // A folder that has moved keeps its number, and may be watched under its new name by now.
     if (number === undefined || this.#folders.get(number) !== folder) return;
     this.#folders.delete(number);
-    this.calls.remove(this.descriptor, number);
+    this.calls.remove(this.descriptor.number, number);
   }
 
   /** The paths that may have changed since the last call, with their folders. Nothing means that any may have. */
@@ -77,7 +82,7 @@ export class FolderWatch {
     const paths = new Set<string>();
     const events = this.#events;
     let isComplete = true;
-    for (let length; (length = this.calls.read(this.descriptor, events, events.length)) > 0;) {
+    for (let length; (length = this.calls.read(this.descriptor.number, events, events.length)) > 0;) {
       for (let at = 0, end; at < length; at = end) {
         end = at + HEADER_BYTES + events.readUInt32LE(at + 12);
         if (events.readUInt32LE(at + 4) & LOST_TRACK) isComplete = false;
@@ -92,6 +97,6 @@ export class FolderWatch {
   }
 
   close(): void {
-    this.calls.close(this.descriptor);
+    this.descriptor.close();
   }
 }

@@ -1,5 +1,6 @@
 import { Buffer } from "node:buffer";
 import { appendFileSync, closeSync, fstatSync, openSync, readSync } from "node:fs";
+import { Descriptor } from "../../../workspace/descriptor.ts";
 import { raw } from "./raw-path.ts";
 
 const PART_BYTES = 4 * 1024 * 1024;
@@ -21,17 +22,17 @@ function* partsOf(descriptor: number, { offset, length }: Slot): Generator<Uint8
 /** Copies of files that may yet change, end to end in one file. */
 export class PendingCopies {
   bytes: number;
-  readonly #descriptor: number;
+  readonly #descriptor: Descriptor;
 
   constructor(file: string) {
-    this.#descriptor = openSync(file, "a+", 0o600);
-    this.bytes = fstatSync(this.#descriptor).size;
+    this.#descriptor = new Descriptor(openSync(file, "a+", 0o600));
+    this.bytes = fstatSync(this.#descriptor.number).size;
   }
 
   put(parts: Iterable<Uint8Array>): Slot {
     const offset = this.bytes;
     for (const part of parts) {
-      appendFileSync(this.#descriptor, part);
+      appendFileSync(this.#descriptor.number, part);
       this.bytes += part.length;
     }
     return { offset, length: this.bytes - offset };
@@ -48,10 +49,10 @@ export class PendingCopies {
   }
 
   get(slot: Slot): Iterable<Uint8Array> {
-    return partsOf(this.#descriptor, slot);
+    return partsOf(this.#descriptor.number, slot);
   }
 
   close(): void {
-    closeSync(this.#descriptor);
+    this.#descriptor.close();
   }
 }
