@@ -1,28 +1,30 @@
-# Reviews each pull request with the headless image. Push the image to your own registry, and name it in the
-# repository variable MERCURY_IMAGE.
+# Reviews each pull request, a stranger's too. Fill in the last step's placeholders: docs/github-action.md says how.
 name: Review
 
-on: pull_request
+# This event gives a fork's pull request your secrets, so add no step that checks out or runs its code.
+on: # zizmor: ignore[dangerous-triggers] the action only reads the pull request
+  pull_request_target:
+    types: [opened, synchronize, reopened, ready_for_review]
 
-permissions:
-  contents: read
+permissions: {}
+
+concurrency:
+  group: review-${{ github.event.pull_request.number }}
+  cancel-in-progress: true
 
 jobs:
   review:
-    # A fork's pull request is given no secrets.
-    if: github.event.pull_request.head.repo.full_name == github.repository
+    name: Review
+    if: ${{ !github.event.pull_request.draft }}
     runs-on: ubuntu-latest
+    timeout-minutes: 15
+    permissions:
+      contents: read # to fetch the commits
+      pull-requests: write # to comment
     steps:
-      - uses: actions/checkout@v4
+      - uses: OWNER/REPOSITORY@COMMIT
         with:
-          fetch-depth: 0
-          persist-credentials: false
-      - name: Review the change
-        shell: bash
-        env:
-          ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
-          IMAGE: ${{ vars.MERCURY_IMAGE }}
-          BASE: ${{ github.event.pull_request.base.sha }}
-        run: |
-          docker run --rm --user "$(id -u):$(id -g)" -e ANTHROPIC_API_KEY -v "$PWD":/work "$IMAGE" \
-            run --max-time 10m "Review the changes since commit $BASE. List real faults only." >>"$GITHUB_STEP_SUMMARY"
+          archive-url: ARCHIVE_URL
+          archive-sha256: ARCHIVE_SHA256
+          variables: |
+            ANTHROPIC_API_KEY=${{ secrets.ANTHROPIC_API_KEY }}
