@@ -2,32 +2,18 @@
 import { spawnSync } from "node:child_process";
 import process from "node:process";
 import { tempWorld } from "../../support/world.ts";
-import { run } from "./cache.ts";
-import { freePort, startServer } from "./server.ts";
 import jobs from "./small-jobs.mjs";
+import { serveWorker, WORKER_SETTINGS } from "./worker.ts";
 
 const [ollama, model, mercury] = process.argv.slice(2);
 const JOB_MS = 240_000;
 
-/** The model's own chat form, with its reasoning turned off. */
-const TEMPLATE =
-  "<|im_start|>system\n## Metadata\n\nReasoning Mode: /no_think\n\n## Custom Instructions\n\n{{ .System }}\n\n<|im_end|>\n"
-  + "{{ range .Messages }}{{ if ne .Role \"system\" }}<|im_start|>{{ .Role }}\n"
-  + "{{ if eq .Role \"assistant\" }}<think>\n\n</think>\n{{ end }}{{ .Content }}<|im_end|>\n{{ end }}{{ end }}"
-  + "<|im_start|>assistant\n<think>\n\n</think>\n";
-const PARAMETERS = ["temperature 0", "num_predict 400", "stop <|im_end|>"].map((each) => `PARAMETER ${each}\n`).join(
-  "",
-);
-
-await using host = tempWorld({ Modelfile: `FROM ${model}\n${PARAMETERS}TEMPLATE """${TEMPLATE}"""\n` });
-const port = await freePort();
-const env = { HOME: host.home, OLLAMA_HOST: `127.0.0.1:${port}`, OLLAMA_NO_CLOUD: "1", OLLAMA_KEEP_ALIVE: "-1" };
-await using server = await startServer([ollama, "serve"], { port, readyPath: "/api/tags", env });
-await run(ollama, ["create", "worker"], { cwd: host.project, env });
+await using host = tempWorld();
+await using server = await serveWorker(ollama, model, host.home);
 
 for (const [name, { files, prompt, answer, check = "true" }] of Object.entries(jobs)) {
   await using world = tempWorld(files);
-  world.settings({ models: { "local/worker:latest": { contextWindow: 32_768 } } });
+  world.settings(WORKER_SETTINGS);
   for (const words of [["init", "-q"], ["add", "."], ["commit", "-qm", "Start"]]) world.git(...words);
   // A real model chooses the commands, and writes the code that the check runs.
   const walls = ["--ro-bind", "/", "/", "--dev", "/dev", "--unshare-pid", "--proc", "/proc", "--die-with-parent"];

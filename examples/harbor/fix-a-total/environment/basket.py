@@ -1,0 +1,2 @@
+def total(items):
+    return sum(price for price, quantity in items)
