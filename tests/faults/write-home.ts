@@ -1,17 +1,21 @@
-// Writes `tests/fixtures/home-<version>`: a config home as this version leaves it. Run it once for each release:
-//   deno run -A tests/faults/write-home.ts
+// Writes `tests/fixtures/home-<version>`: a config home as the last build leaves it. Run it once for each release:
+//   deno run -A tests/faults/write-home.ts <version>
 import assert from "node:assert/strict";
-import { cpSync, existsSync } from "node:fs";
-import { join } from "node:path";
+import { cpSync, existsSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { homedir } from "node:os";
+import { basename, join } from "node:path";
 import { addToBank } from "../../lib/programs/bank/add-to-bank.ts";
-import { VERSION } from "../../lib/protocol/version.ts";
 import { calls, replies, says, scriptedModel, thinks } from "../../lib/testing/scripted-model.ts";
 import { openHost } from "../support/host.ts";
 import { runRows } from "../support/run.ts";
 import { ROOT, tempWorld } from "../support/world.ts";
-import { moveHome, STORED_ROOT } from "./support/move-home.ts";
+import { filesUnder } from "./support/checks.ts";
+import { DISGUISES, moveHome, PROJECTS, STORED_ROOT } from "./support/move-home.ts";
+import { workInShop } from "./support/work-in-shop.ts";
 
-const fixture = join(ROOT, "tests", "fixtures", `home-${VERSION}`);
+const [version] = Deno.args;
+assert.match(version ?? "", /^\d+\.\d+\.\d+/, "Name the release, as in 1.2.0");
+const fixture = join(ROOT, "tests", "fixtures", `home-${version}`);
 assert.ok(!existsSync(fixture), `${fixture} is written once, and never again`);
 
 await using world = tempWorld({ "port.txt": "80\n" });
@@ -84,5 +88,18 @@ const signIn = await world.mercury(["auth", "login", "deepseek"], {
 });
 assert.equal(signIn.code, 0, signIn.stderr);
 
-for (const folder of ["home", "project"]) cpSync(join(world.root, folder), join(fixture, folder), { recursive: true });
+await workInShop(world);
+
+// These belong to one machine, or to processes that have ended.
+for (const name of ["bin", "shell-path", "daemon", "processes"]) {
+  rmSync(join(world.configHome, name), { recursive: true, force: true });
+}
+for (const names of Object.entries(DISGUISES)) renameSync(...names.map((name) => join(world.root, "shop", name)));
+for (const folder of ["home", ...PROJECTS]) {
+  cpSync(join(world.root, folder), join(fixture, folder), { recursive: true });
+}
 moveHome(fixture, world.root, STORED_ROOT);
+
+const local = [ROOT, basename(world.root), `${homedir()}/`];
+const isLocal = (file) => local.some((path) => readFileSync(join(fixture, file), "latin1").includes(path));
+assert.deepEqual(filesUnder(fixture).filter(isLocal), [], "These files name a path of this machine");
