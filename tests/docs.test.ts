@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { ALIASES, SCREEN_COMMANDS } from "../lib/protocol/screen-commands.ts";
@@ -30,7 +30,9 @@ test("every link within the project leads to a file and a heading that exist", (
 test("every source path that a page names exists", () => {
   const missing = PAGES.flatMap((page) =>
     tokensIn(page, "codespan")
-      .filter(({ text }) => /^(lib|cli|scripts|tests|examples)\/[\w./-]*$/.test(text) && !existsSync(join(ROOT, text)))
+      .filter(({ text }) =>
+        /^(lib|cli|scripts|tests|examples|integrations)\/[\w./-]*$/.test(text) && !existsSync(join(ROOT, text))
+      )
       .map(({ text }) => `${page}: ${text}`)
   );
   assert.deepEqual(missing, []);
@@ -39,6 +41,11 @@ test("every source path that a page names exists", () => {
 test("the README's index leads to every page of the manual", () => {
   const listed = tokensIn("README.md", "link").map(({ href }) => join(href));
   assert.deepEqual(PAGES.filter((page) => page !== "README.md" && !listed.includes(page)), []);
+});
+
+test("a page for users has no JSON-RPC and no error numbers", () => {
+  const hasProtocol = (page) => /json-?rpc|-32\d{3}|`session\/\w/i.test(readFileSync(join(ROOT, page), "utf8"));
+  assert.deepEqual(PAGES.filter((page) => dirname(page) === "docs").filter(hasProtocol), []);
 });
 
 test("the page of slash commands has every one", async () => {
