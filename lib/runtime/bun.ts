@@ -125,7 +125,7 @@ function embeddedRipgrep() {
 }
 
 /** As `bun:ffi` numbers them. That module only wraps `Bun.FFI`, and loading it would slow every start. */
-const FFI_TYPES = { i32: 5, buffer: 12 };
+const FFI_TYPES = { i32: 5, i64: 7, buffer: 12 };
 
 export const runtime: Runtime = {
   name: "bun",

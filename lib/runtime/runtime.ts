@@ -52,8 +52,8 @@ export interface Runtime {
    * for the next request.
    */
   transport(route: Route): object | Promise<object>;
-  /** A function of the C library that returns an int. Node has none, and neither has Windows. */
-  cFunction?(name: string, parameters: ("i32" | "buffer")[]): CFunction | undefined;
+  /** A function of the C library that returns an int. Node has none. */
+  cFunction?(name: string, parameters: ("i32" | "i64" | "buffer")[]): CFunction | undefined;
   /** A quick hash that tells whether content has changed. It does not resist forgery. */
   fingerprint(bytes: Uint8Array): string;
   /** Makes writes to a full pipe fail with EAGAIN, where the process could not exit while one of them waits. */

@@ -3,11 +3,12 @@
 // no other process can ever have that name, so however many evict at once, none can harm the next holder.
 // The holder keeps the system's own lock on that file, which shows that it lives even where its pid means nothing, as
 // in another container. Its pid and start time speak for it where the system has no such lock.
-import { closeSync, mkdirSync, openSync, readdirSync, renameSync, rmdirSync, unlinkSync } from "node:fs";
+import { mkdirSync, readdirSync, renameSync, rmdirSync, unlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { attempt, codeOf, MercuryError, messageOf } from "../protocol/errors.ts";
+import process from "node:process";
+import { codeOf, MercuryError, messageOf } from "../protocol/errors.ts";
 import { sleep } from "../protocol/waiting.ts";
-import { lockOpenFile } from "./file-lock.ts";
+import { isLocked, makeLocked } from "./file-lock.ts";
 import { type Identity, isAlive, ownIdentity } from "./identity.ts";
 import { currentTenant } from "./tenant.ts";
 
@@ -24,26 +25,29 @@ const UNLOCKED = "unlocked";
 /** Takes the lock at `path`, making its parent folders, or names the live process (maybe this one) that has it. */
 export function tryLock(path: string): Lock | { heldBy: number } {
   const { pid, start } = ownIdentity();
-  let name = `${pid}-${start}-${Math.random().toString(36).slice(2)}`;
-  const ready = `${path}.${name}`;
-  let descriptor: number | undefined;
+  const own = `${pid}-${start}-${Math.random().toString(36).slice(2)}`;
+  const ready = `${path}.${own}`;
+  let name = own;
+  let unlock: (() => void) | undefined;
   let isHeld = true;
   function letGo(folder: string): void {
     if (!isHeld) return;
     isHeld = false;
-    if (descriptor !== undefined) closeSync(descriptor);
+    unlock?.();
     clear(folder, [name]);
   }
   try {
     mkdirSync(ready, { recursive: true, mode: 0o700 });
-    descriptor = openSync(join(ready, name), "w");
-    if (!lockOpenFile(descriptor, "exclusive")) {
-      // Windows cannot rename a folder that holds an open file.
-      closeSync(descriptor);
-      descriptor = undefined;
-      renameSync(join(ready, name), join(ready, name += `-${UNLOCKED}`));
-    }
+    // Windows cannot rename a folder that holds an open file, so there the pid speaks until the folder is in place.
+    const locksLate = process.platform === "win32";
+    unlock = locksLate ? undefined : makeLocked(join(ready, own));
+    if (!unlock) writeFileSync(join(ready, name = `${own}-${UNLOCKED}`), "");
     const heldBy = moveIntoPlace(ready, path);
+    if (heldBy === undefined && locksLate && (unlock = makeLocked(join(path, own)))) {
+      // This fails for one that was evicted meanwhile.
+      unlinkSync(join(path, name));
+      name = own;
+    }
     if (heldBy === undefined) {
       const callOff = currentTenant()?.atEnd(() => letGo(path));
       return { release: () => (callOff?.(), letGo(path)) };
@@ -120,15 +124,6 @@ function holderAmong(path: string, names: string[]): number | undefined {
     const bySystem = unique && !unlocked ? isLocked(join(path, name)) : undefined;
     if (bySystem ?? isAlive(identityIn(name))) return identityIn(name).pid;
   }
-}
-
-/** Nothing when the system cannot be asked. */
-function isLocked(file: string): boolean | undefined {
-  const descriptor = attempt(() => openSync(file, "r"));
-  if (descriptor === undefined) return undefined;
-  const isFree = lockOpenFile(descriptor, "shared");
-  closeSync(descriptor);
-  return isFree === undefined ? undefined : !isFree;
 }
 
 /** Deletes the named files, then the folder if that left it empty. */

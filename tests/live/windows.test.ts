@@ -1,6 +1,7 @@
 // The Windows executable at work, under Wine.
 import assert from "node:assert/strict";
-import { join } from "node:path";
+import { readdirSync, renameSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { calls, says, scriptedModel } from "../../lib/testing/scripted-model.ts";
 import { fetchMachine } from "../../scripts/release/fetch-machine.ts";
@@ -65,4 +66,22 @@ test("Git's bash runs commands, and keeps their folder and exit code", async () 
   const results = model.toolResults().map((text) => text.replace(/Cygwin WARNING:[^]*?\n\n/, ""));
   assert.deepEqual(results, ["é\n[The shell is now in C:\\project\\src]", "[Exit code 3]"]);
   assert.equal(world.read("src/b.txt"), "b\n");
+});
+
+test("Windows itself holds a session's lock, whatever its pid says, until the holder is killed", async () => {
+  await using world = await wineWorld();
+  await using model = await scriptedModel([says("Saved"), says("Resumed")]);
+  const host = await openHost(world, model);
+  await host.prompt("Go");
+  await host.outcome();
+  const entries = readdirSync(world.configHome, { recursive: true });
+  const [holder, ...others] = entries.filter((name) => /\.lock\/\d+-/.test(name));
+  assert.deepEqual([holder.endsWith("-unlocked"), others], [false, []]);
+  const lock = join(world.configHome, dirname(holder));
+  renameSync(join(world.configHome, holder), join(lock, "999999-1-x"));
+  const resume = () => world.mercury(["run", "Again", "-c"], { env: model.env });
+  assert.match((await resume()).stderr, /999999/);
+  host.child.kill("SIGKILL");
+  await host.exited;
+  assert.equal((await resume()).stdout.trim(), "Resumed");
 });
