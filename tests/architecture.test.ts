@@ -87,6 +87,8 @@ const HAS_SHARED_STATE = [
   "lib/doors/check-call.ts",
   "lib/features/background/service-folder.ts",
   "lib/features/rewind/checkpoints/folder-watch.ts",
+  "lib/features/rewind/checkpoints/holds.ts",
+  "lib/features/rewind/checkpoints/local-disk.ts",
   "lib/features/worktrees/installing.ts",
   "lib/permissions/sandbox/bubblewrap.ts",
   "lib/permissions/shell/judge-command.ts",

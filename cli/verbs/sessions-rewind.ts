@@ -7,6 +7,7 @@ import { shownPath } from "../../lib/tools/paths.ts";
 import type { Place } from "../../lib/workspace/place.ts";
 import { projectStore } from "../../lib/workspace/project.ts";
 import { print, printJson } from "../output.ts";
+import { pathsLeft } from "../paths-left.ts";
 
 /** `mercury sessions rewind`. */
 export async function rewindSession(place: Place, given: string | undefined, flags: SavedRewind & { json?: true }) {
@@ -32,5 +33,6 @@ export async function rewindSession(place: Place, given: string | undefined, fla
   print(outcome === "noop" ? "Nothing to restore" : listOf(title, files_changed.map(name)));
   const asides = files_set_aside.map(({ path, kept_at }) => `${name(path)} -> ${name(kept_at)}`);
   if (asides.length > 0) print(listOf(`${set} aside what may be an only copy`, asides));
+  for (const [title, paths] of pathsLeft(result)) print(listOf(title, paths.map(name)));
   if (left.length > 0) print(listOf("Not restored", left.map(name)));
 }

@@ -47,9 +47,15 @@ const rewound = v.looseObject({
     files_inferred: v.optional(v.array(text)),
     /** What was removed and may be somebody's only copy, with where it is kept. */
     files_set_aside: v.optional(v.array(v.object({ path: text, kept_at: text }))),
+    /** The caches and build output that commands changed, and that stay as they are. */
+    caches_left: v.optional(v.array(text)),
+    /** What changed outside the project, unwatched, while unconfined code ran. It stays as it is. */
+    changed_outside: v.optional(v.array(text)),
     insertions: count,
     deletions: count,
   })),
+  /** The background work that was stopped first. */
+  stopped: v.optional(v.array(text)),
   /** The background work that goes on, and may change the files again. */
   still_running: v.optional(v.array(text)),
   conversation: v.optional(v.object({ turn_uuid: text, removed: count })),

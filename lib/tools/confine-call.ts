@@ -1,7 +1,9 @@
 // Whether the programs that a call starts are confined. A tool only passes its words through `context.confinement`.
+import { dirname, resolve } from "node:path";
 import { type Effect, isOpaque, mayStartPrograms } from "../permissions/effects.ts";
 import type { Stop } from "../permissions/sandbox/confinement.ts";
 import { textOf } from "../protocol/messages.ts";
+import { realPath } from "../workspace/real-path.ts";
 import { type Caller, type ReadyCall, withNotes } from "./call.ts";
 import { judgeCall, type Permitted } from "./permit-call.ts";
 import type { ToolEnv } from "./tool-env.ts";
@@ -18,6 +20,35 @@ const ASKS_TO_LEAVE = /^\s*(#|\/\/) unconfined\b/;
 /** For each agent, the code that the user has let out of the sandbox, until it next runs. */
 const passes = new WeakMap<ToolEnv, Set<string>>();
 
+/** For each agent, where the sandbox last stopped a write. */
+const stoppedWrites = new WeakMap<ToolEnv, string>();
+
+/** The inputs of the calls whose unread code ran in the sandbox. */
+const confined = new WeakSet<object>();
+
+export const wasConfined = ({ input }: ReadyCall): boolean => confined.has(input);
+
+/** A call that may be let out of the sandbox, with the write that was stopped there and its folder among its effects. */
+export function withStoppedWrite(call: ReadyCall, toolEnv: ToolEnv): ReadyCall {
+  const stopped = stoppedWrites.get(toolEnv);
+  if (!stopped || !(hasPass(call, toolEnv) || asksToLeave(call) || call.input.unconfined === true)) return call;
+  const reason = "The sandbox stopped a write here.";
+  const writes = [stopped, dirname(stopped)].map((target): Effect => ({
+    kind: "hazard",
+    hazard: "outside",
+    reason,
+    target,
+  }));
+  return { ...call, effects: [...call.effects, ...writes] };
+}
+
+const asksToLeave = ({ input }: ReadyCall) => ASKS_TO_LEAVE.test(String(input.command ?? input.code));
+
+function hasPass(call: ReadyCall, toolEnv: ToolEnv): boolean {
+  const code = opaqueCode(call);
+  return code.length > 0 && code.every((each) => passes.get(toolEnv)?.has(each));
+}
+
 /**
  * Runs a permitted call. `--sandbox` confines all of it. Flow confines the code that nobody has read, unless the user
  * approved the call, and a write that it stops is the ask about paths outside the project.
@@ -31,10 +62,11 @@ export async function confineCall(permitted: Permitted, caller: Caller, context:
   if (!sandbox) return await tool.run(input, context);
 
   const isFlows = sandbox !== toolEnv.sandbox;
-  if (isFlows && ASKS_TO_LEAVE.test(String(input.command ?? input.code))) {
+  if (isFlows && asksToLeave(call)) {
     const step = await context.permitStep(input, [...effects, ...leaving(call)]);
     return "status" in step ? step : await tool.run(input, context);
   }
+  confined.add(input);
   const confinement = sandbox.forCall(effects, { sparing: isFlows, trusted: toolEnv.trustsCode });
   if (!mayStartPrograms(effects)) return await tool.run(input, { ...context, confinement });
   const disarm = confinement.watchGit();
@@ -49,6 +81,9 @@ export async function confineCall(permitted: Permitted, caller: Caller, context:
   const output = textOf(result.content);
   const stop = result.status !== "aborted" && confinement.stopIn(output);
   if (!stop) return result;
+  if (stop.target) {
+    stoppedWrites.set(toolEnv, realPath(resolve(toolEnv.shellFolder, stop.target), toolEnv.place.platform));
+  }
   const noted = (note?: string) => withNotes(result, [note]);
   if (!isFlows || (result.status === "ok" && !isHiddenFailure(stop, effects))) {
     return noted(confinement.explain(output));
@@ -67,7 +102,7 @@ function mustConfine({ call, decided }: Permitted, caller: Caller): boolean {
   if (guard.mode !== "flow" || caller.isUser) return false;
   const code = opaqueCode(call);
   if (code.length === 0) return false;
-  if (code.every((each) => passes.get(toolEnv)?.has(each))) return !passes.delete(toolEnv);
+  if (hasPass(call, toolEnv)) return !passes.delete(toolEnv);
   if (decided.by === "operator" || decided.by === "hook") {
     // An ask that a change of mode has released was approved by nobody.
     const now = judgeCall(call, caller);

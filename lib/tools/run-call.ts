@@ -14,7 +14,7 @@ import {
   trimmed,
   withNotes,
 } from "./call.ts";
-import { confineCall } from "./confine-call.ts";
+import { confineCall, withStoppedWrite } from "./confine-call.ts";
 import { judgeCall, permitCall, type Permitted } from "./permit-call.ts";
 import { prepareCall } from "./prepare-call.ts";
 import { maskInput } from "./secrets.ts";
@@ -96,8 +96,9 @@ async function execute(permitted: Permitted, caller: Caller, running: Running, w
     ...nesting(call, caller, signal, within),
   };
   const run = () => confineCall(permitted, caller, context);
+  const foreseen = withStoppedWrite(call, toolEnv);
   const wrapped = features.reduceRight(
-    (inner, feature) => () => feature.aroundCall?.(call, inner, signal) ?? inner(),
+    (inner, feature) => () => feature.aroundCall?.(foreseen, inner, signal) ?? inner(),
     run,
   );
   return trimmed(await unlessStuck(wrapped(), signal), toolEnv, tool.bounded);

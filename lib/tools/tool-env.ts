@@ -54,6 +54,8 @@ export interface ToolEnv extends ToolEnvOptions {
   adopt(child: Child): void;
   /** The process groups of those children that may still be running. */
   childGroups(): number[];
+  /** The children that began at a moment or later, have exited, and left something running, as `job &` does. */
+  straysSince(moment: number): Child[];
   /** Replaces every secret in a text by its mask. */
   mask(text: string): string;
   /** Ends every process that the agent's tools left running. */
@@ -63,6 +65,8 @@ export interface ToolEnv extends ToolEnvOptions {
 export function openToolEnv(options: ToolEnvOptions & Partial<Pick<ToolEnv, "variables" | "readable">>): ToolEnv {
   const { variables = {}, readable = [] } = options;
   let children: Child[] = [];
+  /** When each child that has exited began. */
+  const exitedStarts = new WeakMap<Child, number>();
   return {
     ...options,
     variables,
@@ -74,8 +78,11 @@ export function openToolEnv(options: ToolEnvOptions & Partial<Pick<ToolEnv, "var
     mask: (text) => mask(text, options.secrets),
     adopt(child) {
       children = [...children.filter((other) => other.alive()), child];
+      const start = Date.now();
+      child.exited.then(() => exitedStarts.set(child, start), () => {});
     },
     childGroups: () => children.filter((child) => child.alive()).map(({ pid }) => pid),
+    straysSince: (moment) => children.filter((child) => (exitedStarts.get(child) ?? -1) >= moment && child.alive()),
     async close() {
       await Promise.all(children.splice(0).map((child) => child.end()));
     },

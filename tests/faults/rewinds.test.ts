@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { says, scriptedModel } from "../../lib/testing/scripted-model.ts";
+import { calls, says, scriptedModel } from "../../lib/testing/scripted-model.ts";
 import { openHost } from "../support/host.ts";
 import { bash, opaque } from "../support/rewinding.ts";
 import { eventually } from "../support/workbench.ts";
@@ -15,10 +15,10 @@ import { drawCommand, survey, upheavalWorld } from "./support/upheaval.ts";
 const [GAMES, MOVES] = isLong ? [40, 14] : [3, 8];
 const KILL_AT_STEP = `--require ${join(ROOT, "tests", "support", "kill-at-step.cjs")}`;
 
-async function play(gameSeed, withLarge, story) {
+async function play(gameSeed, kinds, story) {
   const numbers = await fc.sample(fc.nat(), { seed: gameSeed, numRuns: 5000, unbiased: true });
   const pick = (list) => list[numbers.pop() % list.length];
-  await using world = upheavalWorld({ withLarge });
+  await using world = upheavalWorld(kinds);
   const steps = [];
   await using model = await scriptedModel(() => steps.shift()?.() ?? says("Done."));
   const open = (more) => openHost(world, model, { flags: ["--sovereign", ...more], hello: { file_checkpoints: true } });
@@ -47,18 +47,20 @@ async function play(gameSeed, withLarge, story) {
     const isHidden = suffix || pick([true, false]);
     // When an unseen command takes away what a rewind must fetch from outside, the rewind rightly refuses.
     const isUnmentioned = (path) => !mentioned.some((other) => other.startsWith(path) || path.startsWith(other));
-    const text = drawCommand(world, pick, `n${story.length}`, (path) => !isHidden || isUnmentioned(path));
+    const mayTake = (path) => !isHidden || isUnmentioned(path);
+    const text = drawCommand(world, pick, `n${story.length}`, { mayTake, isHidden, isKilled: !!suffix });
     mentioned.push(...text.split(" ").filter((word) => world.outsides.some((folder) => word.startsWith(folder))));
     story.push(`${isHidden ? "hidden" : "plain"}: ${text}${suffix ?? ""}`);
     world.write("../script.sh", text + (suffix ?? ""));
     if (!isHidden) return bash(text);
     return pick([true, false]) ? bash("sh ../script.sh") : opaque(world, `set +e; ${text}${suffix ?? ""}`);
   };
-  async function turn({ isKilled = false } = {}) {
+  async function turn({ isKilled = false, job } = {}) {
     const id = String(before.push(moment()) - 1);
     story.push(`turn ${id}`);
     steps.push(...Array.from({ length: pick([1, 2, 4]) }, () => command()));
     if (isKilled) steps.push(command("; touch ../reached; sleep 60"));
+    if (job) steps.push(() => job);
     const ended = host.rows("outcome").length;
     await host.ask("queue/add", { type: "prompt", id, content: "Go" });
     if (!isKilled) return await host.outcome(ended + 1);
@@ -77,6 +79,16 @@ async function play(gameSeed, withLarge, story) {
     if (outcome === "noop" || pick([true, false])) return;
     await ask("session/file_restore", { action: "undo" });
     assertIsBackAt(now);
+  }
+
+  async function rewindUnderJob() {
+    const loop = "while :; do echo tick >> ticks; sleep 0.01; done";
+    await turn({
+      job: pick([calls("Bash", { command: loop, run_in_background: true }), bash(`(${loop}) >/dev/null 2>&1 &`)]),
+    });
+    await eventually(() => existsSync(world.path("ticks")));
+    await rewind(before.length - 1);
+    assertIsBackAt(before.at(-1));
   }
 
   async function killedRewind() {
@@ -99,6 +111,7 @@ async function play(gameSeed, withLarge, story) {
       () => turn({ isKilled: true }),
       rewindAndMaybeUndo,
       rewindAndMaybeUndo,
+      rewindUnderJob,
       killedRewind,
     ])();
   }
@@ -110,7 +123,7 @@ async function play(gameSeed, withLarge, story) {
 for (const [game, gameSeed] of (await drawn(fc.nat(), GAMES)).entries()) {
   test(`rewinds lose nothing and restore the tree: seed ${seed}, game ${game}.`, async () => {
     const story = [];
-    await play(gameSeed, game % 8 === 0, story).catch((error) => {
+    await play(gameSeed, { withLarge: game % 4 === 0, withUncopied: game % 8 === 3 }, story).catch((error) => {
       throw new Error(`${story.join("\n").replaceAll(/\S*mercury-test-\w+\//g, "")}\n${error.message}`, {
         cause: error,
       });

@@ -4,7 +4,9 @@ import { Buffer } from "node:buffer";
 import { lstatSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
 import { assemble } from "../../lib/doors/assemble.ts";
+import { latestSession } from "../../lib/journal/store.ts";
 import { calls, says, scriptedModel } from "../../lib/testing/scripted-model.ts";
+import { runRows } from "./run.ts";
 
 export const bash = (command) => calls("Bash", { command });
 export const write = (file_path, content) => calls("Write", { file_path, content });
@@ -13,8 +15,8 @@ export const edit = (file_path, old_string, new_string) => calls("Edit", { file_
 
 /** Hides a command from the shell's analysis, so that only a scan can find what it did. */
 export const opaque = (world, script) => {
-  world.write("../script.txt", Buffer.from(script).toString("base64"));
-  return bash("base64 -d < ../script.txt | sh -e");
+  world.write("../.script", Buffer.from(script).toString("base64"));
+  return bash("base64 -d < ../.script | sh -e");
 };
 
 /** Commits all of a world's files, and leaves the index newer than they are, as it is in a checkout in use. */
@@ -35,6 +37,17 @@ export function treeOf(folder) {
   });
   return Object.fromEntries(entries);
 }
+
+/** A `mercury run` that makes these calls. Gives its notices, and its session if that is saved. */
+export async function savedRun(world, steps, flags = []) {
+  await using model = await scriptedModel([...steps, says("Done.")]);
+  const { code, stderr, ofType } = await runRows(world, model, ["Go", "--sovereign", ...flags]);
+  assert.equal(code, 0, stderr);
+  const notices = ofType("notice").map(({ text }) => text);
+  return { ...!flags.includes("--ephemeral") && latestSession(world.place()), notices };
+}
+
+export const rewindRun = (world, ...flags) => world.mercury(["sessions", "rewind", ...flags]);
 
 export async function rewinding(world, { capture = true, cwd = world.project, ...options } = {}) {
   const steps = [];

@@ -3,6 +3,7 @@ import { MercuryError } from "../../../lib/protocol/errors.ts";
 import type { ParamsOf, ResultOf } from "../../../lib/protocol/runner.ts";
 import { counted } from "../../../lib/protocol/words.ts";
 import { shownPath } from "../../../lib/tools/paths.ts";
+import { pathsLeft } from "../../paths-left.ts";
 import { ago, clock } from "../phrases.ts";
 import type { CommandContext } from "./screen-command.ts";
 
@@ -26,11 +27,13 @@ const filesOf = ({ code }: Result) => counted(code?.files_changed.length ?? 0, "
 
 /** What a rewind left as it was, where it put what may be an only copy, and what may change the files again. */
 function notesOn(result: Result, { keep_files = [] }: Partial<Request>, context: CommandContext): string[] {
-  const { code, still_running = [] } = result;
+  const { code, stopped = [], still_running = [] } = result;
   const asides = code?.files_set_aside?.map(({ kept_at }) => kept_at) ?? [];
   return [
     ...keep_files.length > 0 ? [`Not restored:\n${listed(keep_files, context)}`] : [],
     ...asides.length > 0 ? [`Set aside, since these may be only copies:\n${listed(asides, context)}`] : [],
+    ...pathsLeft(result).map(([title, paths]) => `${title}:\n${listed(paths, context)}`),
+    ...stopped.length > 0 ? [`Stopped:\n${stopped.join("\n")}`] : [],
     ...still_running.length > 0 ? [`Still running, and may change files again:\n${still_running.join("\n")}`] : [],
   ];
 }
@@ -69,14 +72,15 @@ async function confirmFiles(request: Request, context: CommandContext): Promise<
 }
 
 async function chooseMode({ id, text }: Prompt, { session, dialogs }: CommandContext) {
-  const { code, files_refused } = await session.rewind(id, { mode: "code", dryRun: true });
+  const plan = await session.rewind(id, { mode: "code", dryRun: true });
+  const { code, files_refused } = plan;
   const detail = code && `${counted(code.files_changed.length, "file")}, +${code.insertions} -${code.deletions}`;
   const choices = [
     { value: "both", label: "Code and conversation", detail },
     { value: "code", label: "Code only", detail },
     { value: "conversation", label: "Conversation only" },
   ] as const;
-  const hasCode = files_refused || code?.files_changed.length;
+  const hasCode = files_refused || code?.files_changed.length || plan.stopped || pathsLeft(plan).length;
   return await dialogs.choose<Request["mode"]>({
     title: "Go back to before this prompt",
     text: text.slice(0, 300),

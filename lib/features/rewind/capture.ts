@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import type { Agent } from "../../agent/agent.ts";
 import { hasStrayJobs } from "../../workspace/process-tree.ts";
 import type { FileHistory } from "./file-history.ts";
+import { STRAY } from "./stop-work.ts";
 import { checkpointsOf } from "./storage.ts";
 import { Timeline } from "./timeline.ts";
 
@@ -16,7 +17,7 @@ export function timelineOf({ transcript, toolEnv }: Agent, earlierInputs: number
 /** Names the work that may change files outside any call. A crewmate's calls are captured one by one. */
 export function runningJobs({ tasks }: Agent): string[] {
   const jobs = [...tasks.values()].filter(({ kind, status }) => kind !== "agent" && status === "running");
-  return [...jobs.map(({ name }) => name), ...hasStrayJobs() ? ["a process that a command left behind"] : []];
+  return [...jobs.map(({ name }) => name), ...hasStrayJobs() ? [STRAY] : []];
 }
 
 export async function openFileHistory(agent: Agent, timeline: Timeline): Promise<FileHistory> {

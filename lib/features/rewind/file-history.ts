@@ -7,13 +7,11 @@ import type { Changes } from "../../protocol/rows.ts";
 import { retentionMs } from "../../settings/retention.ts";
 import type { ReadyCall } from "../../tools/call.ts";
 import type { Place } from "../../workspace/place.ts";
-import { privateTemp } from "../../workspace/project.ts";
-import { realPath } from "../../workspace/real-path.ts";
 import { Backups } from "./checkpoints/backups.ts";
 import { Recorder } from "./checkpoints/recorder.ts";
 import { reachOf } from "./reach-of.ts";
 import { Restorer } from "./restorer.ts";
-import { BACKUPS, capCheckpoints, expireCheckpoints, MAX_SESSION_BYTES } from "./storage.ts";
+import { BACKUPS, capCheckpoints, expireCheckpoints, LAST_LOOK, MAX_SESSION_BYTES, ownFolders } from "./storage.ts";
 import type { Timeline } from "./timeline.ts";
 
 /** All sessions' checkpoints are weighed each time that this one's have grown by so much. */
@@ -41,8 +39,8 @@ export class FileHistory {
     this.restorer = new Restorer(place, timeline, backups);
     this.recorder = new Recorder({
       place,
-      folder: join(timeline.folder, "last-look"),
-      ownFolders: [privateTemp(place), place.configHome].map((folder) => realPath(folder, place.platform)),
+      folder: join(timeline.folder, LAST_LOOK),
+      ownFolders: ownFolders(place),
       backups,
       hasJobs,
       input: () => timeline.latestInput,

@@ -18,7 +18,7 @@ export class Refusal extends Error {
   }
 }
 
-export type Done = Pick<RewindResult, "code" | "conversation" | "still_running"> & { isNoop: boolean };
+export type Done = Pick<RewindResult, "code" | "conversation" | "stopped" | "still_running"> & { isNoop: boolean };
 
 /** How some work of rewinding went, whatever it throws. */
 export async function resultOf(

@@ -14,11 +14,11 @@ import { deedsIn } from "./checkpoints/history.ts";
 import type { Batch } from "./checkpoints/ledger.ts";
 import { type Plan, planReversal, type Step } from "./checkpoints/plan.ts";
 import { isText, raw } from "./checkpoints/raw-path.ts";
-import { sealedChanges } from "./checkpoints/sealed-changes.ts";
-import { CLOCK_LAG_MS, foldersAbove, type State, unreadFacts } from "./checkpoints/state.ts";
+import { CLOCK_LAG_MS, foldersAbove, isAmong, type State, statsAt, unreadFacts } from "./checkpoints/state.ts";
+import { changesAround, sealedChanges } from "./checkpoints/unwatched-changes.ts";
 import { bothEnds } from "./reach-of.ts";
 import { Refusal, type RefusalKind } from "./refusal.ts";
-import { setAsideFolder } from "./storage.ts";
+import { ownFolders, setAsideFolder } from "./storage.ts";
 import type { Timeline } from "./timeline.ts";
 
 export interface Restored {
@@ -26,7 +26,10 @@ export interface Restored {
   code: NonNullable<RewindResult["code"]>;
 }
 
-type Choices = Pick<RewindParams, "dry_run" | "skip_inferred" | "keep_files">;
+export interface Choices extends Pick<RewindParams, "dry_run" | "skip_inferred" | "keep_files"> {
+  /** For a dry run while jobs go on that the rewind will stop: a write after this moment is theirs, and no drift. */
+  busySince?: number;
+}
 
 export class Restorer {
   constructor(private readonly place: Place, private readonly timeline: Timeline, private readonly backups: Backups) {
@@ -47,7 +50,7 @@ export class Restorer {
       throw new Refusal("no-checkpoint", `This session has not changed "${name}"`);
     }
     return this.#reverse(
-      batches.map((batch) => ({ ...batch, sealed: [], changes: batch.changes.filter(isOurs) })),
+      batches.map((batch) => ({ ...batch, sealed: [], isUnconfined: false, changes: batch.changes.filter(isOurs) })),
       "restore",
       choices,
     );
@@ -58,6 +61,10 @@ export class Restorer {
     const latest = this.timeline.ledger.restores.at(-1);
     if (!latest) throw new Refusal("no-checkpoint", "There is no restore or rewind to undo");
     return this.#reverse(latest, "undo", choices);
+  }
+
+  get #root(): string {
+    return gitRoot(this.place.cwd) ?? this.place.cwd;
   }
 
   get #stores() {
@@ -72,26 +79,34 @@ export class Restorer {
   #reverse(batches: Batch[], by: "restore" | "undo", choices: Choices): Restored {
     const kept = new Set(choices.keep_files?.flatMap((name) => this.#pathsOf(name)));
     const holders = new Set([...kept].flatMap((path) => [...foldersAbove(path)]));
-    const isKept = (path: string) => kept.has(path) || [...foldersAbove(path)].some((folder) => kept.has(folder));
-    const wants = (paths: string[], inferred: boolean) =>
-      !(inferred && choices.skip_inferred) && !(kept.size > 0 && paths.some(isKept));
+    const isKept = (path: string) => isAmong(kept, path);
+    const wants = (paths: string[], inferred: boolean) => !(inferred && choices.skip_inferred) && !paths.some(isKept);
     const plan = planReversal(deedsIn(batches), {
       wants,
       keepsWithin: (folder) => holders.has(folder),
       hasBackup: (content) => this.backups.has(content),
+      isAt: (path, content) => this.backups.isAt(path, content),
       wasOurs: (time) =>
         this.timeline.ledger.batches.some(({ during }) =>
           during && time >= during[0] - CLOCK_LAG_MS && time <= during[1]
         ),
+      isBusy: (path) => !!choices.busySince && (statsAt(path)?.ctimeMs ?? 0) >= choices.busySince,
       asideFor: this.#asidePlaces(),
     });
     const { steps, missing } = plan;
     // What is named already, or set aside whole, needs no closer look.
     const settled = [...missing, ...steps.flatMap((step) => !isMove(step) && step.isWhole ? step.path : [])];
     const isOpen = (path: string) => wants([path], true) && !settled.some((folder) => contains(folder, path));
-    for (const path of sealedChanges(batches, isOpen)) if (wants([path], true)) missing.add(path);
+    const { paths, caches } = sealedChanges(batches, isOpen);
+    for (const path of paths) if (wants([path], true)) missing.add(path);
     refuseUnsafe(plan);
-    const [code, isNoop] = [this.#describe(steps), steps.length === 0];
+    const around = changesAround(batches, this.#root, this.place, ownFolders(this.place));
+    const code = {
+      ...this.#describe(steps),
+      ...caches.length > 0 && { caches_left: caches },
+      ...around.length > 0 && { changed_outside: around },
+    };
+    const isNoop = steps.length === 0;
     // An undo that has nothing left to do is still recorded, so that the next one reaches the restore before.
     if (choices.dry_run || (isNoop && by !== "undo")) return { isNoop, code };
     if (code.files_set_aside) mkdirSync(setAsideFolder(this.place), { recursive: true, mode: 0o700 });
@@ -102,7 +117,7 @@ export class Restorer {
 
   /** Gives each path a place in a new folder, where it keeps its name and its folders' names. */
   #asidePlaces(): (path: string) => string {
-    const root = gitRoot(this.place.cwd) ?? this.place.cwd;
+    const root = this.#root;
     const stem = join(setAsideFolder(this.place), `${basename(root)}-${new Date().toISOString().slice(0, 10)}`);
     const [places, folders] = [new Set<string>(), new Set<string>()];
     let number = 1;

@@ -1,22 +1,31 @@
 // Takes a session back to before one of its inputs: the files, the conversation or both.
 import type { Agent, Feature } from "../../agent/agent.ts";
 import type { CheckpointFacts } from "../../protocol/facts.ts";
-import type { FileRestoreParams, RewindParams, RewindResult } from "../../protocol/runner.ts";
+import type { FileRestoreParams, RewindParams } from "../../protocol/runner.ts";
 import type { AroundCall } from "../../tools/call.ts";
 import { openFileHistory, runningJobs, timelineOf } from "./capture.ts";
 import type { FileHistory } from "./file-history.ts";
 import { mayWrite } from "./may-write.ts";
 import { type Done, Refusal, resultOf } from "./refusal.ts";
-import type { Restorer } from "./restorer.ts";
+import type { Choices, Restorer } from "./restorer.ts";
+import { jobsSince, workStopper } from "./stop-work.ts";
 import { tellOf } from "./tell-model.ts";
 
 type Capture = Pick<CheckpointFacts, "capture" | "source">;
+type Asked = Pick<RewindParams, "mode" | "dry_run"> & { user_message_id?: string };
+type Trial = Pick<Choices, "dry_run" | "busySince">;
+
+/** A file that changed so recently while jobs ran is taken to be in their hands. */
+const BUSY_MS = 1000;
+const STOPPED = "The user stopped this work for a rewind, and it sends no report:";
 
 /** Without `capture`, only the conversation can be rewound. */
 export function checkpoints(agent: Agent, { capture, source }: Capture): Feature {
   const { transcript } = agent;
   const timeline = timelineOf(agent, transcript.history.inputIds.size);
-  const stopCrew = crewStopper(agent);
+  const stopWork = workStopper(agent);
+  /** When the first call after each input began, in this process. */
+  const inputTimes = new Map<string, number>();
   let opened: Promise<FileHistory> | undefined;
 
   function files(): Promise<FileHistory> {
@@ -30,30 +39,50 @@ export function checkpoints(agent: Agent, { capture, source }: Capture): Feature
     if (transcript.turn !== undefined) throw new Refusal("turn-active", "A turn is running; interrupt it, or wait");
   }
 
-  /** Nothing is awaited after the last check for a turn, so that none can start in the middle of a rewind. */
-  function attempt(
-    asked: Pick<RewindParams, "mode" | "dry_run"> & { user_message_id?: string },
-    work: (restorer?: Restorer) => Done,
-  ): Promise<RewindResult> {
+  /**
+   * Stops the crewmates, and the jobs that began at `since` or later, and does the work. Nothing is awaited after the
+   * last check for a turn, so that none can start in the middle of a rewind.
+   */
+  function attempt(asked: Asked, since: number, work: (restorer: Restorer | undefined, trial: Trial) => Done) {
+    const { mode, dry_run, user_message_id } = asked;
     return resultOf(asked, async () => {
-      const history = asked.mode === "conversation" ? undefined : await files();
+      const history = mode === "conversation" ? undefined : await files();
       refuseDuringTurn();
-      if (asked.user_message_id) requireInput(agent, asked.user_message_id);
-      const stopped = history && !asked.dry_run ? await stopCrew() : undefined;
-      await history?.recorder.catchUp();
+      if (user_message_id) requireInput(agent, user_message_id);
+      if (!history) return work(undefined, { dry_run });
+      const { recorder, restorer } = history;
+      const rehearsal = jobsSince(agent, since).length > 0
+        ? { dry_run: true, busySince: Date.now() - BUSY_MS }
+        : undefined;
+      // A rewind that is refused stops no job.
+      if (rehearsal && !dry_run) await recorder.catchUp().then(() => work(restorer, rehearsal));
+      const stopped = await stopWork(since, dry_run);
+      await recorder.catchUp();
       try {
         refuseDuringTurn();
-        const still_running = history ? runningJobs(agent) : [];
-        return { ...work(history?.restorer), ...still_running.length > 0 && { still_running } };
+        const still_running = runningJobs(agent).filter((name) => !dry_run || !stopped.includes(name));
+        return {
+          ...work(restorer, dry_run && rehearsal || { dry_run }),
+          ...stopped.length > 0 && { stopped },
+          ...still_running.length > 0 && { still_running },
+        };
       } finally {
-        if (stopped) transcript.tellModel(stopped);
-        // What the rewind itself changed is no job's doing.
-        if (!asked.dry_run) history?.recorder.overlook();
+        if (!dry_run) {
+          if (stopped.length > 0) transcript.tellModel(`${STOPPED} ${stopped.join(", ")}`);
+          // What the rewind itself changed is no job's doing.
+          recorder.overlook();
+        }
       }
     });
   }
 
-  const aroundCall: AroundCall = async (call, run) => mayWrite(call) ? (await files()).around(call, run) : run();
+  const aroundCall: AroundCall = async (call, run) => {
+    const { inputIds } = transcript.history;
+    for (const id of inputIds.size > inputTimes.size ? inputIds : []) {
+      inputTimes.set(id, inputTimes.get(id) ?? Date.now());
+    }
+    return mayWrite(call) ? (await files()).around(call, run) : run();
+  };
   return {
     ...capture && {
       beforePrompt: async () => await (await opened)?.recorder.catchUp(),
@@ -67,32 +96,17 @@ export function checkpoints(agent: Agent, { capture, source }: Capture): Feature
     },
 
     methods: {
-      "session/rewind": (params) => attempt(params, (restorer) => rewind(agent, restorer, params)),
+      "session/rewind": (params) => {
+        const since = inputTimes.get(params.user_message_id) ?? Infinity;
+        return attempt(params, since, (restorer, trial) => rewind(agent, restorer, { ...params, ...trial }));
+      },
       "session/file_restore": (params) => {
         const user_message_id = params.action === "restore" ? params.user_message_id : undefined;
-        return attempt(
-          { ...params, user_message_id, mode: "code" },
-          (restorer) => restoreFile(agent, restorer!, params),
-        );
+        const asked = { ...params, user_message_id, mode: "code" } as const;
+        return attempt(asked, Infinity, (restorer) => restoreFile(agent, restorer!, params));
       },
     },
     facts: () => ({ file_checkpoints: { capture, source, restorable: [], ...capture && timeline.facts() } }),
-  };
-}
-
-/** Gives the function that stops every crewmate, and returns what to tell the model. Their reports start no turn. */
-function crewStopper({ tasks, queue }: Agent): () => Promise<string | undefined> {
-  let isStopping = false;
-  queue.onArrival(() => isStopping && queue.take(({ kind }) => kind === "report"));
-  return async () => {
-    const crew = [...tasks.values()].filter(({ kind, status }) => kind === "agent" && status === "running");
-    if (crew.length === 0) return undefined;
-    isStopping = true;
-    await Promise.allSettled(crew.map((task) => task.stop()));
-    isStopping = false;
-    return `The user stopped these crewmates for a rewind, and they send no report: ${
-      crew.map(({ name }) => name).join(", ")
-    }`;
   };
 }
 

@@ -6,10 +6,16 @@ import { allStores, isSessionId, namesIn, sidecarOf } from "../../journal/store.
 import { attempt } from "../../protocol/errors.ts";
 import { lockHolder } from "../../workspace/lock.ts";
 import type { Place } from "../../workspace/place.ts";
+import { privateTemp } from "../../workspace/project.ts";
+import { realPath } from "../../workspace/real-path.ts";
+import { bulkAllowance } from "./checkpoints/backups.ts";
+import { dropSpareLinks, HELD } from "./checkpoints/holds.ts";
+import { unreadFacts } from "./checkpoints/state.ts";
 
 const FOLDER = "checkpoints";
 export const LEDGER = "ledger.jsonl";
 export const BACKUPS = "backups";
+export const LAST_LOOK = "last-look";
 
 export const MAX_SESSION_BYTES = 512 * 1024 * 1024;
 const MAX_TOTAL_BYTES = 768 * 1024 * 1024;
@@ -19,10 +25,16 @@ export const checkpointsOf = (journal: string) => join(sidecarOf(journal), FOLDE
 /** What a rewind would not delete. No cap, expiry or deletion of a session reaches it. */
 export const setAsideFolder = ({ configHome }: Place) => join(configHome, "set-aside");
 
-export function bytesUnder(path: string): number {
+/** Mercury's own folders, whose files are no part of any project. */
+export const ownFolders = (place: Place): string[] =>
+  [privateTemp(place), place.configHome].map((folder) => realPath(folder, place.platform));
+
+/** `counts` says which names to weigh. */
+export function bytesUnder(path: string, counts = (name: string) => name !== HELD): number {
   const stats = attempt(() => fs.lstatSync(path, { throwIfNoEntry: false }));
   if (!stats?.isDirectory()) return stats?.size ?? 0;
-  return (attempt(() => fs.readdirSync(path)) ?? []).reduce((sum, name) => sum + bytesUnder(join(path, name)), 0);
+  const names = (attempt(() => fs.readdirSync(path)) ?? []).filter(counts);
+  return names.reduce((sum, name) => sum + bytesUnder(join(path, name), counts), 0);
 }
 
 /** Gives a fork its source's checkpoints. Backups never change, so the two share them where the disk allows. */
@@ -53,20 +65,28 @@ function idleCheckpoints(stores: string[]): { folder: string; usedAt: number }[]
 export function expireCheckpoints(store: string, keepMs: number): void {
   for (const { folder, usedAt } of idleCheckpoints([store])) {
     if (usedAt < Date.now() - keepMs) fs.rmSync(folder, { recursive: true, force: true });
+    else dropSpareLinks(join(folder, LAST_LOOK, HELD));
   }
 }
 
-/** The size of every session's checkpoints together. */
-function totalCheckpointBytes(place: Place): number {
-  return sidecarsIn(allStores(place)).reduce((sum, sidecar) => sum + bytesUnder(join(sidecar, FOLDER)), 0);
-}
+const bulkIn = (folder: string) =>
+  namesIn(join(folder, BACKUPS)).filter(unreadFacts).map((name) => join(folder, BACKUPS, name));
 
-/** Deletes idle sessions' checkpoints, in every project, until all fit under the cap. */
-export function capCheckpoints(place: Place, maxBytes = MAX_TOTAL_BYTES): void {
-  let total = totalCheckpointBytes(place);
-  for (const { folder } of total > maxBytes ? idleCheckpoints(allStores(place)) : []) {
-    if (total <= maxBytes) return;
-    total -= bytesUnder(folder);
+const sumOf = (paths: string[], weigh: (path: string) => number) => paths.reduce((sum, path) => sum + weigh(path), 0);
+
+/** Deletes from idle sessions, in every project, until all checkpoints fit: unread files have a cap of their own. */
+export function capCheckpoints(place: Place, maxBytes = MAX_TOTAL_BYTES, allowance = bulkAllowance): void {
+  const all = sidecarsIn(allStores(place)).map((sidecar) => join(sidecar, FOLDER));
+  const restOf = (folder: string) => bytesUnder(folder, (name) => name !== HELD && !unreadFacts(name));
+  const bulkOf = (folder: string) => sumOf(bulkIn(folder), (file) => bytesUnder(file));
+  let [rest, bulk] = [sumOf(all, restOf), sumOf(all, bulkOf)];
+  const maxBulk = Math.max(maxBytes, allowance(place.configHome, bulk));
+  for (const { folder } of rest > maxBytes || bulk > maxBulk ? idleCheckpoints(allStores(place)) : []) {
+    if (rest <= maxBytes && bulk <= maxBulk) return;
+    bulk -= bulkOf(folder);
+    for (const file of bulkIn(folder)) fs.rmSync(file, { force: true });
+    if (rest <= maxBytes) continue;
+    rest -= restOf(folder);
     fs.rmSync(folder, { recursive: true, force: true });
     attempt(() => fs.rmdirSync(dirname(folder)));
   }

@@ -243,10 +243,15 @@ test("a file that was moved in goes back, and an edit through a link is reversed
   assert.deepEqual(trees(), before);
 });
 
-test("a home is not scanned, says so once, and still has its named files restored", async () => {
-  await using world = tempWorld({ "../home/named": "0" });
+test("a home is watched like a project, but for its hidden folders, which it says once", async () => {
+  await using world = tempWorld({ "../home/notes/a": "0", "../home/.config/named": "0", "../home/.cache/x": "0" });
   await using session = await rewinding(world, { cwd: world.home });
-  await session.turn("1", bash("echo 1 > named"), opaque(world, "touch unnamed"));
-  assert.deepEqual((await session.rewind("1")).code.files_changed, [join(world.home, "named")]);
-  assert.deepEqual(session.notices().map((text) => text.split(",")[0]), [`"${world.home}" is too large to watch`]);
+  const script = "rm -r notes; touch made; echo 1 | tee .cache/x .bash_history";
+  await session.turn("1", bash("echo 1 > .config/named"), opaque(world, script), bash("sh -c true"));
+  const changed = [".config/named", "made", "notes/a"].map((name) => join(world.home, name));
+  assert.deepEqual([(await session.rewind("1")).code.files_changed, world.read(changed[2])], [changed, "0"]);
+  assert.deepEqual(
+    session.notices().map((text) => text.split(",")[0]),
+    [`The hidden and the large folders of "${world.home}" are not watched`],
+  );
 });

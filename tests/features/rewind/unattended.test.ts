@@ -8,44 +8,35 @@ import { latestSession } from "../../../lib/journal/store.ts";
 import { calls, says, scriptedModel, stalls } from "../../../lib/testing/scripted-model.ts";
 import { projectStore } from "../../../lib/workspace/project.ts";
 import { openHost } from "../../support/host.ts";
-import { bash, opaque, treeOf, write } from "../../support/rewinding.ts";
-import { runRows } from "../../support/run.ts";
+import { bash, opaque, rewindRun, savedRun, treeOf, write } from "../../support/rewinding.ts";
 import { eventually } from "../../support/workbench.ts";
 import { ROOT, tempWorld } from "../../support/world.ts";
 
-async function run(world, steps, flags = []) {
-  await using model = await scriptedModel([...steps, says("Done.")]);
-  const { code, stderr } = await runRows(world, model, ["Go", "--sovereign", ...flags]);
-  assert.equal(code, 0, stderr);
-  return flags.includes("--ephemeral") ? undefined : latestSession(world.place());
-}
-const rewind = (world, ...flags) => world.mercury(["sessions", "rewind", ...flags]);
-
 test("a run's last turn is rewound from the shell, a fork inherits it, and a read-only run saves nothing", async () => {
   await using world = tempWorld({ a: "0\n" });
-  const { file } = await run(world, [bash("echo hi; cat a")]);
+  const { file } = await savedRun(world, [bash("echo hi; cat a")]);
   assert.equal(existsSync(checkpointsOf(file)), false);
-  await run(world, [bash("echo 1 > a")], ["-c"]);
-  await run(world, [bash("echo 2 > a")], ["-c"]);
+  await savedRun(world, [bash("echo 1 > a")], ["-c"]);
+  await savedRun(world, [bash("echo 2 > a")], ["-c"]);
   assert.deepEqual(
-    [(await rewind(world, "--dry-run")).stdout, world.read("a")],
+    [(await rewindRun(world, "--dry-run")).stdout, world.read("a")],
     ["Would restore 1 file (+1 -1)\n  a\n", "2\n"],
   );
-  await rewind(world);
-  assert.deepEqual([world.read("a"), (await rewind(world)).stdout], ["1\n", "Nothing to restore\n"]);
+  await rewindRun(world);
+  assert.deepEqual([world.read("a"), (await rewindRun(world)).stdout], ["1\n", "Nothing to restore\n"]);
 
-  const fork = await run(world, [], ["-c", "--fork"]);
-  await rewind(world, fork.id, "--undo");
+  const fork = await savedRun(world, [], ["-c", "--fork"]);
+  await rewindRun(world, fork.id, "--undo");
   assert.equal(world.read("a"), "2\n");
 });
 
 test("what cannot go back is named, and what is set aside outlasts the session", async () => {
   await using world = tempWorld({ a: "0", "../Downloads/photo": "only copy" });
-  const { id } = await run(world, [opaque(world, "echo 1 > a; mv ../Downloads/photo .")]);
+  const { id } = await savedRun(world, [opaque(world, "echo 1 > a; mv ../Downloads/photo .")]);
   world.write("a", "mine");
-  const refused = await rewind(world);
+  const refused = await rewindRun(world);
   assert.match(`${refused.code} ${refused.stderr}`, /^1 .*have changed since; add --partial.*\n +a\n/);
-  const { code, files_left } = JSON.parse((await rewind(world, "--partial", "--json")).stdout);
+  const { code, files_left } = JSON.parse((await rewindRun(world, "--partial", "--json")).stdout);
   await world.mercury(["sessions", "delete", id, "--yes"]);
   assert.deepEqual(
     [files_left, readdirSync(world.project), world.read(code.files_set_aside[0].kept_at)],
@@ -56,14 +47,14 @@ test("what cannot go back is named, and what is set aside outlasts the session",
 test("a rewind that is killed is finished by the next, and both parts are undone together", async () => {
   await using world = tempWorld(Object.fromEntries([..."abcdefgh"].map((name) => [name, name])));
   const before = treeOf(world.project);
-  await run(world, [opaque(world, "for each in *; do echo more >> $each; done")]);
+  await savedRun(world, [opaque(world, "for each in *; do echo more >> $each; done")]);
   const after = treeOf(world.project);
   const env = { NODE_OPTIONS: `--require ${join(ROOT, "tests", "support", "kill-at-step.cjs")}`, KILL_AT_STEP: "11" };
   assert.equal((await world.mercury(["sessions", "rewind"], { build: "node", env })).signal, "SIGKILL");
   assert.deepEqual([world.read("a"), world.read("h")], ["a", "hmore\n"]);
-  await rewind(world);
+  await rewindRun(world);
   assert.deepEqual(treeOf(world.project), before);
-  await rewind(world, "--undo");
+  await rewindRun(world, "--undo");
   assert.deepEqual(treeOf(world.project), after);
 });
 
@@ -77,9 +68,9 @@ test("a call that was killed is recorded once, though the rewind that records it
   // A kill between recording the last look and removing it leaves both.
   const lastLook = join(checkpointsOf(latestSession(world.place()).file), "last-look");
   cpSync(lastLook, world.path("../last-look"), { recursive: true });
-  await rewind(world, "--dry-run");
+  await rewindRun(world, "--dry-run");
   renameSync(world.path("../last-look"), lastLook);
-  assert.deepEqual([(await rewind(world)).stderr, readdirSync(world.project), world.read("a")], ["", ["a"], "0\n"]);
+  assert.deepEqual([(await rewindRun(world)).stderr, readdirSync(world.project), world.read("a")], ["", ["a"], "0\n"]);
 });
 
 test("names that are not UTF-8 are restored", async () => {
@@ -88,9 +79,9 @@ test("names that are not UTF-8 are restored", async () => {
   shell("mkdir $'d\\xff'; echo 1 > $'d\\xff/a\\xfe'; echo 2 > $'b\\xe9'; echo 3 > $'c\\xe9'");
   const listing = () => shell("LC_ALL=C grep -r . | LC_ALL=C sort");
   const before = listing();
-  await run(world, [opaque(world, "rm -r d*; mv b* moved; echo more | tee -a c*")]);
+  await savedRun(world, [opaque(world, "rm -r d*; mv b* moved; echo more | tee -a c*")]);
   assert.notEqual(listing(), before);
-  assert.deepEqual([(await rewind(world)).stderr, listing()], ["", before]);
+  assert.deepEqual([(await rewindRun(world)).stderr, listing()], ["", before]);
 });
 
 test("a background crewmate is stopped first, its writes go back, and its end starts no turn", async () => {
@@ -112,7 +103,7 @@ test("a background crewmate is stopped first, its writes go back, and its end st
 
 test("checkpoints count in a session's size, and the least used go when all are over the cap", async () => {
   await using world = tempWorld({ a: "a".repeat(2e6), b: "b".repeat(2e6) });
-  const sessions = [await run(world, [bash("rm a")]), await run(world, [bash("rm b")])];
+  const sessions = [await savedRun(world, [bash("rm a")]), await savedRun(world, [bash("rm b")])];
   for (const words of [["list"], ["search", "Go"]]) {
     assert.match((await world.mercury(["sessions", ...words])).stdout, /2\.0 MB[^]*2\.0 MB/);
   }
@@ -126,9 +117,9 @@ test("checkpoints count in a session's size, and the least used go when all are 
 
 test("an ephemeral run leaves no output or scratch folder, and a deleted session no prompt", async () => {
   await using world = tempWorld();
-  await run(world, [bash("seq 100000")], ["--ephemeral"]);
+  await savedRun(world, [bash("seq 100000")], ["--ephemeral"]);
   assert.deepEqual(readdirSync(world.env.TMPDIR, { recursive: true }).filter((name) => /project/.test(name)), []);
-  const { id } = await run(world, []);
+  const { id } = await savedRun(world, []);
   const history = join(projectStore(world.place()), "editor", "history.jsonl");
   world.write(history, "\"Other\"\n\"Go \"\n");
   await world.mercury(["sessions", "delete", id, "--yes"]);
@@ -137,7 +128,7 @@ test("an ephemeral run leaves no output or scratch folder, and a deleted session
 
 test("a renamed project adopts its sessions, checkpoints and pinned rules", async () => {
   await using world = tempWorld({ a: "0" });
-  await run(world, [bash("rm a")]);
+  await savedRun(world, [bash("rm a")]);
   const cwd = world.path("../renamed");
   const rules = (folder) => join(projectStore({ ...world.place(), cwd: folder }), "memory", "library", "pinned.md");
   world.write(rules(world.project), "- Old rule\n");

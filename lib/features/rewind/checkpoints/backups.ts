@@ -1,13 +1,41 @@
 import { sha256 } from "#sha256";
 import * as fs from "node:fs";
 import { join } from "node:path";
-import { unreadFacts } from "./state.ts";
+import { attempt } from "../../../protocol/errors.ts";
+import type { Held } from "./holds.ts";
+import { beginsWith, partsOfFile } from "./parts.ts";
+import { foldersAbove, unreadFacts } from "./state.ts";
 
-/** Contents that a rewind may put back, a file each, named by hash. The oldest go when the folder is full. */
+/**
+ * How many bytes the backups of unread files may take, when `used` are taken: a quarter of what the disk would have
+ * free without them. They are large or many, and often an only copy, so a fixed cap would lose what matters most.
+ */
+export function bulkAllowance(folder: string, used: number): number {
+  const stats = attempt(() => fs.statfsSync([folder, ...foldersAbove(folder)].find((each) => fs.existsSync(each))!));
+  return ((stats ? stats.bavail * stats.bsize : 0) + used) / 4;
+}
+
+/** Sizes by name, the oldest first. */
+class Shelf {
+  readonly sizes = new Map<string, number>();
+  bytes = 0;
+
+  put(content: string, size: number): void {
+    this.remove(content);
+    this.sizes.set(content, size);
+    this.bytes += size;
+  }
+
+  remove(content: string): void {
+    this.bytes -= this.sizes.get(content) ?? 0;
+    this.sizes.delete(content);
+  }
+}
+
+/** Contents that a rewind may put back, a file each, named by hash if they were read. The oldest make room. */
 export class Backups {
-  /** Oldest first. */
-  readonly #sizes = new Map<string, number>();
-  #bytes = 0;
+  readonly #read = new Shelf();
+  readonly #bulk = new Shelf();
 
   constructor(private readonly folder: string, private readonly maxBytes: number) {
     const names = fs.existsSync(folder) ? fs.readdirSync(folder) : [];
@@ -16,7 +44,12 @@ export class Backups {
   }
 
   get bytes(): number {
-    return this.#bytes;
+    return this.#read.bytes + this.#bulk.bytes;
+  }
+
+  /** How many bytes of unread files can be kept. */
+  get bulkRoom(): number {
+    return Math.max(this.maxBytes, bulkAllowance(this.folder, this.#bulk.bytes));
   }
 
   pathOf(content: string): string {
@@ -33,13 +66,27 @@ export class Backups {
     const content = unreadFacts(known)
       ? `${known}@${sha256(Array.from(parts(), (part) => sha256(part)).join())}`
       : known;
-    if (!this.has(content)) {
-      fs.mkdirSync(this.folder, { recursive: true, mode: 0o700 });
-      fs.writeFileSync(this.pathOf(content), "", { mode: 0o600 });
-      for (const part of parts()) fs.appendFileSync(this.pathOf(content), part);
-    }
+    if (!this.has(content)) this.#write(content, parts());
     this.#note(content, size);
     return content;
+  }
+
+  /** Keeps an unread file under a name of its own, with no copy where it has no other name. Says whether it could. */
+  saveHeld(content: string, held: Held): boolean {
+    const { size } = unreadFacts(content)!;
+    if (!this.has(content)) {
+      if (!held || (size > this.maxBytes && size > this.bulkRoom)) return false;
+      fs.mkdirSync(this.folder, { recursive: true, mode: 0o700 });
+      const [{ file, parts }, target] = [held, this.pathOf(content)];
+      if (file && attempt(() => (fs.linkSync(file, target), true))) {
+        attempt(() => fs.utimesSync(target, new Date(), new Date()));
+      } else if (!attempt(() => (this.#write(content, parts), true))) {
+        fs.rmSync(target, { force: true });
+        return false;
+      }
+    }
+    this.#note(content, size);
+    return true;
   }
 
   /** No when it was never kept, has been dropped, or is damaged. */
@@ -49,22 +96,39 @@ export class Backups {
     return !!stats && (unread ? unread.size === stats.size : sha256(this.read(content)) === content);
   }
 
+  /** Whether a file of the same size as an unread content has its very bytes, as far as a backup tells. */
+  isAt(path: string, content: string): boolean {
+    return !this.has(content) || beginsWith(path, partsOfFile(this.pathOf(content), unreadFacts(content)!.size));
+  }
+
   read(content: string): Uint8Array {
     return fs.readFileSync(this.pathOf(content));
   }
 
   trim(): void {
-    for (const [content, size] of this.#sizes) {
-      if (this.#bytes <= this.maxBytes) return;
+    this.#trim(this.#read, this.maxBytes);
+    if (this.#bulk.bytes > this.maxBytes) this.#trim(this.#bulk, this.bulkRoom);
+  }
+
+  #trim(shelf: Shelf, maxBytes: number): void {
+    for (const content of shelf.sizes.keys()) {
+      if (shelf.bytes <= maxBytes) return;
       fs.rmSync(this.pathOf(content), { force: true });
-      this.#sizes.delete(content);
-      this.#bytes -= size;
+      shelf.remove(content);
+    }
+  }
+
+  #write(content: string, parts: Iterable<Uint8Array>): void {
+    fs.mkdirSync(this.folder, { recursive: true, mode: 0o700 });
+    const descriptor = fs.openSync(this.pathOf(content), "w", 0o600);
+    try {
+      for (const part of parts) fs.writeFileSync(descriptor, part);
+    } finally {
+      fs.closeSync(descriptor);
     }
   }
 
   #note(content: string, size: number): void {
-    this.#bytes += size - (this.#sizes.get(content) ?? 0);
-    this.#sizes.delete(content);
-    this.#sizes.set(content, size);
+    (unreadFacts(content) ? this.#bulk : this.#read).put(content, size);
   }
 }

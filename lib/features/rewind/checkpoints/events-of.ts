@@ -2,8 +2,8 @@ import type { Place } from "../../../workspace/place.ts";
 import type { Backups } from "./backups.ts";
 import type { FileEvent } from "./events.ts";
 import { readObjects } from "./git-index.ts";
+import type { Keeper } from "./keeper.ts";
 import { matchMoves } from "./match-moves.ts";
-import type { PendingCopies } from "./pending-copies.ts";
 import type { Difference, Sighting } from "./sighting.ts";
 import type { State } from "./state.ts";
 import { isUntouched, stateIn, tellEvents, type Telling } from "./tell-events.ts";
@@ -11,14 +11,14 @@ import { isUntouched, stateIn, tellEvents, type Telling } from "./tell-events.ts
 interface Stores {
   /** Its folder is the top of the checkout. */
   place: Place;
-  copies: PendingCopies;
+  keeper: Keeper;
   backups: Backups;
 }
 
 /** The events that some differences amount to. Whatever they replaced or removed is backed up. */
 export async function eventsOf(
   differences: Difference[],
-  { place, copies, backups }: Stores,
+  { place, keeper: { copies, holds }, backups }: Stores,
   telling: Omit<Telling, "backUp">,
 ): Promise<FileEvent[]> {
   const matching = matchMoves(differences);
@@ -26,10 +26,15 @@ export async function eventsOf(
   const objects = new Set([...replaced, ...matching.removed].flatMap(({ seen }) => seen.object ?? []));
   const fetched = new Map<string | undefined, string>();
   await readObjects(place, [...objects], (object, bytes) => fetched.set(object, backups.save(bytes)));
+  const stillHeld = new Set(matching.arrivals.flatMap(({ seen }) => seen.hold ?? []));
 
   function backUp(seen: Sighting): State {
-    const [state, { slot, object }] = [stateIn(seen), seen];
+    const [state, { slot, object, hold }] = [stateIn(seen), seen];
     if (state.kind !== "file") return state;
+    if (hold) {
+      const content = `${state.content}@${hold}`;
+      return !stillHeld.has(hold) && backups.saveHeld(content, holds.contentOf(seen)) ? { ...state, content } : state;
+    }
     const content = slot ? backups.saveParts(state.content, slot.length, () => copies.get(slot)) : fetched.get(object);
     return { ...state, content: content ?? state.content };
   }

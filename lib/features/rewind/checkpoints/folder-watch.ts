@@ -2,12 +2,12 @@
 // it reports later, and drops events in silence. Here, all that has happened can be read at once, or the loss is told.
 import { runtime } from "#runtime";
 import { Buffer } from "node:buffer";
-import { constants, statfsSync } from "node:fs";
+import { constants } from "node:fs";
 import { sep } from "node:path";
 import process from "node:process";
-import { attempt } from "../../../protocol/errors.ts";
 import type { CFunction } from "../../../runtime/runtime.ts";
 import { Descriptor } from "../../../workspace/descriptor.ts";
+import { isOnLocalDisk } from "./local-disk.ts";
 import { nameFrom, raw } from "./raw-path.ts";
 
 const CLOSE_ON_EXEC = 0x80000;
@@ -16,9 +16,6 @@ const WANTED = 0x2 | 0x4 | 0x8 | 0x40 | 0x80 | 0x100 | 0x200 | 0x1000000 | 0x200
 /** The queue overflowed, or a file system was unmounted. */
 const LOST_TRACK = 0x4000 | 0x2000;
 const HEADER_BYTES = 16;
-
-/** ext4, XFS, Btrfs, tmpfs, overlay, ZFS and F2FS. A shared or remote one changes without this kernel's knowing. */
-const LOCAL = [0xef53, 0x58465342, 0x9123683e, 0x01021994, 0x794c7630, 0x2fc12fc1, 0xf2f52010];
 
 type Calls = Record<"start" | "add" | "remove" | "read" | "close", CFunction>;
 let calls: Calls | undefined;
@@ -39,7 +36,6 @@ function systemCalls(): Calls | undefined {
 export class FolderWatch {
   readonly #folders = new Map<number, string>();
   readonly #numbers = new Map<string, number>();
-  readonly #localDevices = new Map<number, boolean>();
   readonly #events = Buffer.alloc(64 * 1024);
 
   private constructor(private readonly calls: Calls, private readonly descriptor: Descriptor) {}
@@ -53,10 +49,7 @@ export class FolderWatch {
 
   /** Says whether changes to the folder's entries will be reported. */
   add(folder: string, device: number): boolean {
-    if (!this.#localDevices.has(device)) {
-      this.#localDevices.set(device, LOCAL.includes((attempt(() => statfsSync(raw(folder)).type) ?? 0) >>> 0));
-    }
-    if (!this.#localDevices.get(device)) return false;
+    if (!isOnLocalDisk(folder, device)) return false;
     const number = this.calls.add(
       this.descriptor.number,
       Buffer.concat([Buffer.from(raw(folder)), Buffer.of(0)]),

@@ -15,6 +15,8 @@ const batch = v.object({
   during: v.optional(v.tuple([v.number(), v.number()])),
   /** The folders that were watched only as a whole then, so that a change deep inside is not among the changes. */
   sealed: v.optional(v.array(v.string())),
+  /** Whether code that nobody had read was free to write outside the project then. */
+  isUnconfined: v.optional(v.boolean()),
   /** Names a restore or an undo. */
   id: v.optional(v.string()),
   /** Whether a restore or an undo was cut short, so that the next one goes on with it. */

@@ -5,26 +5,17 @@ import { contains } from "../../../workspace/contains.ts";
 import { FolderWatch } from "./folder-watch.ts";
 import type { GitIndex } from "./git-index.ts";
 import { IGNORE_FILE, IgnoreRules } from "./ignore-rules.ts";
-import { keepContent, keepContents, MAX_COPIED_BYTES } from "./keep-contents.ts";
-import type { PendingCopies } from "./pending-copies.ts";
+import { type Keeper, MAX_COPIED_BYTES } from "./keeper.ts";
 import { namesIn } from "./raw-path.ts";
-import {
-  type Difference,
-  holdsMoreThan,
-  isSameThing,
-  looksUnchanged,
-  sealOf,
-  type Sighting,
-  sightingOf,
-} from "./sighting.ts";
-import { isObstructed, statsAt, unlessClosed } from "./state.ts";
+import { holdsMoreThan, INSTALLED, MAX_ENTRIES, REPOSITORY, sealOf, UNWATCHED } from "./sealing.ts";
+import { type Difference, isSameThing, looksUnchanged, type Sighting, sightingOf } from "./sighting.ts";
+import { isAmong, isObstructed, statsAt, unlessClosed } from "./state.ts";
 
 /** The longest that a look keeps the event loop waiting. */
 const SLICE_MS = 10;
 
-/** A folder with more entries than these is sealed: it is watched as a whole, and its contents are not copied. */
-const MAX_ENTRIES = { installed: 2_000, ignored: 50_000, all: 1_000_000 };
-const INSTALLED = /^(node_modules|\.?venv|\.tox|target|\.gradle|\.next|\.pnpm-store|Pods|vendor)$/;
+/** How much is copied of paths that are only watched for one call, before what it names is seen to. */
+const MAX_PASSING_BYTES = 16 * 1024 * 1024;
 
 /** What to look at, whether or not it is in the project. */
 export interface Named {
@@ -33,9 +24,13 @@ export interface Named {
   trees: string[];
 }
 
+const isDigest = (seal: string | undefined) => !!seal && seal !== REPOSITORY && seal !== UNWATCHED;
+
 interface MirrorOptions {
   root: string;
-  copies: PendingCopies;
+  keeper: Keeper;
+  /** Given when the root is a home: whether a folder at its top is left unwatched. */
+  skips?(folder: string): boolean;
   /** Whether a path is never to be looked at. */
   excludes(path: string): boolean;
   /** Hears of each sighting that a look changed. */
@@ -53,14 +48,17 @@ export class Mirror {
   readonly #unlisted = new Map<string, boolean>();
   /** The paths of this look that were there all along. */
   readonly #old = new Set<string>();
-  #index: GitIndex | undefined;
   #rules: IgnoreRules;
   #watch: FolderWatch | undefined;
+  /** The trees that the call which is being taken in will delete. Nothing in them is sealed. */
+  #doomed = new Set<string>();
+  /** The sealed folders that were opened up for such a call. */
+  readonly #opened = new Set<string>();
   #sliceEnd = 0;
   #isStopped = false;
 
   /** `seen` is given to go on from an earlier process's last look. */
-  constructor(private readonly options: MirrorOptions, private readonly seen = new Map<string, Sighting>()) {
+  constructor(private readonly options: MirrorOptions, readonly seen = new Map<string, Sighting>()) {
     this.#rules = new IgnoreRules(options.root, undefined);
     for (const [path, { seal }] of seen) if (seal) this.#sealed.add(path);
   }
@@ -68,7 +66,7 @@ export class Mirror {
   /** Takes in the whole project. */
   async start(index: GitIndex | undefined): Promise<void> {
     const { root } = this.options;
-    this.#index = index;
+    this.options.keeper.index = index;
     this.#rules = new IgnoreRules(root, index);
     this.#watch = FolderWatch.open();
     this.#visit(root, { isTree: true, isOld: true });
@@ -93,38 +91,44 @@ export class Mirror {
     return await this.#finish();
   }
 
-  /** Watches these paths from now on, and copies them ahead of all else. Returns those that do not exist. */
-  async take({ paths, trees }: Named): Promise<string[]> {
-    for (const path of paths) {
-      const isUnlisted = trees.includes(path) && !this.seen.get(path)?.names;
+  /** Watches these paths from now on, and every entry of the `doomed` trees. Returns the paths that do not exist. */
+  async take({ paths, trees }: Named, doomed: string[] = []): Promise<string[]> {
+    this.#doomed = new Set(doomed);
+    const opened = [...this.#sealed].filter((folder) => isAmong(this.#doomed, folder));
+    for (const folder of opened) this.#opened.add(folder);
+    const toList = new Set([...trees, ...opened]);
+    for (const path of [...paths, ...opened]) {
+      const isUnlisted = toList.has(path) && !this.seen.get(path)?.names;
       if (this.seen.has(path) && !isUnlisted) continue;
       if (!unlessClosed(() => isObstructed(path))) this.#visit(path, { isTree: isUnlisted, isOld: true });
     }
-    await this.#finish();
-    let room = MAX_COPIED_BYTES;
-    const stores = { index: this.#index, copies: this.options.copies };
-    for (const path of new Set([...paths, ...trees.flatMap((tree) => [...this.#within(tree)])])) {
-      const seen = this.seen.get(path);
-      if (seen?.state.kind !== "file" || seen.slot || seen.object) continue;
-      room -= keepContent(path, seen, room, stores);
-      this.options.onChange(path, seen);
-    }
+    await this.#finish(MAX_PASSING_BYTES);
+    this.#doomed.clear();
     return paths.filter((path) => !this.seen.has(path));
   }
 
-  /** The sealed folders, other than repositories. */
-  get sealed(): string[] {
-    return [...this.#sealed].filter((folder) => basename(folder) !== ".git");
+  /** Seals again what was opened up and is still there, so that later looks do not pay for it. */
+  async reseal(): Promise<void> {
+    if (this.#opened.size === 0) return;
+    const folders = [...this.#opened].filter((folder) => this.seen.get(folder)?.names);
+    this.#opened.clear();
+    for (const folder of folders) this.forget(folder);
+    for (const folder of folders) this.#visit(folder, { isTree: true, isOld: true });
+    await this.#finish();
   }
 
-  has(path: string): boolean {
-    return this.seen.has(path);
+  /** The sealed folders that are watched as a whole. */
+  get sealed(): string[] {
+    return [...this.#sealed].filter((folder) => isDigest(this.seen.get(folder)!.seal));
   }
 
   /** Stops watching a tree. */
   forget(path: string): void {
     this.#drop(path);
-    for (const each of this.#differences.keys()) this.options.onChange(each, undefined);
+    for (const { path, before } of this.#differences.values()) {
+      if (before?.hold) this.options.keeper.holds.retire(before.hold);
+      this.options.onChange(path, undefined);
+    }
     this.#differences.clear();
   }
 
@@ -138,10 +142,10 @@ export class Mirror {
     this.#watch = undefined;
   }
 
-  *#within(folder: string): Generator<string> {
+  *within(folder: string): Generator<string> {
     for (const name of this.seen.get(folder)?.names ?? []) {
       yield folder + sep + name;
-      yield* this.#within(folder + sep + name);
+      yield* this.within(folder + sep + name);
     }
   }
 
@@ -162,6 +166,7 @@ export class Mirror {
     const stats = unlessClosed(() => statsAt(path));
     const after = stats && unlessClosed(() => sightingOf(path, stats));
     if (!after || after.state.kind === "absent") return this.#drop(path);
+    after.nlink -= this.options.keeper.holds.linksTo(after);
     const before = this.seen.get(path);
     const same = before && isSameThing(before, after) ? before : undefined;
     if (before?.state.kind === "folder" && !same) this.#drop(path);
@@ -171,8 +176,8 @@ export class Mirror {
     after.isIgnored = same ? same.isIgnored : parent?.isIgnored || this.isIgnored(path, isFolder);
     if (isFolder && (isTree || parent?.names)) {
       after.names = same?.names;
-      if (same?.seal || (!after.names && this.#isBulky(path, after, parent))) after.seal = sealOf(path);
-      else if (!this.#unlisted.has(path)) this.#unlisted.set(path, isOld || (!!same && !same.names));
+      after.seal = after.names ? undefined : this.#sealFor(path, after, same?.seal, parent);
+      if (!after.seal && !this.#unlisted.has(path)) this.#unlisted.set(path, isOld || (!!same && !same.names));
     }
     if (basename(path) === IGNORE_FILE) this.#rules.forget();
     parent?.names?.add(basename(path));
@@ -181,7 +186,7 @@ export class Mirror {
     // A file with a second name may be written through that one.
     const isReported = parent?.names && !this.#unwatched.has(dirname(path)) && !this.#unwatched.has(path)
       && (isFolder || after.nlink === 1);
-    if (isReported && (!after.seal || after.seal === "repository" || this.#watch?.add(path, after.dev))) {
+    if (isReported && (!isDigest(after.seal) || this.#watch?.add(path, after.dev))) {
       this.#polled.delete(path);
     } else this.#polled.add(path);
   }
@@ -191,13 +196,21 @@ export class Mirror {
     return path !== root && contains(root, path) && this.#rules.ignores(path, isFolder);
   }
 
-  #isBulky(folder: string, { isIgnored }: Sighting, parent: Sighting | undefined): boolean {
+  /** The seal of a folder that has not been listed, if it is to have one. */
+  #sealFor(folder: string, { isIgnored }: Sighting, earlier?: string, parent?: Sighting): string | undefined {
+    const { root, skips } = this.options;
     const name = basename(folder);
-    if (folder === this.options.root) return false;
-    if (name === ".git" || this.seen.size > MAX_ENTRIES.all) return true;
+    if (folder === root) return undefined;
+    if (name === ".git" || this.seen.size > MAX_ENTRIES.all) return sealOf(folder);
+    if (isAmong(this.#doomed, folder)) return undefined;
+    if (earlier) return isDigest(earlier) ? sealOf(folder) : earlier;
+    if (skips && dirname(folder) === root) {
+      return skips(folder) || holdsMoreThan(MAX_ENTRIES.beyond, folder) ? UNWATCHED : undefined;
+    }
     // Only the top of an ignored or a named tree is measured.
-    if (parent?.names && (!isIgnored || parent.isIgnored)) return false;
-    return holdsMoreThan(INSTALLED.test(name) || !parent?.names ? MAX_ENTRIES.installed : MAX_ENTRIES.ignored, folder);
+    if (parent?.names && (!isIgnored || parent.isIgnored)) return undefined;
+    const limit = MAX_ENTRIES[INSTALLED.test(name) ? "installed" : parent?.names ? "ignored" : "beyond"];
+    return holdsMoreThan(limit, folder) ? sealOf(folder) : undefined;
   }
 
   #note(path: string, after: Sighting | undefined): void {
@@ -221,7 +234,8 @@ export class Mirror {
     for (const name of before.names ?? []) this.#drop(path + sep + name);
   }
 
-  async #finish(): Promise<Difference[]> {
+  async #finish(room = MAX_COPIED_BYTES): Promise<Difference[]> {
+    this.#sliceEnd = performance.now() + SLICE_MS;
     // A map's iterator also reaches the folders that are found on the way.
     for (const [folder, isOld] of this.#unlisted) {
       this.#unlisted.delete(folder);
@@ -230,7 +244,8 @@ export class Mirror {
     const differences = [...this.#differences.values()];
     this.#differences.clear();
     if (this.#isStopped) return [];
-    await keepContents(differences, { index: this.#index, copies: this.options.copies }, () => this.#breathe());
+    const keeping = { room, isDoomed: (path: string) => isAmong(this.#doomed, path), breathe: () => this.#breathe() };
+    await this.options.keeper.keep(differences, keeping);
     for (const { path, after } of differences) this.options.onChange(path, after);
     const news = differences.filter(({ path }) => !this.#old.has(path));
     this.#old.clear();
@@ -253,7 +268,8 @@ export class Mirror {
       const path = folder + sep + name;
       if (known.has(name) || this.options.excludes(path)) continue;
       this.#visit(path, { isTree: true, isOld: isOld && !this.#differences.has(path) });
-      await this.#breathe();
+      const pause = this.#breathe();
+      if (pause) await pause;
       if (this.#isStopped) return;
     }
   }

@@ -4,8 +4,18 @@ import { contains } from "../../../workspace/contains.ts";
 import { type Change, isMove, isOfFile, type Move, pathsOf } from "./events.ts";
 import { cameToNothing, type Deed, isCrossing } from "./history.ts";
 import { isRespelling } from "./move.ts";
-import { entryAt, Preview } from "./preview.ts";
-import { ABSENT, foldersAbove, identityOf, isSame, type State, statsAt, unreadFacts } from "./state.ts";
+import { entryAt, type IsAt, Preview } from "./preview.ts";
+import {
+  ABSENT,
+  foldersAbove,
+  identityOf,
+  isModeChange,
+  isSame,
+  isSameContent,
+  type State,
+  statsAt,
+  unreadFacts,
+} from "./state.ts";
 
 /** One thing to do, which is either done or not. `onDisk` is where the file that it replaces is now. */
 export type Step = Deed & { onDisk?: string };
@@ -24,8 +34,11 @@ export interface Planning {
   /** Whether something that must stay lies inside a folder. */
   keepsWithin(folder: string): boolean;
   hasBackup(content: string): boolean;
+  isAt: IsAt;
   /** Whether a call or a restore was changing files at a moment. */
   wasOurs(time: number): boolean;
+  /** Whether a job has written a file since the last change to it was recorded. */
+  isBusy(path: string): boolean;
   /** A new place for what cannot be proved to be the agent's. */
   asideFor(path: string): string;
 }
@@ -71,7 +84,7 @@ class Planner {
   settleAll(): void {
     this.#settle([...this.#passed.keys()]);
     // Moves that earlier rewinds took back in another order would only be made to and fro.
-    if (this.#preview.isAsOnDisk) this.plan.steps = [];
+    if (this.#preview.isAsOnDisk(this.planning.isAt)) this.plan.steps = [];
   }
 
   #settleAround(ends: string[], isFolder: boolean, dropsContents = false): void {
@@ -98,16 +111,25 @@ class Planner {
     this.#passed.delete(path);
     const inferred = changes.some((change) => change.inferred);
     if (!this.planning.wants([path], inferred) || cameToNothing(changes)) return undefined;
-    const [now, wanted] = [this.#preview.at(path).state, changes[0]!.before];
+    const [now, wanted] = [this.#preview.at(path).state, this.#firstStateIn(changes)];
     if (wanted.kind === "folder" && changes.some(({ isLost }) => isLost)) return void this.plan.missing.add(path);
     if (isSame(now, wanted)) return undefined;
     const reversal = { path, now, wanted, changes, inferred };
-    if (!leadsBack(now, changes)) return this.#refuse(reversal);
+    if (!leadsBack(this.planning.isBusy(path) ? changes.at(-1)!.after : now, changes)) return this.#refuse(reversal);
     const isToBeHad = wanted.kind === "file"
-      ? this.planning.hasBackup(wanted.content)
+      ? isModeChange(now, wanted) || this.planning.hasBackup(wanted.content)
       : !(wanted.kind === "folder" && changes[0]!.isWhole && changes[0]!.aside);
     if (isToBeHad || asideOf(reversal)) return reversal;
     this.plan.missing.add(path);
+  }
+
+  /** A change of mode alone backs up no unread file, so its bytes are to be had from the change that follows. */
+  #firstStateIn(changes: Change[]): State {
+    const first = changes[0]!.before;
+    const next = changes.find(({ before, after }) => !isModeChange(before, after))?.before;
+    return first.kind === "file" && next?.kind === "file" && unreadFacts(first.content) && isSameContent(first, next)
+      ? { ...next, mode: first.mode }
+      : first;
   }
 
   #refuse({ path, now, wanted, changes }: Reversal): undefined {
@@ -118,6 +140,7 @@ class Planner {
   #clear(reversal: Reversal): boolean {
     const { path, now, wanted, changes, inferred } = reversal;
     if (now.kind === "absent" || (now.kind === "folder" && wanted.kind === "folder")) return true;
+    if (isModeChange(now, wanted)) return true;
     const isWhole = now.kind === "folder" && changes.some((change) => change.isWhole);
     if (isWhole && this.planning.keepsWithin(path)) return false;
     if (now.kind === "folder" && !isWhole && !this.#preview.isEmpty(path)) {
@@ -147,6 +170,10 @@ class Planner {
     const { state: now, onDisk } = this.#preview.at(path);
     if (wanted.kind === "absent" || now.kind === "folder") return;
     if (this.#preview.isObstructed(path)) return this.#refuse(reversal);
+    if (isModeChange(now, wanted)) {
+      this.plan.steps.push({ path, before: now, after: wanted, inferred, onDisk });
+      return this.#preview.put(path, { state: wanted, onDisk });
+    }
     const { aside, origin, isWhole } = asideOf(reversal) ?? {};
     const after = wanted.kind === "folder" && !aside ? { ...wanted, mode: wanted.mode | OWNER } : wanted;
     const fetched = aside && { aside, origin, isWhole };

@@ -9,6 +9,9 @@ export interface PreviewEntry {
   children?: Map<string, PreviewEntry>;
 }
 
+/** Whether a file has the very bytes of an unread content that it looks like. */
+export type IsAt = (path: string, content: string) => boolean;
+
 /** The disk as it will be after some steps, none of which has been taken. Nothing is looked for behind a link. */
 export class Preview {
   readonly #tops = new Map<string, PreviewEntry>();
@@ -39,8 +42,8 @@ export class Preview {
   }
 
   /** Whether the steps end where they began. */
-  get isAsOnDisk(): boolean {
-    return [...this.#tops].every(([path, entry]) => matchesDisk(entry, path));
+  isAsOnDisk(isAt: IsAt): boolean {
+    return [...this.#tops].every(([path, entry]) => matchesDisk(entry, path, isAt));
   }
 
   isEmpty(path: string): boolean {
@@ -56,13 +59,13 @@ export const entryAt = (onDisk: string): PreviewEntry => ({
   state: unlessClosed(() => stateAt(onDisk)) ?? ABSENT,
 });
 
-function matchesDisk({ state, onDisk, children = new Map() }: PreviewEntry, path: string): boolean {
+function matchesDisk({ state, onDisk, children = new Map() }: PreviewEntry, path: string, isAt: IsAt): boolean {
   if (!isSame(state, entryAt(path).state)) return false;
   // Files that were not read may only look alike.
-  if (state.kind === "file" && unreadFacts(state.content)) return !onDisk || onDisk === path;
+  if (state.kind === "file" && unreadFacts(state.content)) return onDisk ? onDisk === path : isAt(path, state.content);
   if (state.kind !== "folder") return true;
   const holdsTheSame = onDisk
     ? onDisk === path
     : unlessClosed(() => namesIn(path))?.every((name) => children.has(name));
-  return !!holdsTheSame && [...children].every(([name, child]) => matchesDisk(child, join(path, name)));
+  return !!holdsTheSame && [...children].every(([name, child]) => matchesDisk(child, join(path, name), isAt));
 }

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { contains } from "../../../workspace/contains.ts";
+import type { Place } from "../../../workspace/place.ts";
 import type { Named } from "./mirror.ts";
 import { statsAt, unlessClosed } from "./state.ts";
 
@@ -8,20 +9,45 @@ import { statsAt, unlessClosed } from "./state.ts";
 export interface Reach extends Named {
   /** A `tool` changes only what it names. A `shell` call may change anything, so its changes are inferred. */
   by: "tool" | "shell";
+  /** The trees that it deletes, and does not move. */
+  doomed?: string[];
+  /** For a package manager: matches the names of the folders whose files it deletes and replaces. */
+  reinstalls?: RegExp;
+  /** Says whether it ran in the sandbox, once it has. */
+  wasConfined?(): boolean;
+  /** The files that it writes into. */
+  rewritten?: string[];
+  /** Paths that it only mentions, and may as well read. They are watched, and little of them is copied. */
+  mentioned?: string[];
   /** Whether it does nothing but write to the paths that it names, and takes their content from nowhere else. */
   isPlain?: boolean;
   /** Whether it changes no path that it does not name. */
   isUnderstood?: boolean;
 }
 
-/** The part of a reach that is to be watched. `homes` are the project and the user's home. */
-export function narrowed(reach: Reach, homes: string[], excludes: (path: string) => boolean): Reach {
+/** Above a home lie the system's own files, which are no project. */
+export const isWatchable = (root: string, { userHome }: Place): boolean =>
+  dirname(root) !== root && (root === userHome || !contains(root, userHome));
+
+/** Whether a folder is one such as /tmp. */
+export const isOpenToAll = (folder: string): boolean => !!((unlessClosed(() => statsAt(folder))?.mode ?? 0) & 0o1000);
+
+/** The part of a reach that is to be watched. */
+export function narrowed(reach: Reach, root: string, { userHome }: Place, excludes: (path: string) => boolean): Reach {
   const isWanted = (path: string) => !excludes(path) && !/^\/(proc|sys|dev(?!\/shm))\//.test(path);
   // Whoever else uses a folder such as /tmp or the home would have their files taken for the agent's.
   const isShared = (tree: string) =>
-    homes.some((home) => contains(tree, home)) || !!((unlessClosed(() => statsAt(tree))?.mode ?? 0) & 0o1000);
-  const paths = [...new Set(reach.paths.filter(isWanted).flatMap(withMissingFolders))];
-  return { ...reach, paths, trees: reach.trees.filter((tree) => isWanted(tree) && !isShared(tree)) };
+    [root, userHome].some((home) => contains(tree, home))
+    || isOpenToAll(tree);
+  const isOwn = (tree: string) => isWanted(tree) && !isShared(tree);
+  const mentioned = (reach.mentioned ?? []).filter((path) => isOwn(path) && !reach.paths.includes(path));
+  return {
+    ...reach,
+    paths: [...new Set([...reach.paths.filter(isWanted), ...mentioned].flatMap(withMissingFolders))],
+    trees: [...reach.trees.filter(isOwn), ...mentioned],
+    doomed: reach.doomed?.filter((tree) => isOwn(tree) || (tree === root && root !== userHome)),
+    mentioned,
+  };
 }
 
 function withMissingFolders(path: string): string[] {

@@ -1,21 +1,24 @@
 // Finds out what calls and background work do to files, by looking before and after.
 import { existsSync, mkdirSync, rmSync } from "node:fs";
-import { dirname, join, sep } from "node:path";
+import { basename, dirname, join, sep } from "node:path";
 import { messageOf } from "../../../protocol/errors.ts";
 import { contains } from "../../../workspace/contains.ts";
 import type { Place } from "../../../workspace/place.ts";
 import { gitRoot } from "../../../workspace/project.ts";
 import { WORKTREES } from "../../../workspace/worktree-paths.ts";
 import type { Backups } from "./backups.ts";
+import { Caution } from "./caution.ts";
 import { eventsOf } from "./events-of.ts";
 import type { Change } from "./events.ts";
 import { GitIndex } from "./git-index.ts";
-import { MAX_COPIED_BYTES } from "./keep-contents.ts";
+import { HELD, Holds } from "./holds.ts";
+import { Keeper, MAX_COPIED_BYTES } from "./keeper.ts";
 import type { Batch } from "./ledger.ts";
 import { MirrorLog } from "./mirror-log.ts";
 import { Mirror, type Named } from "./mirror.ts";
 import { PendingCopies } from "./pending-copies.ts";
-import { narrowed, type Reach } from "./reach.ts";
+import { isWatchable, narrowed, type Reach } from "./reach.ts";
+import { DIARY, isPrivate } from "./sealing.ts";
 import type { Difference, Sighting } from "./sighting.ts";
 import { statsAt } from "./state.ts";
 
@@ -42,7 +45,8 @@ interface RecorderOptions {
 
 interface Watch {
   mirror: Mirror;
-  copies: PendingCopies;
+  keeper: Keeper;
+  caution: Caution;
   log: MirrorLog;
   isWhole: boolean;
 }
@@ -94,15 +98,16 @@ export class Recorder {
 
   /** Runs a call and records its changes. A failure to capture is a warning, and never the call's failure. */
   async around<T>(given: Reach, run: () => Promise<T>): Promise<T> {
-    const reach = narrowed(given, [this.root, this.options.place.userHome], (path) => this.#excludes(path));
+    const reach = narrowed(given, this.root, this.options.place, (path) => this.#excludes(path));
     this.#waiting++;
     await this.#inTurn(async () => {
       const watch = await this.#open(reach.by === "shell");
-      if (reach.by === "shell" && !this.#isProject) this.#warnUnwatched();
-      const present = { paths: reach.paths.filter((path) => watch.mirror.has(path)), trees: [] };
+      const present = { paths: reach.paths.filter((path) => watch.mirror.seen.has(path)), trees: [] };
       await this.#look(watch, reach.by === "shell", present, async () => {
+        reach.doomed?.push(...watch.mirror.sealed.filter((folder) => reach.reinstalls?.test(basename(folder))));
         // What a call makes is looked at whole.
-        reach.trees.push(...await watch.mirror.take(reach));
+        reach.trees.push(...await watch.mirror.take(reach, reach.doomed));
+        for (const text of watch.caution.prepare(reach, this.options.input())) this.options.warn(text);
         this.#calls.add(reach);
       });
     });
@@ -142,20 +147,9 @@ export class Recorder {
     return this.#hadJobs || [...this.#calls].some(({ by }) => by === "shell");
   }
 
-  get #isProject(): boolean {
-    return !contains(this.root, this.options.place.userHome) && dirname(this.root) !== this.root;
-  }
-
   get #named(): Named {
     const calls = [...this.#calls];
     return { paths: calls.flatMap(({ paths }) => paths), trees: calls.flatMap(({ trees }) => trees) };
-  }
-
-  #warnUnwatched(): void {
-    this.options.warn(
-      `"${this.root}" is too large to watch, so rewind restores only the files that a tool or a command names; `
-        + "start Mercury in a project's folder",
-    );
   }
 
   #inTurn(work: () => Promise<void>): Promise<void> {
@@ -196,15 +190,20 @@ export class Recorder {
     if (isOpenEnded) {
       const others = differences.filter((each) => !byTool(each));
       await this.#record(watch, "shell", input(), others, this.#lastLook.everywhere, originOf, !!only?.isUnderstood);
-      if (!only?.isUnderstood) this.#recordSealed(watch, input(), [this.#lastLook.everywhere, Date.now()]);
+      const isUnconfined = this.#hadJobs || shells.some((call) => !call.isUnderstood && !call.wasConfined?.());
+      if (!only?.isUnderstood) {
+        this.#recordUnseen(watch, input(), [this.#lastLook.everywhere, Date.now()], isUnconfined);
+      }
     }
     this.#lastLook = { anywhere: now, everywhere: isEverywhere || isOpenEnded ? now : this.#lastLook.everywhere };
 
     await then?.();
     this.#hadJobs = isOpenEnded && hasJobs();
     const isUnderway = this.#hadJobs || this.#calls.size > 0;
+    if (!isUnderway) await watch.mirror.reseal();
     const underway = { input: input(), named: this.#named, isEverywhere: this.#isOpenEnded, since: now };
     watch.log.commit(isUnderway ? underway : undefined);
+    watch.keeper.holds.sweep();
     clearInterval(this.#beat);
     if (isUnderway) (this.#beat = setInterval(() => this.#onBeat(watch), BEAT_MS)).unref();
   }
@@ -216,7 +215,7 @@ export class Recorder {
   }
 
   async #record(
-    { copies }: Pick<Watch, "copies">,
+    { keeper }: Watch,
     by: Reach["by"],
     input: string,
     differences: Difference[],
@@ -227,14 +226,15 @@ export class Recorder {
     if (differences.length === 0) return;
     const { backups, record } = this.options;
     const place = { ...this.options.place, cwd: this.root };
-    const changes = await eventsOf(differences, { place, copies, backups }, { since, originOf, isComplete });
+    const changes = await eventsOf(differences, { place, keeper, backups }, { since, originOf, isComplete });
     if (changes.length > 0) record({ input, by, changes, during: [since, Date.now()] });
     backups.trim();
   }
 
-  /** Notes when something may have changed unseen inside sealed folders, for a rewind to look into. */
-  #recordSealed({ mirror: { sealed } }: Watch, input: string, during: Batch["during"]): void {
-    if (sealed.length > 0) this.options.record({ input, by: "shell", changes: [], during, sealed });
+  /** Notes when something may have changed unseen, inside sealed folders or outside the project, for a rewind to look into. */
+  #recordUnseen({ mirror: { sealed } }: Watch, input: string, during: Batch["during"], isUnconfined: boolean): void {
+    if (sealed.length === 0 && !isUnconfined) return;
+    this.options.record({ input, by: "shell", changes: [], during, sealed, ...isUnconfined && { isUnconfined } });
   }
 
   /** Records what happened during a call that an earlier process did not live to see the end of. */
@@ -252,7 +252,9 @@ export class Recorder {
         !(after && isLater(after))
       );
       await this.#record(watch, by, input, differences, since, () => "anyone", false);
-      if (isEverywhere) this.#recordSealed(watch, input, [since, Math.min(livedUntil + AFTERLIFE_MS, Date.now())]);
+      if (isEverywhere) {
+        this.#recordUnseen(watch, input, [since, Math.min(livedUntil + AFTERLIFE_MS, Date.now())], true);
+      }
     }
     if (existsSync(this.options.folder)) this.#reset();
   }
@@ -260,14 +262,14 @@ export class Recorder {
   async #open(needsWhole: boolean): Promise<Watch> {
     // Superseded copies pile up, so a long session starts afresh now and then.
     const isIdle = this.#calls.size === 0 && !this.#hadJobs;
-    if (isIdle && this.#watch && this.#watch.copies.bytes > 2 * MAX_COPIED_BYTES) this.#reset();
+    if (isIdle && this.#watch && this.#watch.keeper.copies.bytes > 2 * MAX_COPIED_BYTES) this.#reset();
     const watch = this.#watch ??= this.#newWatch();
     if (needsWhole && !watch.isWhole) {
       // The first look at the whole would take a running tool's change for old.
       if (!isIdle) await this.#look(watch, false);
       watch.isWhole = true;
       const { root, options: { place } } = this;
-      if (this.#isProject) {
+      if (isWatchable(root, place)) {
         await watch.mirror.start(gitRoot(root) ? await GitIndex.read({ ...place, cwd: root }) : undefined);
       }
     }
@@ -275,13 +277,16 @@ export class Recorder {
   }
 
   #newWatch(seen?: Map<string, Sighting>): Watch {
-    const { root, options: { folder } } = this;
+    const { root, options: { folder, place, backups } } = this;
     mkdirSync(folder, { recursive: true, mode: 0o700 });
-    const [copies, log] = [new PendingCopies(join(folder, "copies")), new MirrorLog(join(folder, "mirror.jsonl"))];
+    const keeper = new Keeper(new PendingCopies(join(folder, "copies")), new Holds(join(folder, HELD)));
+    const log = new MirrorLog(join(folder, "mirror.jsonl"));
     // A mirror from an earlier process serves for one look, which must not overwrite the record of its last.
     const onChange = seen ? () => {} : log.note.bind(log);
-    const mirror = new Mirror({ root, copies, excludes: (path) => this.#excludes(path), onChange }, seen);
-    return { mirror, copies, log, isWhole: false };
+    const skips = root === place.userHome ? (top: string) => isPrivate(basename(top), place.platform) : undefined;
+    const mirror = new Mirror({ root, keeper, skips, excludes: (path) => this.#excludes(path), onChange }, seen);
+    const caution = new Caution({ root, place, mirror, keeper, backups, onChange });
+    return { mirror, keeper, caution, log, isWhole: false };
   }
 
   #reset(): void {
@@ -289,12 +294,14 @@ export class Recorder {
     this.#calls.clear();
     this.#hadJobs = false;
     this.#watch?.mirror.close();
-    this.#watch?.copies.close();
+    this.#watch?.keeper.copies.close();
+    this.#watch?.keeper.holds.close();
     this.#watch = undefined;
     rmSync(this.options.folder, { recursive: true, force: true });
   }
 
   #excludes(path: string): boolean {
+    if (dirname(path) === this.options.place.userHome && DIARY.test(path)) return true;
     return path.includes(`${sep}.git${sep}`) || this.#ours.some((folder) => contains(folder, path));
   }
 }

@@ -35,7 +35,8 @@ export function unreadFacts(content: string): { size: number; mtimeMs: number } 
 /** A time that we set comes back rounded. */
 export const isSameTime = (a: number, b: number) => Math.abs(a - b) <= 1;
 
-function isSameContent(a: FileState, b: FileState): boolean {
+export function isSameContent(a: State, b: State): boolean {
+  if (a.kind !== "file" || b.kind !== "file") return false;
   if (a.content === b.content) return true;
   if (!unreadFacts(a.content) && !unreadFacts(b.content)) return false;
   const [one, other] = [a, b].map(({ stamp, content }) => unreadFacts(stamp ?? content));
@@ -49,6 +50,10 @@ export function isSame(a: State, b: State): boolean {
   return a.kind === b.kind;
 }
 
+/** Whether a file that was not read needs only its mode changed, and so no backup. */
+export const isModeChange = (from: State, to: State): boolean =>
+  to.kind === "file" && !!unreadFacts(to.content) && isSameContent(from, to) && !isSame(from, to);
+
 /** Tells one file or folder from every other, and from a later one that is given its inode. */
 export function identityOf(stats: Pick<Stats, "ino" | "birthtimeMs">): string {
   return `${stats.ino}-${Math.floor(stats.birthtimeMs)}`;
@@ -58,6 +63,10 @@ export function identityOf(stats: Pick<Stats, "ino" | "birthtimeMs">): string {
 export function* foldersAbove(path: string): Generator<string> {
   for (let inner = path, outer; (outer = dirname(inner)) !== inner; inner = outer) yield outer;
 }
+
+/** Whether a path is one of these, or lies beneath one. */
+export const isAmong = (trees: ReadonlySet<string>, path: string): boolean =>
+  trees.size > 0 && (trees.has(path) || [...foldersAbove(path)].some((folder) => trees.has(folder)));
 
 export function statsAt(path: string): Stats | undefined {
   try {

@@ -7,7 +7,7 @@ import type { Backups } from "./backups.ts";
 import { type FileEvent, isMove } from "./events.ts";
 import { besides, finishMove, moveWhole } from "./move.ts";
 import { isText, raw } from "./raw-path.ts";
-import { type FileState, isSame, stateAt, statsAt, unreadFacts } from "./state.ts";
+import { type FileState, isModeChange, isSame, stateAt, statsAt, unreadFacts } from "./state.ts";
 
 /** The two ends of a step that moves something, as setting it aside does. */
 function endsOf(step: FileEvent): [string, string] | undefined {
@@ -18,6 +18,7 @@ function endsOf(step: FileEvent): [string, string] | undefined {
 export function takeStep(step: FileEvent, backups: Backups, id: string): void {
   if (isMove(step) || step.aside) return moveWhole(...endsOf(step)!, id);
   const { path, before, after } = step;
+  if (after.kind === "file" && isModeChange(before, after)) return fs.chmodSync(raw(path), after.mode);
   // So that it can be undone.
   if (before.kind === "file") backups.save(fs.readFileSync(raw(path)));
   if (after.kind === "absent") return before.kind === "folder" ? fs.rmdirSync(raw(path)) : fs.unlinkSync(raw(path));
@@ -43,7 +44,9 @@ function write(path: string, { content, mode }: FileState, backups: Backups, id:
   const old = statsAt(path);
   const copy = raw(besides(path, id, "new"));
   try {
-    const isCopied = attempt(() => (fs.copyFileSync(backups.pathOf(content), copy), true));
+    const isCopied = attempt(
+      () => (fs.copyFileSync(backups.pathOf(content), copy, fs.constants.COPYFILE_FICLONE), true),
+    );
     if (!backups.has(content)) throw new Error(`The backup of "${path}" is gone`);
     const made = isCopied ? fs.lstatSync(copy) : undefined;
     // Its other names and its owner must survive, and a closed folder takes no new file.

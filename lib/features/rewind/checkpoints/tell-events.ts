@@ -2,6 +2,7 @@
 import { dirname, join } from "node:path";
 import type { Change, FileEvent, Move } from "./events.ts";
 import { type Arrival, byPath, type Entry, isCarriedOver, type Matching } from "./match-moves.ts";
+import { PACKAGED } from "./sealing.ts";
 import { isSameThing, type Sighting } from "./sighting.ts";
 import {
   ABSENT,
@@ -32,7 +33,7 @@ export function stateIn(seen: Sighting): State {
 
 /** Whether the bytes and mode are as they were, by signs that need no reading. */
 export function isUntouched({ seen, source }: Arrival): boolean {
-  if (!source) return false;
+  if (!source || seen.isRewritten) return false;
   const before = source.seen;
   if (before.state.kind !== "file" || seen.state.kind !== "file") return isSame(before.state, seen.state);
   if (before.state.mode !== seen.state.mode) return false;
@@ -91,7 +92,7 @@ function steadyFolder(path: string, leaving: Set<string>): string {
 
 function creationOf({ path, seen }: Entry, { since, originOf }: Telling): Change {
   const isOlder = Math.min(seen.birthtimeMs || Infinity, seen.mtimeMs) < since - CLOCK_LAG_MS;
-  const isWhole = seen.state.kind === "folder" && (isOlder || !!seen.seal);
+  const isWhole = seen.state.kind === "folder" && (isOlder || !!seen.seal || PACKAGED.test(path));
   const origin = isOlder ? "outside" : originOf(path);
   return { path, before: ABSENT, after: stateIn(seen), origin, ...isWhole && { isWhole }, ...hardLinkOf(seen) };
 }
@@ -103,6 +104,10 @@ function changesTo(arrival: Arrival, source: Entry, before: State | undefined, t
   const after = stateIn(seen);
   if (source.seen.seal && seen.seal && source.seen.seal !== seen.seal && !telling.isComplete) {
     return [{ path, before: source.seen.state, after, isLost: true }];
+  }
+  // As two events, since the two states cannot be told apart.
+  if (before && seen.isRewritten) {
+    return [{ path, before, after: ABSENT }, { path, before: ABSENT, after, origin: "outside" }];
   }
   if (!before || isSame(before, after)) return [];
   const isReplaced = after.kind !== "folder" && !isSameThing(source.seen, seen);

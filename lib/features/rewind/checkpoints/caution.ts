@@ -1,0 +1,111 @@
+// Ahead of a call: keeps what it names before all else, and says what a rewind could not bring back.
+import { basename, relative } from "node:path";
+import { contains } from "../../../workspace/contains.ts";
+import type { Place } from "../../../workspace/place.ts";
+import type { Backups } from "./backups.ts";
+import { isCopied, isOfAFile, type Keeper, MAX_COPIED_BYTES } from "./keeper.ts";
+import type { Mirror } from "./mirror.ts";
+import { isWatchable, type Reach } from "./reach.ts";
+import { INSTALLED } from "./sealing.ts";
+import type { Sighting } from "./sighting.ts";
+import { isAmong, MAX_READ_BYTES } from "./state.ts";
+
+/** How much is copied of the files that a call says it will write into. The call waits for it. */
+const MAX_REWRITTEN_BYTES = 2 * 1024 ** 3;
+
+/** The records that a package manager writes into, where it replaces every other file. */
+const INSTALL_RECORD = /(lock\.(json|yaml)|\.modules\.yaml|\.pnpm-workspace-state.*|\.yarn-.*|\.pth)$/;
+
+interface CautionOptions {
+  root: string;
+  place: Place;
+  mirror: Mirror;
+  keeper: Keeper;
+  backups: Backups;
+  onChange(path: string, sighting: Sighting): void;
+}
+
+export class Caution {
+  #input: string | undefined;
+  #hasSurveyed = false;
+
+  constructor(private readonly options: CautionOptions) {}
+
+  /** Returns what the user should know before the call runs. */
+  prepare(reach: Reach, input: string): string[] {
+    if (input !== this.#input) this.#copyStale();
+    this.#input = input;
+    const lost = this.#keepNamed(reach);
+    const warnings = lost.length > 0
+      ? [`Rewind cannot undo what this call does to ${this.#listed(lost)}: there is no room for a copy`]
+      : [];
+    if (reach.by !== "shell" || reach.isUnderstood || this.#hasSurveyed) return warnings;
+    this.#hasSurveyed = true;
+    return [...warnings, ...this.#survey()];
+  }
+
+  #copyStale(): void {
+    const { mirror, keeper, onChange } = this.options;
+    let room = MAX_COPIED_BYTES;
+    for (const path of keeper.stale) {
+      const seen = mirror.seen.get(path);
+      if (!isOfAFile(seen)) continue;
+      room -= keeper.copy(path, seen, room);
+      onChange(path, seen);
+    }
+    keeper.stale.clear();
+  }
+
+  /** Returns the files that the call is about to destroy, and that no backup will take. */
+  #keepNamed({ paths, trees, doomed = [], rewritten = [], mentioned = [], reinstalls }: Reach): string[] {
+    const { mirror, keeper, backups, onChange } = this.options;
+    const [doomedTrees, rewrittenFiles] = [new Set(doomed), new Set(rewritten)];
+    const isNamed = (path: string) => !mentioned.includes(path);
+    const named = new Set(paths.filter(isNamed));
+    for (const tree of new Set([...trees.filter(isNamed), ...doomed])) {
+      for (const path of mirror.within(tree)) named.add(path);
+    }
+    let [room, rewrittenRoom] = [MAX_COPIED_BYTES, MAX_REWRITTEN_BYTES];
+    let backupRoom: number | undefined;
+    return [...named].filter((path) => {
+      const seen = mirror.seen.get(path);
+      if (!isOfAFile(seen) || seen.object || (seen.slot && seen.size <= MAX_READ_BYTES)) return false;
+      backupRoom ??= backups.bulkRoom;
+      const isRewritten = rewrittenFiles.has(path) || (!!reinstalls && INSTALL_RECORD.test(path));
+      const isDoomed = !isRewritten && isAmong(doomedTrees, path);
+      if (isDoomed) keeper.hold(path, seen, true);
+      if (isRewritten) rewrittenRoom -= keeper.copy(path, seen, Math.min(rewrittenRoom, backupRoom));
+      else if (!(isDoomed && seen.hold)) room -= keeper.copy(path, seen, room);
+      onChange(path, seen);
+      if (!isRewritten && !isDoomed) return false;
+      if (!(isCopied(seen) || (isDoomed && seen.hold)) || seen.size > backupRoom) return true;
+      backupRoom -= seen.size;
+      return false;
+    });
+  }
+
+  /** What a program that works out its own paths could do for good. */
+  #survey(): string[] {
+    const { root, place, mirror } = this.options;
+    const onlyNamed = "so rewind restores only what a tool or a command names there";
+    if (!isWatchable(root, place) || root === place.userHome) {
+      const what = root === place.userHome ? "The hidden and the large folders of" : "The folders of";
+      return [`${what} "${root}" are not watched, ${onlyNamed}; start Mercury in a project's folder`];
+    }
+    const folders = mirror.sealed.filter((folder) => contains(root, folder) && !INSTALLED.test(basename(folder)));
+    const files: string[] = [];
+    for (const [path, seen] of mirror.seen) {
+      if (seen.size > MAX_READ_BYTES && isOfAFile(seen) && !isCopied(seen) && contains(root, path)) files.push(path);
+    }
+    return [
+      folders.length > 0 && `There are too many files to watch in ${this.#listed(folders)}, ${onlyNamed}`,
+      files.length > 0 && `No copy is kept of ${this.#listed(files)}, so rewind cannot undo a program's write into it`,
+    ].filter((text) => text !== false);
+  }
+
+  #listed([first = "", ...others]: string[]): string {
+    const { root } = this.options;
+    const name = contains(root, first) ? relative(root, first) : first;
+    return `"${name}"${others.length > 0 ? ` and ${others.length} more` : ""}`;
+  }
+}
