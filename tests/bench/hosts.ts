@@ -4,14 +4,18 @@ import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import process from "node:process";
 import { createInterface } from "node:readline";
-import { connectDaemon } from "../../lib/client/daemon.ts";
+import { connectDaemon, type DaemonClient } from "../../lib/client/daemon.ts";
+import type { MercurySession } from "../../lib/client/session.ts";
+import type { LaunchOptions } from "../../lib/protocol/launch-options.ts";
 import { placeOf } from "../../lib/workspace/place.ts";
 import { connect, run } from "../../mod.ts";
-import { PROMPT } from "./job.ts";
+import { type Figures, PROMPT } from "./job.ts";
 import { costAfter } from "./measure.ts";
+import { median } from "./report.ts";
 
 const [mercury = "", host = "", count] = process.argv.slice(2);
 const OPTIONS = { mercury, mode: "sovereign" } as const;
+const figures: Figures = {};
 
 /** Starts a verb that speaks JSON-RPC, and gives the way to ask it things. */
 function speakTo(verb: string, ...flags: string[]) {
@@ -47,6 +51,28 @@ async function sdkPrompt(fileCheckpoints: boolean, mode: "sovereign" | "flow" = 
   return () => completes(session.prompt(PROMPT));
 }
 
+const FLOOD = "while :; do seq 10000; done";
+
+interface Opened {
+  daemon: DaemonClient;
+  session: MercurySession;
+  number: number;
+}
+
+/** Opens `count` sessions in the daemon, as the screen does, and notes how long each takes to be ready. */
+const eachSession = (use: (opened: Opened) => unknown, options: LaunchOptions = {}) => async () => {
+  const daemon = await connectDaemon(placeOf(process.cwd(), process.env, "linux"), { command: [mercury] });
+  const openingMs: number[] = [];
+  for (let number = 1; number <= Number(count); number++) {
+    const start = performance.now();
+    const session = await daemon.open(options);
+    await session.attach();
+    openingMs.push(performance.now() - start);
+    await use({ daemon, session, number });
+  }
+  figures.eachMs = median(openingMs);
+};
+
 type Timed = () => Promise<unknown>;
 
 /** Each gets ready, and gives what is to be timed. */
@@ -68,19 +94,24 @@ const HOSTS: Record<string, () => Timed | Promise<Timed>> = {
     const params = { sessionId: (await open()).sessionId, prompt: [{ type: "text", text: PROMPT }] };
     return async () => assert.equal((await ask("session/prompt", params)).stopReason, "end_turn");
   },
-  "daemon": () => async () => {
-    const daemon = await connectDaemon(placeOf(process.cwd(), process.env, "linux"), { command: [mercury] });
-    for (let opened = 0; opened < Number(count); opened++) {
-      const session = await daemon.open({});
-      await session.attach();
+  "daemon": () => eachSession(({ session }) => completes(session.prompt(PROMPT))),
+  "daemon-open": () => eachSession(() => {}),
+  "daemon-parking": () =>
+    eachSession(async ({ session, daemon, number }) => {
       await completes(session.prompt(PROMPT));
-    }
-  },
+      // The first keeps the process alive.
+      if (number > 1) await daemon.park(session.sessionId);
+    }),
+  "daemon-at-work": () =>
+    eachSession(
+      ({ session, number }) => (number > 1 ? session.sendPrompt(PROMPT) : session.sendShell(FLOOD)),
+      { until: "false", untilTries: 1_000_000 },
+    ),
 };
 
 const timed = await HOSTS[host]!();
 const start = performance.now();
 await timed();
-const wallMs = performance.now() - start;
-console.log(JSON.stringify({ wallMs, ...costAfter(process.pid) }));
+figures.wallMs = performance.now() - start;
+console.log(JSON.stringify({ ...figures, ...costAfter(process.pid) }));
 process.exit(0);

@@ -59,6 +59,7 @@ export type Figure =
   | "wallMs"
   | "cpuMs"
   | "memoryMb"
+  | "pssMb"
   | "harnessMs"
   | "firstRequestBytes"
   | "eachMs"

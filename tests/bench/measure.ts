@@ -32,6 +32,9 @@ function procFile(pid: number, name: string): string {
 
 const residentKb = (pid: number) => Number(procFile(pid, "status").match(/^VmRSS:\s+(\d+)/m)?.[1] ?? 0);
 
+/** As `residentKb`, but a page that several processes share is divided among them. */
+const proportionalKb = (pid: number) => Number(procFile(pid, "smaps_rollup").match(/^Pss:\s+(\d+)/m)?.[1] ?? 0);
+
 /** A process's own user and system time, and that of the children it has waited for. */
 function cpuMsOf(pid: number): number {
   const stat = procFile(pid, "stat");
@@ -39,10 +42,12 @@ function cpuMsOf(pid: number): number {
   return sum(afterName.slice(11, 15).map(Number)) * CLOCK_TICK_MS;
 }
 
-/** The CPU time so far, and the resident memory now, of all that was started after a process and still runs. */
+/** The CPU time so far, and the memory now, of all that was started after a process and still runs. */
 export function costAfter(pid: number): Figures {
   const later = otherProcesses().filter((other) => other > pid);
-  return later.length > 0 ? { cpuMs: sum(later.map(cpuMsOf)), memoryMb: sum(later.map(residentKb)) / 1024 } : {};
+  if (later.length === 0) return {};
+  const total = (of: (pid: number) => number) => sum(later.map(of));
+  return { cpuMs: total(cpuMsOf), memoryMb: total(residentKb) / 1024, pssMb: total(proportionalKb) / 1024 };
 }
 
 /** A process counts from its second sighting: until a fork has exec'd, it shows its parent's memory as its own. */

@@ -20,7 +20,7 @@ function marksOf(row: Row): string | undefined {
 }
 
 const COLUMNS: Column<Row>[] = [
-  ...(["wallMs", "cpuMs", "memoryMb", "eachMs"] as const).map(figureColumn),
+  ...(["wallMs", "cpuMs", "memoryMb", "pssMb", "eachMs"] as const).map(figureColumn),
   { heading: "target", cell: marksOf },
 ];
 

@@ -17,6 +17,7 @@ export const FIGURES: Record<Figure, { heading: string; decimals: number }> = {
   wallMs: { heading: "wall ms", decimals: 0 },
   cpuMs: { heading: "CPU ms", decimals: 0 },
   memoryMb: { heading: "peak MB", decimals: 0 },
+  pssMb: { heading: "PSS MB", decimals: 0 },
   harnessMs: { heading: "harness ms", decimals: 0 },
   firstRequestBytes: { heading: "first request B", decimals: 0 },
   eachMs: { heading: "each ms", decimals: 2 },

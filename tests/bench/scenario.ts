@@ -49,11 +49,20 @@ export const turn = (steps: Step[] = [], ...flags: string[]): Deed => ({
 /** A turn of one tool call, whose result must hold `returns`. */
 export const tool = (...call: Parameters<typeof step>): Deed => turn([step(...call)]);
 
+export const hostWords = () => [BUN, join(ROOT, "tests", "bench", "hosts.ts"), ...mercury.program()];
+
 /** A host of `hosts.ts` drives the executable. With `steps`, it sends a prompt that has the model make them. */
 export const hosted = (words: string, steps?: Step[]): Deed => ({
-  through: () => [BUN, join(ROOT, "tests", "bench", "hosts.ts"), ...mercury.program()],
+  through: hostWords,
   action: () => ({ args: words.split(" "), turn: steps && turnOf(mercury, steps).turn, prints: [], isHost: true }),
 });
+
+/** Letters that no screen draws by itself. */
+export const TYPING: Stroke[] = [..."αβγδεζηθι"].map((letter) => ({
+  keys: ["-l", letter],
+  draws: letter,
+  isTimed: true,
+}));
 
 /** The screen is opened with these flags, and the keys are pressed. */
 export const screen = (flags: string[], strokes: Stroke[], shows?: string): Deed => ({

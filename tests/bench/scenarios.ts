@@ -3,11 +3,23 @@ import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { BUILDS, ROOT } from "../support/world.ts";
 import { mercury } from "./contenders.ts";
+import { DAEMON_SCENARIOS } from "./daemon-scenarios.ts";
 import { amongFiles } from "./file-scenarios.ts";
 import { flowAmong } from "./flow-scenarios.ts";
 import * as inputs from "./inputs.ts";
-import type { Stroke } from "./job.ts";
-import { command, type Deed, group, hosted, type Scenario, screen, step, tool, turn, within } from "./scenario.ts";
+import {
+  command,
+  type Deed,
+  group,
+  hosted,
+  type Scenario,
+  screen,
+  step,
+  tool,
+  turn,
+  TYPING,
+  within,
+} from "./scenario.ts";
 import { carriedOver } from "./switch-scenarios.ts";
 import { echoes, numbered, turnOf } from "./workloads.ts";
 
@@ -122,12 +134,8 @@ const HOSTS: Record<string, Deed> = {
   "acp/initialize": hosted("acp-initialize"),
   "acp/new-session": within({ wallMs: 150 }, hosted("acp-session")),
   "acp/shell50": hosted("acp-prompt", echoes(mercury, 50)),
-  "daemon/2-sessions": hosted("daemon 2"),
-  "daemon/20-sessions": within({ memoryMb: 1024 }, hosted("daemon 20")),
 };
 
-/** Letters that no screen draws by itself. */
-const TYPING: Stroke[] = [..."αβγδεζηθι"].map((letter) => ({ keys: ["-l", letter], draws: letter, isTimed: true }));
 const typing = (flags: string[] = [], shows?: string) => within({ eachMs: 16 }, screen(flags, TYPING, shows));
 
 /** Opens a view from the chat, by its command. */
@@ -312,6 +320,7 @@ export const SCENARIOS: Scenario[] = [
   ),
   ...group("bundle", { through: () => BUILDS.node }, { ...ON_NODE, version: within({ wallMs: 70 }, VERSION) }),
   ...group("host", {}, HOSTS),
+  ...DAEMON_SCENARIOS,
   ...group("screen", {}, SCREENS),
   ...inRepository("10k", 10_000),
   ...inRepository("100k", 100_000),
