@@ -79,11 +79,13 @@ function spawnInTerminal(
 ): Spawned {
   let onClose!: () => void;
   const closed = new Promise<void>((resolve) => (onClose = resolve));
+  // What this callback throws, Bun reports without saying whose it is, which would end every session in the process.
+  const data = (_: unknown, chunk: Uint8Array) => void new Promise((resolve) => resolve(onStdout?.(chunk)));
   const child = Bun.spawn(onlyOutput ? [...STDIN_FROM_PIPE, ...argv] : argv, {
     cwd,
     env,
     ...(onlyOutput && { stdio: ["ignore", "ignore", "ignore", "pipe"] }),
-    terminal: { cols: columns, rows, data: (_: unknown, chunk: Uint8Array) => onStdout?.(chunk), exit: onClose },
+    terminal: { cols: columns, rows, data, exit: onClose },
   });
   const { terminal } = child;
   const pipe = onlyOutput ? Bun.file(child.stdio[3]!).writer() : undefined;

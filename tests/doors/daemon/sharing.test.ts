@@ -6,11 +6,13 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import process from "node:process";
 import { test } from "node:test";
+import { findDaemon } from "../../../lib/client/daemon-link.ts";
 import { footingOf } from "../../../lib/doors/daemon/sharing.ts";
 import { calls, says, scriptedModel } from "../../../lib/testing/scripted-model.ts";
 import { identityOf } from "../../../lib/workspace/identity.ts";
 import { held } from "../../support/host.ts";
-import { eventually, windowsOf } from "../../support/windows.ts";
+import { BUN } from "../../support/releases.ts";
+import { COMMAND, eventually, windowsOf } from "../../support/windows.ts";
 import { BUILDS, ROOT, tempWorld } from "../../support/world.ts";
 
 async function shell(session, command) {
@@ -103,6 +105,20 @@ test("only sessions that agree on all that is process-wide have one footing", ()
   ]);
 });
 
+test("a process takes no more sessions than its limit on open files can serve", async () => {
+  await using world = tempWorld();
+  await using model = await scriptedModel([]);
+  await using windows = windowsOf(world, model);
+  await windows.open();
+  const { cwd, env } = world.place(model.env);
+  const link = await findDaemon(world.place());
+  const opening = { cwd, env, options: {}, command: COMMAND, limits: { n: ["128", "128"] } };
+  const sessions = [];
+  while (sessions.length < 3) sessions.push({ sessionId: (await link.request("session/open", opening)).id });
+  await link.close();
+  assert.deepEqual(await groupsOf(windows, ...sessions), [0, 0, 2]);
+});
+
 test("parking a session frees its children, lock and descriptors, and no other's", async () => {
   await using world = tempWorld({ "a.txt": "a" });
   world.git("init");
@@ -130,29 +146,37 @@ test("parking a session frees its children, lock and descriptors, and no other's
   assert.deepEqual([stayingJob, pid].map(identityOf), [undefined, undefined]);
 });
 
-test("a session that throws where nothing catches it ends alone", async () => {
-  await using world = tempWorld();
-  const reply = held(says("Unharmed."));
-  await using model = await scriptedModel(({ messages }) =>
-    /Carry on/.test(JSON.stringify(messages)) ? reply() : says("Hm.")
-  );
-  await using windows = windowsOf(world, model);
-  const env = { NODE_OPTIONS: `--require ${join(ROOT, "tests/support/throw-on-cue.cjs")}` };
-  const window = await windows.open({ env, command: BUILDS.node });
-  const bystander = await window.open({});
-  const outcome = bystander.prompt("Carry on");
-  for (const cue of ["throw-in-a-timer", "reject-unheard"]) {
-    const thrower = await window.open({ title: "Thrower" });
-    assert.deepEqual(await groupsOf(windows, bystander, thrower), [0, 0]);
-    const job = await leaveJob(thrower);
-    await thrower.sendPrompt(cue).catch(() => {});
-    const { why, message } = await thrower.closed;
-    assert.deepEqual([why, /a planted bug/.test(message), identityOf(job)], ["failed", true, undefined]);
-    await window.attach(thrower.sessionId);
-  }
-  reply.release();
-  assert.equal((await outcome).answer, "Unharmed.");
-});
+// The executable loads no code from outside, so Bun runs the source.
+const PLANTER = join(ROOT, "tests/support/throw-on-cue.cjs");
+const WITH_BUGS = {
+  Bun: [[BUN, "--preload", PLANTER, join(ROOT, "cli/main.ts")], "throw-at-output"],
+  Node: [BUILDS.node.toSpliced(1, 0, "--require", PLANTER)],
+};
+
+for (const [runtime, [command, ...ownCues]] of Object.entries(WITH_BUGS)) {
+  test(`a session that throws where nothing catches it ends alone, on ${runtime}`, async () => {
+    await using world = tempWorld();
+    const reply = held(says("Unharmed."));
+    await using model = await scriptedModel(({ messages }) =>
+      /Carry on/.test(JSON.stringify(messages)) ? reply() : says("Hm.")
+    );
+    await using windows = windowsOf(world, model);
+    const window = await windows.open({ command });
+    const bystander = await window.open({});
+    const outcome = bystander.prompt("Carry on");
+    for (const cue of ["throw-in-a-timer", "reject-unheard", ...ownCues]) {
+      const thrower = await window.open({ title: "Thrower" });
+      assert.deepEqual(await groupsOf(windows, bystander, thrower), [0, 0]);
+      const job = await leaveJob(thrower);
+      await thrower.sendPrompt(cue).catch(() => {});
+      const { why, message } = await thrower.closed;
+      assert.deepEqual([why, /a planted bug/.test(message), identityOf(job)], ["failed", true, undefined]);
+      await window.attach(thrower.sessionId);
+    }
+    reply.release();
+    assert.equal((await outcome).answer, "Unharmed.");
+  });
+}
 
 test("a session finishes its turns while others flood", async () => {
   await using world = tempWorld();
