@@ -9,7 +9,7 @@ import { type ResourceLimits, underLimits } from "../../workspace/resource-limit
 import { startHosted } from "../start-hosted.ts";
 import { PARK } from "./hosted-runner.ts";
 import { type SessionRunner, SharedRunner } from "./shared-runner.ts";
-import { type Footing, footingOf } from "./sharing.ts";
+import { type Footing, footingOf, seatsOn } from "./sharing.ts";
 
 const LIMITS_REMEDY = "the daemon has a lower hard limit, so run mercury daemon stop and start again from here";
 
@@ -44,7 +44,7 @@ export class Runners {
   #sharedOn(footing: Footing, mercury: string[]): SharedRunner {
     const key = JSON.stringify(footing);
     const known = this.#shared.get(key);
-    if (known?.isOpen) return known;
+    if (known?.isOpen && known.guests < seatsOn(footing)) return known;
     const env = { ...daemonEnv(this.place), ...footing.env };
     // At the root it keeps no folder from being removed, and a stray relative path finds nothing of the user's.
     const cwd = footing.cwd ?? parse(this.place.configHome).root;

@@ -54,6 +54,10 @@ export class SharedRunner {
     return !this.#isClosing && this.#unanswered <= PINGS_TO_SHUN;
   }
 
+  get guests(): number {
+    return this.#channels.size;
+  }
+
   admit(admission: Admission, onStderr: Channel["onStderr"]): SessionRunner {
     const number = ++this.#lastChannel;
     const channel: Channel = { input: new Inflow(), exit: deferred(), stderr: "", onStderr };

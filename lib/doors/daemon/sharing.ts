@@ -19,6 +19,9 @@ const IS_READ_BY_US = /^(PATH$|AWS_|GOOGLE_|CLOUDSDK_|NODE_EXTRA_|SSL_|XDG_|CLAU
 /** The `ulimit`s on processor time and memory. Sessions that shared one would use it up together. */
 const BUDGETS = ["t", "v", "d"];
 
+/** Open files for one session: its journal and locks, and the pipes of its commands and servers. */
+const FILES_EACH = 64;
+
 /** What a shared runner is started with. Sessions share one when these are equal. */
 export interface Footing extends Pick<DaemonParams<"session/open">, "command" | "umask" | "limits"> {
   env: Env;
@@ -27,6 +30,9 @@ export interface Footing extends Pick<DaemonParams<"session/open">, "command" | 
 }
 
 const amount = (limit: string) => (limit === "unlimited" ? Infinity : Number(limit));
+
+/** How many sessions one process can hold. The runtime raises its limit on open files to the hard one. */
+export const seatsOn = ({ limits }: Footing): number => Math.floor(amount(limits?.n?.[1] ?? "unlimited") / FILES_EACH);
 
 function hasRelativePath(env: Env, platform: Platform): boolean {
   const { delimiter, isAbsolute } = pathsOf(platform);
