@@ -44,7 +44,7 @@ export async function own(scenarios: Scenario[], runs: number): Promise<Result[]
   for (const sharing of Map.groupBy(scenarios, (scenario) => scenario.setUp ?? scenario).values()) {
     await using world = tempWorld() as World;
     world.trust();
-    sharing[0]!.setUp?.(world);
+    await sharing[0]!.setUp?.(world);
     for (const scenario of sharing) rows.set(scenario, rowOf(scenario, world, runs));
   }
   const inOrder = scenarios.map((scenario) => rows.get(scenario)!);

@@ -10,7 +10,7 @@ import { type Action, turnOf } from "./workloads.ts";
 export interface Scenario {
   name: string;
   /** Untimed. Scenarios that have the very same function share one world. */
-  setUp?(world: World): void;
+  setUp?(world: World): void | Promise<void>;
   /** Untimed, and ahead of every run. */
   beforeEach?(world: World): void;
   /** The words that start the program, when it is not the executable. */

@@ -4,9 +4,11 @@ import { join } from "node:path";
 import { BUILDS, ROOT } from "../support/world.ts";
 import { mercury } from "./contenders.ts";
 import { DAEMON_SCENARIOS } from "./daemon-scenarios.ts";
+import { FEATURE_SCENARIOS } from "./feature-scenarios.ts";
 import { amongFiles } from "./file-scenarios.ts";
 import { flowAmong } from "./flow-scenarios.ts";
 import * as inputs from "./inputs.ts";
+import { amongPictures } from "./picture-scenarios.ts";
 import {
   command,
   type Deed,
@@ -333,6 +335,8 @@ export const SCENARIOS: Scenario[] = [
   ...[100, 1000].flatMap(inHistory),
   ...[500, 2000, 5000].flatMap(amongSessions),
   ...[100, 1000].flatMap(amongFiles),
+  ...[1200, 4000].flatMap(amongPictures),
+  ...FEATURE_SCENARIOS,
   ...[30, 300].flatMap(withMcp),
   ...[30, 300].flatMap(withSkills),
   ...[1000, 10_000].flatMap(withFacts),
