@@ -79,7 +79,7 @@ export async function compile(options: CompileOptions): Promise<void> {
   try {
     await bunBuild(metafile, {
       target: "bun",
-      plugins: [withoutAjv, withPdfium({ asFile: true, small })],
+      plugins: [withoutAjv, withPdfium(options.code === "machine code" ? "plain file" : "packed file", small)],
       ...particular,
       compile: {
         outfile,
@@ -115,7 +115,7 @@ export async function bundle({ outfile, metafile }: Output): Promise<void> {
   rmSync(join(outdir, CHUNKS_FOLDER), { recursive: true, force: true });
   await bunBuild(metafile, {
     target: "node",
-    plugins: [withoutAjv, withPdfium({ asFile: false })],
+    plugins: [withoutAjv, withPdfium("packed text")],
     splitting: true,
     outdir,
     naming: { entry: basename(outfile), chunk: `${CHUNKS_FOLDER}/[hash].mjs` },
