@@ -1,6 +1,5 @@
 // From what the user asked for, or from nothing, to one model on one account.
 import { MercuryError } from "../protocol/errors.ts";
-import { untilAborted } from "../protocol/waiting.ts";
 import type { Account } from "./accounts/account.ts";
 import { accountOf, overriddenAddress } from "./accounts/address.ts";
 import { credentialOf, credentialsOf, requireCredential } from "./accounts/credential.ts";
@@ -11,19 +10,17 @@ import { SHARED_KEY_VARIABLES } from "./families.ts";
 import type { Family, Line, ProviderContext } from "./family.ts";
 import { isDisabled, knownFamilies } from "./known-families.ts";
 import { type Choice, isOnRoster, LOCAL_PREFIX, parseModelId, spelledId, unusableModel } from "./model-id.ts";
+import { unlessHurried } from "./unless-hurried.ts";
 
 const LIST_LIFE_MS = 24 * 3600_000;
 
 /** A run waits on the catalogue only briefly, and an id that it never learns costs one try in six hours. */
 const REFRESH = { timeoutMs: 3000, restMs: 6 * 3600_000 };
 
-const unlessHurried = <Value>(work: Promise<Value>, { hurry }: ProviderContext) =>
-  hurry ? untilAborted(work, hurry) : work;
-
 /** A provider's list, or undefined when it cannot be had: the model call will then say what is wrong. */
 async function tryFetching(account: Account, context: ProviderContext): Promise<ModelList | undefined> {
   const { tryFetchModels } = await import("./catalogue/fetch-models.ts");
-  return unlessHurried(tryFetchModels(account, context.place), context);
+  return unlessHurried(() => tryFetchModels(account, context.place), context);
 }
 
 /** Anthropic's list leaves out aliases, and a gateway's may leave out anything: such ids go unchecked. */
@@ -93,13 +90,15 @@ async function catalogued({ id, account: { family }, listed }: Chosen, catalogue
   const isUsers = family.keyOptional || family.id === "azure" || context.settings.values.models?.[id]?.contextWindow;
   if ((entry && !entry.isGuess) || !family.catalogue || isUsers) return entry;
   const { refreshCatalogue } = await import("./catalogue/refresh.ts");
-  await unlessHurried(refreshCatalogue(context.place, REFRESH), context);
+  await unlessHurried(() => refreshCatalogue(context.place, REFRESH), context);
   return lookUp(await catalogueOf(family, context.place), family, listed.id);
 }
 
 async function settle(choice: Choice, context: ProviderContext): Promise<Chosen> {
   const { family } = choice;
-  const account = await accountOf(family, requireCredential(family, context), context);
+  const credential = requireCredential(family, context);
+  const account = await unlessHurried(() => accountOf(family, credential, context), context)
+    ?? { family, credential, baseUrl: overriddenAddress(family, context.place.env) ?? family.baseUrl };
   const catalogue = await catalogueOf(family, context.place);
   const listed = "wireId" in choice
     ? await exactModel(account, choice.wireId, catalogue, context)

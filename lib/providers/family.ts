@@ -10,7 +10,7 @@ import type { Endpoint, Quirks, Wire } from "./endpoint.ts";
 export interface ProviderContext {
   place: Place;
   settings: { readonly values: SettingsValues };
-  /** Once it aborts, a model is chosen without waiting for a list or the catalogue. */
+  /** Once it aborts, a model is opened without waiting for any server or key command. */
   hurry?: AbortSignal;
 }
 

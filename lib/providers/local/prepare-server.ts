@@ -5,6 +5,7 @@ import type { Chosen } from "../catalogue/model-lists.ts";
 import { endpointOf, modelTraitsOf, type Prepared } from "../endpoint-of.ts";
 import type { ProviderContext, ServerKindName } from "../family.ts";
 import { ProviderError } from "../provider-error.ts";
+import { unlessHurried } from "../unless-hurried.ts";
 import { askerOf, rootOf } from "./discover.ts";
 import { SERVER_KINDS } from "./server-kinds.ts";
 
@@ -22,7 +23,7 @@ export async function prepareServer(
     contextWindow: context.settings.values.models?.[id]?.contextWindow,
     memory: isLoopback(new URL(root).hostname) ? totalmem() : undefined,
   };
-  const measured = await measure(ask, listed.id, wishes).catch((error: unknown) => {
+  const measured = await unlessHurried(() => measure(ask, listed.id, wishes), context).catch((error: unknown) => {
     if (!(error instanceof ServiceError)) throw error;
     const message =
       `Cannot open ${id} at ${root}: ${error.message}; check that the server is running and has that model`;
