@@ -37,11 +37,10 @@ function following(instructions: Instructions, agent: Agent): Feature {
     },
 
     async beforeStep() {
-      for (const path of touched) {
-        touched.delete(path);
-        for (const guide of await instructions.about(path)) {
-          if (!transcript.history.context.topics.has(guide.path)) transcript.tellModel(quoted(guide), guide.path);
-        }
+      const paths = [...touched];
+      touched.clear();
+      for (const guide of await instructions.about(paths)) {
+        if (!transcript.history.context.topics.has(guide.path)) transcript.tellModel(quoted(guide), guide.path);
       }
     },
   };

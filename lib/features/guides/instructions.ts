@@ -1,5 +1,6 @@
 // Which guides the model is given, and in what order: other agents' first, and MERCURY.md last.
-import { dirname, join, relative, resolve, sep } from "node:path";
+import { basename, dirname, join, relative, resolve, sep } from "node:path";
+import { groupBy } from "../../protocol/group-by.ts";
 import { onceEach } from "../../protocol/once-each.ts";
 import { chain, covers, inMainCheckout } from "../../settings/folders.ts";
 import { OTHER_AGENTS, type OtherFile, projectFiles, usersFiles } from "../../settings/other-agents.ts";
@@ -14,8 +15,8 @@ export type Instruction = Pick<Guide, "path" | "text">;
 export interface Instructions {
   /** The user's guides, then a trusted project's from its top down to the starting folder. */
   standing: Instruction[];
-  /** The guides that a file brings with it: those of the folders above it, and the rules for its path. */
-  about(touched: string): Promise<Instruction[]>;
+  /** The guides that files bring with them: those of the folders above them, and the rules for their paths. */
+  about(touched: string[]): Promise<Instruction[]>;
   /** Other agents' guides that gave way to these. */
   passedOver: OtherFile[];
 }
@@ -87,23 +88,31 @@ export async function loadInstructions(
   ];
   const standing = withoutRepeats(all.filter(({ appliesTo }) => !appliesTo));
 
+  /** The guides of the folders between the standing ones and this one. */
+  function nestedIn(folder: string): Promise<Guide[]> {
+    // A guide that came with a dependency is a stranger's.
+    const isOurs = (each: string) =>
+      !folders.includes(each) && !relative(top!, each).split(sep).includes("node_modules");
+    const beneath = top && covers(top, folder, place.platform) ? chain(top, folder).filter(isOurs) : [];
+    const nested = beneath.map(sharedIn);
+    return read([...nested, ...beneath.map(personalIn)], hasFirstChoice([...shared, ...nested]), top);
+  }
+
   return {
     standing,
     passedOver: [users, shared].filter(hasFirstChoice).flat().flatMap(({ files }) => files.filter(isFallback)),
     async about(touched) {
       if (!top && all.length === 0) return [];
-      const real = realPath(resolve(place.cwd, touched));
-      const folder = inMainCheckout(dirname(real));
-      // A guide that came with a dependency is a stranger's.
-      const isOurs = (each: string) =>
-        !folders.includes(each) && !relative(top!, each).split(sep).includes("node_modules");
-      const beneath = top && covers(top, folder, place.platform) ? chain(top, folder).filter(isOurs) : [];
-      const nested = beneath.map(sharedIn);
-      const found = await read([...nested, ...beneath.map(personalIn)], hasFirstChoice([...shared, ...nested]), top);
-      const path = join(folder, relative(dirname(real), real));
-      const fitting = [...all.filter(({ appliesTo }) => appliesTo), ...found]
-        .filter(({ appliesTo }) => appliesTo?.(path) ?? true);
-      return fitting.length > 0 ? withoutRepeats(fitting, standing) : [];
+      const byFolder = groupBy(touched.map((path) => realPath(resolve(place.cwd, path))), dirname);
+      const guides: Guide[] = [];
+      for (const [realFolder, files] of byFolder) {
+        const folder = inMainCheckout(realFolder);
+        const paths = files.map((file) => join(folder, basename(file)));
+        const fitting = [...all.filter(({ appliesTo }) => appliesTo), ...await nestedIn(folder)]
+          .filter(({ appliesTo }) => !appliesTo || paths.some((path) => appliesTo(path)));
+        if (fitting.length > 0) guides.push(...withoutRepeats(fitting, standing));
+      }
+      return guides;
     },
   };
 }

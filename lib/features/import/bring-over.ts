@@ -1,4 +1,5 @@
 // Saves what the user has said yes to.
+import { groupBy } from "../../protocol/group-by.ts";
 import { usableModel } from "../../providers/choose-model.ts";
 import { providerContext } from "../../providers/provider-context.ts";
 import type { Settings } from "../../settings/settings.ts";
@@ -26,16 +27,14 @@ export async function withUsableModels(findings: Findings, place: Place, setting
 }
 
 export async function bringOver(offers: Offer[], place: Place, settings: Settings): Promise<void> {
-  const changes = new Map<string, Offer["changes"][number] & Pick<Offer, "scope">>();
-  for (const { scope, server, changes: own } of offers) {
-    if (server) await addServer(server.name, server.entry, scope, place);
-    // Each list is saved once, however many rules join it.
-    for (const { path, value } of own) {
-      const key = JSON.stringify([scope, path]);
-      changes.set(key, { scope, path, value: joined(changes.get(key)?.value, value) });
-    }
+  for (const { scope, server } of offers) if (server) await addServer(server.name, server.entry, scope, place);
+  const changes = offers.flatMap(({ scope, changes }) => changes.map((change) => ({ scope, ...change })));
+  // Each list is saved once, however many rules join it.
+  for (const same of groupBy(changes, ({ scope, path }) => JSON.stringify([scope, path])).values()) {
+    const { scope, path, value: first } = same[0]!;
+    const value = Array.isArray(first) ? joinLists(same.flatMap(({ value }) => value)) : first;
+    await settings.edit(scope, path, (old) => joined(old, value));
   }
-  for (const { scope, path, value } of changes.values()) await settings.edit(scope, path, (old) => joined(old, value));
 }
 
 const joined = (old: unknown, added: unknown) =>

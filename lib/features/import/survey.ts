@@ -7,7 +7,7 @@ import { parseTheirJson } from "../../settings/claude-rules.ts";
 import type { AgentName } from "../../settings/other-agents.ts";
 import { OWN_SOURCES, type Settings } from "../../settings/settings.ts";
 import { sift } from "../../settings/sift.ts";
-import { isSame, merge, type Tree, valueAt, withValueAt } from "../../settings/tree.ts";
+import { merge, type Tree, valueAt, withValueAt } from "../../settings/tree.ts";
 import { isFolder } from "../../workspace/path-kind.ts";
 import type { Place } from "../../workspace/place.ts";
 import { readText } from "../../workspace/read-text.ts";
@@ -83,22 +83,38 @@ function findServers(place: Place, { trusted }: Settings, { offers, leftovers }:
 function sifted({ offers, leftovers }: Findings, { layers }: Settings): Findings {
   const valuesOf = (source: string) =>
     layers.filter((layer) => layer.source === source).map(({ values }): unknown => values);
-  // What each scope will hold, once the offers so far are taken.
+  // What each scope will hold once the offers so far are taken, but for the items that they add to lists.
   const will = { user: valuesOf("user").reduce(merge, {}), local: valuesOf("local").reduce(merge, {}) };
   const servers = new Set<string>();
+  const lists = new Map<string, Set<string>>();
+
+  /** The items that a setting will have, as JSON. */
+  function itemsIn(source: Offer["scope"] | "project", path: readonly string[]): Set<string> {
+    const key = JSON.stringify([source, path]);
+    if (!lists.has(key)) {
+      const trees = source === "project" ? valuesOf(source) : [will[source]];
+      lists.set(key, new Set(trees.flatMap((tree) => valueAt(tree, path)).map((item) => JSON.stringify(item))));
+    }
+    return lists.get(key)!;
+  }
+
+  function take(scope: Offer["scope"], { path, value }: Offer["changes"][number]): void {
+    for (const item of [value].flat()) itemsIn(scope, path).add(JSON.stringify(item));
+    if (!Array.isArray(value)) will[scope] = merge(will[scope], withValueAt({}, path, value));
+  }
 
   function isNew(offer: Offer): boolean {
     const { scope, changes, server, kind, text } = offer;
     if (server) return servers.size < servers.add(`${scope} ${server.name}`).size;
+    const sources = scope === "local" ? ["user", "local", "project"] as const : ["user"] as const;
     const isHeld = ({ path, value }: Offer["changes"][number]) =>
-      [will.user, ...scope === "local" ? [will.local, ...valuesOf("project")] : []]
-        .flatMap((values) => valueAt(values, path)).some((item) => isSame(item, [value].flat()[0]));
+      sources.some((source) => itemsIn(source, path).has(JSON.stringify([value].flat()[0])));
     if (changes.every(isHeld)) return false;
     const added = changes.reduce((tree: unknown, { path, value }) => withValueAt(tree, path, value), {});
     const clash = changes.find(({ path, value }) => !Array.isArray(value) && valueAt(will[scope], path) !== undefined);
     const why = clash ? `${clash.path.join(".")} keeps its value` : sift(added as Tree, scope, true).problems[0]?.text;
     if (why) leftovers.push({ ...offer, text: `the ${kind} ${text}: ${why}` });
-    else will[scope] = merge(will[scope], added);
+    else for (const change of changes) take(scope, change);
     return !why;
   }
   return { offers: offers.filter(isNew), leftovers };

@@ -9,7 +9,7 @@ import { toByteText } from "./byte-text.ts";
 import { changesFilesLazily, contentOf, type Plan, type Unsaved } from "./changes.ts";
 import { cannot, missing } from "./find-file.ts";
 import { isNotebookPath } from "./notebook/parse-notebook.ts";
-import { insertText, Miss, type Replaced, type Replacement, replaceText } from "./replace-text.ts";
+import { insertText, Miss, type Replacement, replaceText } from "./replace-text.ts";
 
 const replacement = v.object({ old_string: v.string(), new_string: v.string(), replace_all: v.optional(v.boolean()) });
 const input = v.object({
@@ -89,18 +89,19 @@ function planEdit(replace: typeof replaceText, input: Input, toolEnv: ToolEnv, u
   if (before === undefined && !creates) throw missing("edit", path, toolEnv);
 
   let after = creates ? toByteText(replacements[0]!.new_string) : before!;
-  const made: Replaced[] = [];
+  const [places, notes] = [[] as string[], new Set<string>()];
   for (const [index, each] of [...replacements.entries()].slice(creates ? 1 : 0)) {
     const lead = replacements.length > 1 ? `none of the edits was made. In number ${index + 1}, ` : "";
-    made.push(explained(() => {
+    const made = explained(() => {
       if (each.old_string !== "") return replace(after, each, { path, toolEnv });
       throw new Miss("empty", "To insert, quote the text beside the place and repeat it.");
-    }, lead));
-    after = made.at(-1)!.after;
+    }, lead);
+    after = made.after;
+    places.push(made.where);
+    notes.add(made.note);
   }
-  const notes = [...new Set(made.map(({ note }) => note))].join("");
   const summary = creates
     ? `Created ${name}.`
-    : `Edited ${name} at ${made.map(({ where }) => where).join("; ")}.${notes}`;
+    : `Edited ${name} at ${places.join("; ")}.${[...notes].join("")}`;
   return { changes: [{ path, before, after }], summary };
 }

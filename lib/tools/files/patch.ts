@@ -57,11 +57,12 @@ function effectsOf({ action, path: name, moveTo }: FilePatch, { place }: ToolEnv
 
 function planPatch(patch: string, forNotebooks: Apply, toolEnv: ToolEnv, unsaved?: Unsaved): Plan {
   const byPath = new Map<string, Change>();
+  const pathsByIdentity = new Map<string, string>();
   const changeAt = (name: string) => {
     const path = absolutePath(name, toolEnv.place);
     if (!byPath.has(path)) {
       const before = contentOf(path, toolEnv, unsaved);
-      if (before !== undefined) refuseAlias(path, byPath.values(), toolEnv);
+      if (before !== undefined) refuseAlias(path, pathsByIdentity, toolEnv);
       byPath.set(path, { path, before, after: before });
     }
     return byPath.get(path)!;
@@ -76,16 +77,11 @@ function planPatch(patch: string, forNotebooks: Apply, toolEnv: ToolEnv, unsaved
 }
 
 /** Through links, or on a disk that ignores case, the second change to one file would undo the first. */
-function refuseAlias(path: string, earlier: Iterable<Change>, toolEnv: ToolEnv): void {
-  const identityOf = (path: string) => {
-    const { dev, ino } = statSync(path, { bigint: true });
-    return `${dev} ${ino}`;
-  };
-  const alias = [...earlier].find((other) => other.before !== undefined && identityOf(other.path) === identityOf(path));
-  if (!alias) return;
-  const reason = `it is the same file as "${
-    shownPath(alias.path, toolEnv.place)
-  }". Use one name, or rename it with mv.`;
+function refuseAlias(path: string, pathsByIdentity: Map<string, string>, toolEnv: ToolEnv): void {
+  const { dev, ino } = statSync(path, { bigint: true });
+  const alias = pathsByIdentity.get(`${dev} ${ino}`);
+  if (alias === undefined) return void pathsByIdentity.set(`${dev} ${ino}`, path);
+  const reason = `it is the same file as "${shownPath(alias, toolEnv.place)}". Use one name, or rename it with mv.`;
   throw cannot("patch", path, reason, toolEnv);
 }
 

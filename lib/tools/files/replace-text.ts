@@ -78,9 +78,10 @@ export function insertText(content: string, line: number, text: string): Replace
 }
 
 function lineList(content: string, splices: readonly Splice[]): string {
-  let line = 1;
-  const lines = splices.slice(0, MAX_LISTED_LINES).map(({ start }, index) => {
-    return line += content.slice(splices[index - 1]?.start ?? 0, start).split("\n").length - 1;
+  let [line, ending] = [1, content.indexOf("\n")];
+  const lines = splices.slice(0, MAX_LISTED_LINES).map(({ start }) => {
+    for (; ending >= 0 && ending < start; line++) ending = content.indexOf("\n", ending + 1);
+    return line;
   });
   const more = splices.length > lines.length ? ` and ${splices.length - lines.length} more` : "";
   return `${lines.length === 1 ? "line" : "lines"} ${lines.join(", ")}${more}`;

@@ -14,7 +14,7 @@ async function load(world, options) {
   const { place, settings, warnings } = open(world, options);
   const { standing: loaded, about } = await loadInstructions(place, settings, () => true);
   const namesOf = (guides) => guides.map(({ path }) => relative(world.project, path));
-  return { loaded, warnings, names: namesOf(loaded), about: async (file) => namesOf(await about(file)) };
+  return { loaded, warnings, names: namesOf(loaded), about: async (file) => namesOf(await about([file])) };
 }
 
 const namesIn = async (world, options) => (await load(world, options)).names;
@@ -165,7 +165,7 @@ test("touching a file loads the guides above it", async () => {
   for (const touched of ["file.ts", "node_modules/x/index.js", "../file.ts"]) {
     assert.deepEqual(await about(touched), []);
   }
-  assert.deepEqual(await (await load(world, { trust: false })).about("a/file.ts"), []);
+  assert.deepEqual(await (await load(world, { trust: false })).about(["a/file.ts"]), []);
 });
 
 test("a worktree's guides come from its main checkout", async () => {

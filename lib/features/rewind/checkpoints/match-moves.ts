@@ -1,5 +1,6 @@
 // Works out which of the things that a look found is which of the things that were there before.
 import { basename, dirname, sep } from "node:path";
+import { groupBy } from "../../../protocol/group-by.ts";
 import { type Difference, isSameThing, type Sighting } from "./sighting.ts";
 import { foldersAbove, isSameTime } from "./state.ts";
 
@@ -89,10 +90,4 @@ function mayReplace(before: Sighting, after: Sighting): boolean {
 function originalOf({ path, seen }: Entry, candidates: Entry[] = [], unclaimed: Set<Entry>): Entry | undefined {
   const alike = candidates.filter((each) => isCarriedOver(each.seen, seen) && unclaimed.has(each));
   return alike.find((each) => basename(each.path) === basename(path)) ?? alike[0];
-}
-
-function groupBy<T>(items: Iterable<T>, keyOf: (item: T) => number): Map<number, T[]> {
-  const groups = new Map<number, T[]>();
-  for (const item of items) groups.get(keyOf(item))?.push(item) ?? groups.set(keyOf(item), [item]);
-  return groups;
 }
