@@ -2,6 +2,7 @@
 import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { BUILDS, ROOT } from "../support/world.ts";
+import { inChat } from "./chat-scenarios.ts";
 import { mercury } from "./contenders.ts";
 import { DAEMON_SCENARIOS } from "./daemon-scenarios.ts";
 import { FEATURE_SCENARIOS } from "./feature-scenarios.ts";
@@ -337,6 +338,7 @@ export const SCENARIOS: Scenario[] = [
   ...[100, 1000].flatMap(amongFiles),
   ...[1200, 4000].flatMap(amongPictures),
   ...FEATURE_SCENARIOS,
+  ...[10, 100].flatMap(inChat),
   ...[30, 300].flatMap(withMcp),
   ...[30, 300].flatMap(withSkills),
   ...[1000, 10_000].flatMap(withFacts),
