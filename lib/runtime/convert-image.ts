@@ -1,23 +1,37 @@
 interface Picture {
   resize(width: number, height: number, options: object): Picture;
-  png(): Picture;
+  png(options?: object): Picture;
+  jpeg(options: object): Picture;
   bytes(): Promise<Uint8Array>;
 }
 
 declare const Bun: { Image: new(bytes: Uint8Array, options: object) => Picture };
 
+const ENCODERS = {
+  "png": (picture: Picture) => picture.png(),
+  "plain png": (picture: Picture) => picture.png({ compressionLevel: 0 }),
+  "jpeg": (picture: Picture) => picture.jpeg({ quality: 85 }),
+};
+
+interface Conversion {
+  to: keyof typeof ENCODERS;
+  maxPixels: number;
+  /** What it is shrunk to fit in. */
+  room?: { width: number; height: number };
+  filter?: "lanczos3" | "box";
+}
+
 /**
- * A picture as a PNG that fits in `room`, by the runtime's own codecs. Bun has BMP, GIF and WebP everywhere, and TIFF,
- * HEIC and AVIF where the system has. Node and Deno have none, and give undefined.
+ * A picture in another form, by the runtime's own codecs. Bun reads PNG, JPEG, BMP, GIF and WebP everywhere, and TIFF,
+ * HEIC and AVIF where the system does. Node and Deno have no codecs, and give undefined.
  */
 export async function convertImage(
   bytes: Uint8Array,
-  room: { width: number; height: number },
-  maxPixels: number,
-  filter: "lanczos3" | "box" = "lanczos3",
+  { to, maxPixels, room, filter = "lanczos3" }: Conversion,
 ): Promise<Uint8Array | undefined> {
   if (typeof Bun === "undefined") return undefined;
+  const picture = new Bun.Image(bytes, { maxPixels });
   const fitting = { fit: "inside", withoutEnlargement: true, filter };
-  const picture = new Bun.Image(bytes, { maxPixels }).resize(room.width, room.height, fitting);
-  return await picture.png().bytes().catch(() => undefined);
+  const fitted = room ? picture.resize(room.width, room.height, fitting) : picture;
+  return await ENCODERS[to](fitted).bytes().catch(() => undefined);
 }

@@ -149,6 +149,8 @@ export class Chat implements View {
   }
 
   handleInput(data: string): void {
+    const { attaching } = this.#composer;
+    if (attaching) return void this.#attempt(() => attaching.then(() => this.handleInput(data)));
     const passing = this.#passing;
     const card = this.#cards.current;
     const is = (key: KeyId) => matchesKey(data, key);

@@ -17,7 +17,10 @@ const LOST = "Its variables are gone, and the next cell starts a new one";
 
 async function shownPictures(pictures: string[]): Promise<Part[]> {
   const { MOST_PICTURES, pictureParts } = await import("../../tools/files/read-image.ts");
-  const parts = pictures.slice(0, MOST_PICTURES).flatMap((base64) => pictureParts(Buffer.from(base64, "base64")));
+  const parts: Part[] = [];
+  for (const base64 of pictures.slice(0, MOST_PICTURES)) {
+    parts.push(...await pictureParts(Buffer.from(base64, "base64")));
+  }
   const more = pictures.length - MOST_PICTURES;
   return more > 0 ? [...parts, textPart(`[${counted(more, "more picture")} cannot be shown in one result.]`)] : parts;
 }

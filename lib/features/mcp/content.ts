@@ -18,7 +18,7 @@ async function binaryParts(base64: string, mimeType = "binary data", toolEnv: To
   if (!format) return [textPart(`[${bytes.length} bytes of ${mimeType}, saved as ${file}]`)];
   const { readImage } = await import("../../tools/files/read-image.ts");
   try {
-    return readImage(file, format, toolEnv).content;
+    return (await readImage(file, format, toolEnv)).content;
   } catch (error) {
     return [textPart(messageOf(error))];
   }

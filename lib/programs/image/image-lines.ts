@@ -37,28 +37,27 @@ export function roomOn(surface: Surface): Size {
  * enlarged. Get the bitmap from `decodeImage`.
  */
 export function imageLines(picture: Bitmap, surface: Surface): string[] {
-  const fitted = shrink(picture, fitInto(picture, roomOn(surface)));
-  return fittedLines({ ...fitted, png: () => encodePng(fitted), bitmap: () => fitted }, surface);
+  return fittedLines(shrink(picture, fitInto(picture, roomOn(surface))), surface);
 }
 
-/** The lines of a picture that fits already. Each protocol asks for it in only one form. */
-export function fittedLines(fitted: Size & { png(): Buffer; bitmap(): Bitmap }, surface: Surface): string[] {
+/** The lines of a picture that fits already. `png` is the same picture, if that is at hand. */
+export function fittedLines(fitted: Bitmap, surface: Surface, png?: Buffer): string[] {
   const cell = cellOf(surface);
   const columns = Math.ceil(fitted.width / cell.width);
   const rows = Math.ceil(fitted.height / cell.height);
-  const base64 = () => fitted.png().toString("base64");
+  const base64 = () => (png ?? encodePng(fitted)).toString("base64");
   const otherRows: string[] = Array(rows - 1).fill("");
   // These protocols leave the cursor on the picture's last row, so room is made first and the last line goes back up.
   const drawnLast = (sequence: string) => [...otherRows, (rows > 1 ? `\x1b[${rows - 1}A` : "") + sequence];
 
   switch (surface.protocol) {
     case "cells":
-      return halfBlocks(fitted.bitmap(), surface.only256Colors ?? false);
+      return halfBlocks(fitted, surface.only256Colors ?? false);
     case "kitty":
       return [encodeKitty(base64(), { columns, rows, moveCursor: false }), ...otherRows];
     case "iterm":
       return drawnLast(encodeITerm2(base64(), { width: columns, height: rows }));
     case "sixel":
-      return drawnLast(sixel(fitted.bitmap()));
+      return drawnLast(sixel(fitted));
   }
 }

@@ -11,11 +11,12 @@ import { MAX_SIDE, pictureParts } from "./read-image.ts";
 /** Read for a picture in a format that providers do not take. */
 export async function convertPicture(path: string, format: string, toolEnv: ToolEnv): Promise<ToolResult> {
   const bytes = attempt(() => readImageFile(path));
-  const png = bytes && await convertImage(bytes, { width: MAX_SIDE, height: MAX_SIDE }, MAX_PIXELS);
+  const room = { width: MAX_SIDE, height: MAX_SIDE };
+  const png = bytes && await convertImage(bytes, { to: "png", room, maxPixels: MAX_PIXELS });
   if (!png) {
     const remedy = "Convert it to a PNG with a command such as magick, sips or ffmpeg, and read that.";
     throw cannot("show the image", path, `its format, ${format}, cannot be decoded here. ${remedy}`, toolEnv);
   }
-  const content = [textPart(`[Converted from ${format}.]`), ...pictureParts(Buffer.from(png))];
+  const content = [textPart(`[Converted from ${format}.]`), ...await pictureParts(Buffer.from(png))];
   return { status: "ok", content, details: { paths: [path] } };
 }

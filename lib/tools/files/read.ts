@@ -56,7 +56,11 @@ export const read = defineTool({
     const unsaved = await toolEnv.buffers?.unsaved(path);
     if (isNotebookPath(path) && stats.size <= MAX_WHOLE_BYTES) {
       const { readNotebook } = await import("./notebook/read-notebook.ts");
-      const cells = readNotebook({ path, unsaved, content: unsaved ?? readFileSync(path, "latin1") }, input, toolEnv);
+      const cells = await readNotebook(
+        { path, unsaved, content: unsaved ?? readFileSync(path, "latin1") },
+        input,
+        toolEnv,
+      );
       if (cells) return cells;
     }
     if (unsaved !== undefined) return await readPage(path, held(bytesOf(unsaved)), input, context, unsaved);
@@ -64,7 +68,7 @@ export const read = defineTool({
     try {
       const start = firstBytes(file);
       const format = imageFormatOf(start);
-      if (format) return (await import("./read-image.ts")).readImage(path, format, toolEnv);
+      if (format) return await (await import("./read-image.ts")).readImage(path, format, toolEnv);
       const other = otherImageFormatOf(start);
       if (other) return await (await import("./convert-picture.ts")).convertPicture(path, other, toolEnv);
       if (start.toString("latin1").startsWith("%PDF-")) {

@@ -26,12 +26,12 @@ export function shrink(source: Bitmap, size: Size): Bitmap {
   const small = blankBitmap(size);
   const { data } = source;
   const rowEdge = (y: number) => Math.ceil(y * source.height / size.height);
-  const columnEdge = (x: number) => Math.ceil(x * source.width / size.width);
+  const columnEdges = Int32Array.from({ length: size.width + 1 }, (_, x) => Math.ceil(x * source.width / size.width));
   for (let y = 0, to = 0; y < size.height; y++) {
     const [top, bottom] = [rowEdge(y), rowEdge(y + 1)];
     for (let x = 0; x < size.width; x++, to += 4) {
-      const [left, right] = [columnEdge(x), columnEdge(x + 1)];
-      let [red, green, blue, weight] = [0, 0, 0, 0];
+      const left = columnEdges[x]!, right = columnEdges[x + 1]!;
+      let red = 0, green = 0, blue = 0, weight = 0;
       for (let row = top; row < bottom; row++) {
         const end = (row * source.width + right) * 4;
         for (let from = (row * source.width + left) * 4; from < end; from += 4) {
@@ -52,9 +52,19 @@ export function shrink(source: Bitmap, size: Size): Bitmap {
   return small;
 }
 
+export function isOpaque({ data }: Bitmap): boolean {
+  for (let at = 3; at < data.length; at += 4) if (data[at] !== 255) return false;
+  return true;
+}
+
 /** The picture laid on white, for a format that has no opacity. */
 export function onWhite(bitmap: Bitmap): Bitmap {
-  const { data } = bitmap;
-  const flat = data.map((value, at) => at % 4 === 3 ? 255 : Math.round(255 + (value - 255) * data[at | 3]! / 255));
-  return { ...bitmap, data: flat };
+  const data = new Uint8Array(bitmap.data);
+  for (let alphaAt = 3; alphaAt < data.length; alphaAt += 4) {
+    const opacity = data[alphaAt]!;
+    if (opacity === 255) continue;
+    for (let at = alphaAt - 3; at < alphaAt; at++) data[at] = Math.round(255 + (data[at]! - 255) * opacity / 255);
+    data[alphaAt] = 255;
+  }
+  return { ...bitmap, data };
 }

@@ -1,4 +1,4 @@
-// The one way to turn a picture's bytes into pixels and back. Errors give the cause, for the caller to put in context.
+// Turns a picture's bytes into pixels and back. Errors give the cause, for the caller to put in context.
 import jpeg from "jpeg-js";
 import { Buffer } from "node:buffer";
 import { readFileSync, statSync } from "node:fs";
@@ -7,6 +7,7 @@ import { PNG } from "pngjs";
 import { messageOf } from "../../protocol/errors.ts";
 import { type Bitmap, sizeLabel } from "./bitmap.ts";
 import { type ImageFormat, imageFormatOf, type Size } from "./formats.ts";
+import { packedRowsOf } from "./plain-png.ts";
 import { upright } from "./upright.ts";
 
 // Decoding more would take gigabytes.
@@ -32,15 +33,9 @@ const DECODERS: Partial<Record<ImageFormat["name"], (bytes: Buffer, size: Size) 
 
 /** pngjs would inflate an interlaced picture without limit, and says little of a file that stops early. */
 function checkPngData(bytes: Buffer, { width, height }: Size): void {
-  const parts: Buffer[] = [];
-  for (let at = 8, type = ""; type !== "IEND"; at += 12 + bytes.readUInt32BE(at)) {
-    if (at + 12 > bytes.length) throw new Error("the file is cut short");
-    type = bytes.toString("latin1", at + 4, at + 8);
-    if (type === "IHDR" && at !== 8) throw new Error("it has a second header");
-    if (type === "IDAT") parts.push(bytes.subarray(at + 8, at + 8 + bytes.readUInt32BE(at)));
-  }
+  const packed = packedRowsOf(bytes);
   const isInterlaced = bytes[28] === 1;
-  if (isInterlaced) inflateSync(Buffer.concat(parts), { maxOutputLength: (width + 8) * height * 8 });
+  if (isInterlaced) inflateSync(packed, { maxOutputLength: (width + 8) * height * 8 });
 }
 
 /** The bytes of a picture's file, if there are not too many. */
@@ -52,13 +47,10 @@ export function readImageFile(path: string): Buffer {
   return readFileSync(path);
 }
 
-/** Checks the size in the header, then decodes. A format that we know but cannot decode gives its size alone. */
-export function inspectImage(bytes: Buffer, format: ImageFormat): { size: Size; bitmap?: Bitmap } {
-  const size = checkedSize(bytes, format);
-  return { size, bitmap: orDamaged(() => DECODERS[format.name]?.(bytes, size)) };
-}
+export const canDecode = (format: ImageFormat): boolean => format.name in DECODERS;
 
-function checkedSize(bytes: Buffer, format: ImageFormat): Size {
+/** The size in the header, if it is one that can be decoded. */
+export function checkedSize(bytes: Buffer, format: ImageFormat): Size {
   const size = orDamaged(() => format.sizeOf(bytes));
   const pixels = size.width * size.height;
   if (pixels === 0) throw new Error(`it is ${sizeLabel(size)} pixels`);
@@ -77,14 +69,17 @@ function orDamaged<T>(read: () => T): T {
 }
 
 /** The pixels of a PNG or a JPEG. */
-export const decodeImage = (bytes: Buffer): Bitmap => inspectImage(bytes, decodableFormat(bytes)).bitmap!;
+export function decodeImage(bytes: Buffer): Bitmap {
+  const size = checkedImage(bytes);
+  return orDamaged(() => DECODERS[decodableFormat(bytes).name]!(bytes, size));
+}
 
 /** The size of a PNG or a JPEG, with every check that needs no decoding. */
 export const checkedImage = (bytes: Buffer): Size => checkedSize(bytes, decodableFormat(bytes));
 
 function decodableFormat(bytes: Buffer): ImageFormat {
   const format = imageFormatOf(bytes);
-  if (format && DECODERS[format.name]) return format;
+  if (format && canDecode(format)) return format;
   throw new Error(format ? `it is a ${format.name.toUpperCase()}, not a PNG or a JPEG` : "it is not a PNG or a JPEG");
 }
 

@@ -3,13 +3,13 @@ import type { Bitmap } from "./bitmap.ts";
 import { decodeImage, readImageFile } from "./codecs.ts";
 
 /** The pixels of a PNG or JPEG file. Any other file is refused, by cause. */
-export const openImage = (path: string): Bitmap => opening(path, () => decodeImage(readImageFile(path)));
-
-/** Does a step of opening a picture, and names the file if it fails. */
-export function opening<Result>(path: string, step: () => Result): Result {
+export function openImage(path: string): Bitmap {
   try {
-    return step();
+    return decodeImage(readImageFile(path));
   } catch (cause) {
-    throw new MercuryError(`Cannot open the image "${path}": ${messageOf(cause)}`, "image", { cause });
+    throw cannotOpen(path, cause);
   }
 }
+
+export const cannotOpen = (path: string, cause: unknown) =>
+  new MercuryError(`Cannot open the image "${path}": ${messageOf(cause)}`, "image", { cause });

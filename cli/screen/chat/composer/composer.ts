@@ -55,6 +55,8 @@ export class Composer implements Words {
   readonly #editor: Editor;
   readonly #completion: Completion;
   readonly images: Draft["images"];
+  /** Set while a pasted image is being read. Keys must wait for it, or Enter would send the draft without it. */
+  attaching: Promise<void> | undefined;
   #vim: VimEditor | undefined;
 
   constructor(private readonly options: ComposerOptions) {
@@ -122,9 +124,8 @@ export class Composer implements Words {
     else if (isKey(data, "send") && this.#hasStaleList) this.options.onSubmit(this.take());
     else if (isKey(data, "editOutside")) attempt(() => this.#editOutside());
     else if (isKey(data, "searchHistory")) attempt(() => this.#searchHistory());
-    else if (isKey(data, "pasteImage")) {
-      attempt(async () => this.#attach((await import("./outside.ts")).clipboardImage(place)));
-    } else this.#editor.handleInput(data);
+    else if (isKey(data, "pasteImage")) this.#attach(import("./outside.ts").then((it) => it.clipboardImage(place)));
+    else this.#editor.handleInput(data);
   }
 
   /** While text streams above an empty draft, the caret is drawn, and the real cursor is left to the canvas. */
@@ -148,20 +149,22 @@ export class Composer implements Words {
   }
 
   #paste(pasted: string): void {
-    const { attempt, place } = this.options;
+    const { place } = this.options;
     const path = /^[!/]/.test(this.text) ? undefined : pastedImagePath(pasted, place);
-    if (path && existsSync(path)) {
-      return attempt(async () => this.#attach((await import("./outside.ts")).imageParts(path, place)));
-    }
+    if (path && existsSync(path)) return this.#attach(import("./outside.ts").then((it) => it.imageParts(path, place)));
     // Under tmux's extended keys, a pasted line break is spelled as Ctrl+J.
     const text = plain(pasted.replaceAll("\x1b[106;5u", "\n").replace(/\r\n?/g, "\n"));
     this.#editor.handleInput(PASTE.start + text + PASTE.end);
   }
 
-  #attach(parts: Part[]): void {
-    const mark = `[image #${this.images.size + 1}]`;
-    this.images.set(mark, parts);
-    this.#editor.insertTextAtCursor(`${mark} `);
+  #attach(image: Promise<Part[]>): void {
+    const attached = image.then((parts) => {
+      const mark = `[image #${this.images.size + 1}]`;
+      this.images.set(mark, parts);
+      this.#editor.insertTextAtCursor(`${mark} `);
+    });
+    this.options.attempt(() => attached);
+    this.attaching = attached.catch(() => {}).finally(() => (this.attaching = undefined));
   }
 
   /** The chosen prompt replaces the draft, which goes into the history. */

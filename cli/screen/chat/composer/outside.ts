@@ -61,14 +61,14 @@ export function copyText(text: string, place: Place): boolean {
   return command !== undefined && succeeds(command, place, text);
 }
 
-/** An image file as a prompt carries it, shrunk if need be. */
-export function imageParts(path: string, place: Place): Part[] {
+/** An image file as a prompt carries it, shrunk if need be. The file is read before this returns. */
+export async function imageParts(path: string, place: Place): Promise<Part[]> {
   const format = imageFormatOf(readFileSync(path));
   if (!format) throw new MercuryError(`Cannot attach "${path}": it is not a PNG, JPEG, GIF or WebP image`);
-  return readImage(path, format, { place, mask: String }).content;
+  return (await readImage(path, format, { place, mask: String })).content;
 }
 
-export function clipboardImage(place: Place): Part[] {
+export function clipboardImage(place: Place): Promise<Part[]> {
   const command = clipboardOf(place)?.saveImage;
   return withTempFile("image.png", (path) => {
     if (command && succeeds(command, place, "", { ...place.env, IMAGE_FILE: path })) return imageParts(path, place);

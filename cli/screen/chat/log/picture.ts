@@ -8,19 +8,16 @@ export function pictureBlock(path: string, { env }: Place, redraw: () => void): 
   const block = { isDone: false, isTight: true, lines: (_width: number): string[] => [] };
 
   async function load(): Promise<void> {
-    const [{ openImage }, { imageLines }, { has256ColorsOnly, imageProtocolOf }] = await Promise.all([
-      import("../../../../lib/workspace/images/open-image.ts"),
+    const [{ openToFit }, { imageLines }, { has256ColorsOnly, imageProtocolOf }] = await Promise.all([
+      import("../../../../lib/programs/image/file-lines.ts"),
       import("../../../../lib/programs/image/image-lines.ts"),
       import("../../../../lib/programs/image/protocol.ts"),
     ]);
-    const surface = { protocol: imageProtocolOf(env), only256Colors: has256ColorsOnly(env), rows: 12 };
-    block.lines = (width) => {
-      try {
-        return imageLines(openImage(path), { ...surface, columns: Math.min(60, width - 5) }).map((l) => `    ${l}`);
-      } catch {
-        return [];
-      }
-    };
+    const surface = { protocol: imageProtocolOf(env), only256Colors: has256ColorsOnly(env), rows: 12, columns: 60 };
+    const bitmap = await openToFit(path, surface).catch(() => undefined);
+    if (!bitmap) return;
+    block.lines = (width) =>
+      imageLines(bitmap, { ...surface, columns: Math.min(surface.columns, width - 5) }).map((line) => `    ${line}`);
   }
 
   load().finally(() => {

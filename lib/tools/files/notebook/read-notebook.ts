@@ -74,7 +74,7 @@ function titleOf({ cells, metadata }: Notebook): string {
 }
 
 /** Neighbouring texts become one, and pictures past the limit become a note. */
-function partsOf(pieces: Piece[]): Part[] {
+async function partsOf(pieces: Piece[]): Promise<Part[]> {
   let pictures = 0;
   const parts: Part[] = [];
   for (const piece of pieces) {
@@ -82,7 +82,7 @@ function partsOf(pieces: Piece[]): Part[] {
       ? [textPart(piece)]
       : ++pictures > MOST_PICTURES
       ? [textPart("[Another picture]")]
-      : pictureParts(Buffer.from(piece.picture, "base64"));
+      : await pictureParts(Buffer.from(piece.picture, "base64"));
     for (const part of added) {
       const last = parts.at(-1);
       if (part.type === "text" && last?.type === "text") last.text += `\n${part.text}`;
@@ -93,11 +93,11 @@ function partsOf(pieces: Piece[]): Part[] {
 }
 
 /** Read for a notebook, where `offset` and `limit` count cells. Gives nothing when `content` is no notebook. */
-export function readNotebook(
+export async function readNotebook(
   { path, content, unsaved }: { path: string; content: string; unsaved?: string },
   { offset = 1, limit = Infinity }: { offset?: number; limit?: number },
   toolEnv: ToolEnv,
-): ToolResult | undefined {
+): Promise<ToolResult | undefined> {
   const notebook = parseNotebook(content);
   if (!notebook) return undefined;
   const { cells } = notebook;
@@ -124,5 +124,5 @@ export function readNotebook(
   }
   if (next < cells.length) pieces.push("", `[More follows: continue with offset ${next + 1}.]`);
   toolEnv.seen.record(path, [[first + 1, next < cells.length ? next : Infinity]], versionOf(path, unsaved));
-  return { status: "ok", content: partsOf(pieces), details: { paths: [path] } };
+  return { status: "ok", content: await partsOf(pieces), details: { paths: [path] } };
 }

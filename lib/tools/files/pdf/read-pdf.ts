@@ -59,7 +59,8 @@ async function asImages(pdf: Pdf, ranges: Range[], { signal }: CallContext): Pro
   const pages: Part[][] = [];
   const more = await takePages(ranges, signal, async (number) => {
     if (pages.length === MOST_DRAWN) return false;
-    pages.push([textPart(`[Page ${number} of ${pdf.pageCount}]`), bitmapPart(await pdf.picture(number, PAGE_PIXELS))]);
+    const picture = await bitmapPart(await pdf.picture(number, PAGE_PIXELS));
+    pages.push([textPart(`[Page ${number} of ${pdf.pageCount}]`), picture]);
     return true;
   });
   return [...pages.flat(), ...more.map((line) => textPart(line))];

@@ -128,6 +128,21 @@ test("the editor completes files and commands, runs shell lines, attaches images
   assert.equal(terminal.raw().includes(`\x1b]52;c;${btoa("Looked")}\x07`), true);
 });
 
+test("keys that follow a pasted image wait for it", async () => {
+  const files = { "wide.png": encodePng(blankBitmap({ width: 2400, height: 600 })) };
+  await using world = await chatWorld([says("Looked")], { files });
+  const { terminal, model } = world;
+  terminal.paste(world.path("wide.png"));
+  terminal.type("See");
+  terminal.press("enter");
+  await answered(terminal, "Looked");
+  assert.deepEqual(lastPrompt(model).slice(-3).map(({ text, source }) => text ?? source.media_type), [
+    "[image #1] See",
+    "[Shrunk from 2400x600 to 2000x500.]",
+    "image/jpeg",
+  ]);
+});
+
 test("/rewind asks about inferred files, gives the prompt back, and can be undone", async () => {
   const script = [says("Hello there"), calls("Bash", { command: "echo made > made.txt" }), says("Made it")];
   await using world = await chatWorld(script, { args: ["--mode", "flow"] });
