@@ -1,5 +1,5 @@
 class_name Ball
-extends Reference
+extends RefCounted
 
 const COURT = Rect2(10, 10, 300, 160)
 

@@ -9,13 +9,13 @@ var ball = Ball.new()
 func _process(delta):
 	if ball.advance(delta):
 		Score.bounces += 1
-	update()
+	queue_redraw()
 
 
 func _draw():
 	draw_rect(Rect2(0, 0, 320, 180), GRASS)
-	draw_rect(Rect2(0, 0, 320, 6), Color.white)
-	draw_line(Vector2(160, 0), Vector2(160, 180), Color.white, 2)
+	draw_rect(Rect2(0, 0, 320, 6), Color.WHITE)
+	draw_line(Vector2(160, 0), Vector2(160, 180), Color.WHITE, 2)
 	draw_circle(ball.position, 10, FELT)
 
 
@@ -26,10 +26,7 @@ func mercury_media_configure(step):
 
 # A headless engine draws nothing, so this paints a map of the court by hand.
 func mercury_media_capture(_step):
-	var image = Image.new()
-	image.create(32, 18, false, Image.FORMAT_RGB8)
+	var image = Image.create(32, 18, false, Image.FORMAT_RGB8)
 	image.fill(GRASS)
-	image.lock()
-	image.set_pixelv(ball.position / 10, FELT)
-	image.unlock()
+	image.set_pixelv(Vector2i(ball.position / 10), FELT)
 	return image
