@@ -11,6 +11,7 @@ import { ROOT } from "../../support/world.ts";
 import { cached, run } from "./cache.ts";
 
 const BUILDS = join(ROOT, "dist/live");
+const PROFILES = "dist/startup-profiles";
 
 async function sourceDigest() {
   const { stdout } = await run("git", ["ls-files", "-z", "-co", "--exclude-standard", ...SOURCES], { cwd: ROOT });
@@ -30,11 +31,19 @@ const home = await cached(join(BUILDS, digest), (folder) => {
 });
 const MERCURY_SIGNING_KEY = fs.readFileSync(join(home, "key.pem"), "utf8");
 
+/** Recording the profiles costs a build of its own, and they suit every version and target. */
+function copyProfiles(from, to) {
+  const [source, copy] = [from, to].map((root) => join(root, PROFILES));
+  if (fs.existsSync(source) && !fs.existsSync(copy)) fs.cpSync(source, copy, { recursive: true });
+}
+
 async function build(folder, version, target) {
   const cwd = join(folder, "source");
   copySource(cwd, version, createPrivateKey(MERCURY_SIGNING_KEY));
   editJson(join(cwd, "release.json"), (publisher) => (publisher.repository = "example/mercury"));
+  copyProfiles(ROOT, cwd);
   await run(BUN, ["scripts/release.ts", target], { cwd, env: { ...process.env, MERCURY_SIGNING_KEY } });
+  copyProfiles(cwd, ROOT);
   fs.renameSync(join(cwd, "dist/release"), join(folder, "release"));
   fs.rmSync(cwd, { recursive: true });
 }
