@@ -1,16 +1,15 @@
 import { readLabel } from "../../lib/journal/label.ts";
-import { mostRecent } from "../../lib/journal/last-left.ts";
-import { savedSessions } from "../../lib/journal/store.ts";
+import { latestSession } from "../../lib/journal/store.ts";
 import { ModeSwitch } from "../../lib/permissions/modes.ts";
+import { attempt } from "../../lib/protocol/errors.ts";
 import { VERSION } from "../../lib/protocol/version.ts";
-import { projectStore } from "../../lib/workspace/project.ts";
 import type { DialogContext } from "./dialogs/dialog-context.ts";
 import type { Navigator } from "./navigator.ts";
 import type { HomeContent, HomeRow } from "./pages/home.ts";
 import { ago, shortPath } from "./phrases.ts";
 
 function continueRow(app: Navigator): HomeRow | undefined {
-  const latest = mostRecent(savedSessions(projectStore(app.window.place)));
+  const latest = attempt(() => latestSession(app.window.place));
   if (!latest) return undefined;
   const { title, prompt } = readLabel(latest.file);
   const detail = `${ago(latest.writtenAt)} · ${title || prompt || latest.id}`;

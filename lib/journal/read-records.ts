@@ -1,18 +1,11 @@
 import { Buffer } from "node:buffer";
 import { closeSync, openSync, readSync } from "node:fs";
-import { codeOf, MercuryError } from "../protocol/errors.ts";
+import { explainDenial, MercuryError } from "../protocol/errors.ts";
 import { FORMAT, type JournalRecord, parseRecord } from "./records.ts";
 
 const FIRST_CHUNK = 4096;
 const USUAL_CHUNK = 1024 * 1024;
 const NEWLINE = 10;
-
-/** Words for a file or folder of saved sessions that is another user's. Any other error is returned as it is. */
-export function explainDenial(path: string, cause: unknown): unknown {
-  if (codeOf(cause) !== "EACCES" && codeOf(cause) !== "EPERM") return cause;
-  const remedy = "if Mercury made it under sudo, take it back with chown";
-  return new MercuryError(`Cannot read "${path}": permission denied; ${remedy}`, "load", { cause });
-}
 
 function openToRead(file: string): number {
   try {

@@ -1,12 +1,12 @@
 // Where a project's journals are kept, and how one is found again.
-import { existsSync, readdirSync, statSync } from "node:fs";
+import { accessSync, constants, readdirSync, statSync } from "node:fs";
 import { join, sep } from "node:path";
-import { MercuryError } from "../protocol/errors.ts";
+import { codeOf, explainDenial, MercuryError, messageOf } from "../protocol/errors.ts";
 import type { Place } from "../workspace/place.ts";
 import { projectStore } from "../workspace/project.ts";
 import { readLabel } from "./label.ts";
 import { mostRecent } from "./last-left.ts";
-import { explainDenial, readTail } from "./read-records.ts";
+import { readTail } from "./read-records.ts";
 
 const EXTENSION = ".jsonl";
 const TAIL_BYTES = 8192;
@@ -26,18 +26,30 @@ export const journalFile = (place: Place, id: string) => join(projectStore(place
 /** The folder for all else that belongs to a session. It may not exist. */
 export const sidecarOf = (file: string) => file.slice(0, -EXTENSION.length);
 
-/** The store of every project. */
-export function allStores({ configHome }: Place): string[] {
+const isAbsence = (error: unknown) => codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR";
+
+/** The store of every project. One that cannot be opened, as after a run under sudo, is left out and told to `warn`. */
+export function allStores({ configHome }: Place, warn?: (message: string) => void): string[] {
+  function opens(folder: string): boolean {
+    try {
+      if (!statSync(folder).isDirectory()) return false;
+      accessSync(folder, constants.R_OK | constants.X_OK);
+      return true;
+    } catch (error) {
+      if (!isAbsence(error)) warn?.(messageOf(explainDenial(folder, error)));
+      return false;
+    }
+  }
   const projects = join(configHome, "projects");
-  const entries = existsSync(projects) ? readdirSync(projects, { withFileTypes: true }) : [];
-  return entries.filter((entry) => !entry.isFile()).map(({ name }) => join(projects, name));
+  return opens(projects) ? namesIn(projects).map((name) => join(projects, name)).filter(opens) : [];
 }
 
 /** The names in a store, which may not exist yet. */
 export function namesIn(store: string): string[] {
   try {
-    return existsSync(store) ? readdirSync(store) : [];
+    return readdirSync(store);
   } catch (error) {
+    if (isAbsence(error)) return [];
     throw explainDenial(store, error);
   }
 }

@@ -61,6 +61,17 @@ export function attempt<Value>(work: () => Value): Value | undefined {
   }
 }
 
-/** What to print for an error that ends the work. One that nobody expected comes with its stack. */
-export const complaintOf = (error: unknown): string =>
-  error instanceof MercuryError ? error.message : String(error instanceof Error ? error.stack : error);
+/** Words for a file or folder of ours that is another user's. Any other error is returned as it is. */
+export function explainDenial(path: string, cause: unknown, action = "read"): unknown {
+  if (codeOf(cause) !== "EACCES" && codeOf(cause) !== "EPERM") return cause;
+  const remedy = "if Mercury made it under sudo, take it back with chown";
+  return new MercuryError(`Cannot ${action} "${path}": permission denied; ${remedy}`, "load", { cause });
+}
+
+/** What to print for an error that ends the work. One that nobody expected comes with its stack, unless it is a denial. */
+export function complaintOf(thrown: unknown): string {
+  const error = thrown instanceof Error && "path" in thrown
+    ? explainDenial(String(thrown.path), thrown, "use")
+    : thrown;
+  return error instanceof MercuryError ? error.message : String(error instanceof Error ? error.stack : error);
+}

@@ -33,6 +33,9 @@ test("Grep and Glob work in a read-only home, even one whose ripgrep is damaged"
   await searchWithLocked(bin);
 });
 
+const denial = (path, action = "read") =>
+  `Cannot ${action} "${path}": permission denied; if Mercury made it under sudo, take it back with chown\n`;
+
 test("sessions that cannot be read are named, and the rest are searched", async () => {
   await using world = tempWorld();
   await using model = await scriptedModel(() => says("Noted"));
@@ -46,11 +49,35 @@ test("sessions that cannot be read are named, and the rest are searched", async 
   const exported = await sessions("export", closed.slice(-42, -6));
   chmodSync(closedStore, 0o700);
 
-  const denial = (path) =>
-    `Cannot read "${path}": permission denied; if Mercury made it under sudo, take it back with chown\n`;
   assert.deepEqual([found.code, found.stderr], [0, denial(closedStore) + denial(closed)]);
   assert.deepEqual(JSON.parse(found.stdout).map(({ file }) => file), [open]);
   assert.deepEqual([exported.code, exported.stderr], [1, denial(closed)]);
+});
+
+test("a store that cannot be opened is named, and is never taken for an empty one", async () => {
+  await using world = tempWorld();
+  await using model = await scriptedModel([says("Noted")]);
+  const { outcome } = await runRows(world, model, ["Hello"]);
+  const projects = join(world.configHome, "projects");
+  async function withClosed(folder, ...words) {
+    chmodSync(folder, 0);
+    const ended = await runIn(world, [...UNPRIVILEGED, ...COMMAND, ...words], { env: model.env });
+    chmodSync(folder, 0o700);
+    return ended;
+  }
+  const other = join(projects, "other");
+  mkdirSync(other);
+  const usage = await withClosed(other, "usage", "--history");
+  assert.deepEqual([usage.code, usage.stderr], [0, denial(other)]);
+  assert.match(usage.stdout, new RegExp(model.id));
+  assert.match((await withClosed(other, "sessions", "export", crypto.randomUUID())).stderr, /no such session/);
+
+  const [journal] = journalsOf(world);
+  const stderrOf = async (...words) => (await withClosed(projects, ...words)).stderr;
+  assert.equal(await stderrOf("usage", "--history"), denial(projects));
+  assert.equal(await stderrOf("run", "Again", "-c"), denial(dirname(journal)));
+  assert.equal(await stderrOf("sessions", "export", outcome.session_id), denial(journal, "use"));
+  assert.ok((await stderrOf("sessions", "list")).startsWith(denial(dirname(journal))));
 });
 
 for (const build of ["executable", "node"]) {

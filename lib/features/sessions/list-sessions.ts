@@ -30,7 +30,7 @@ export function listSessions(
   { all, limit, warn }: ListScope = {},
   { fullSizes = false } = {},
 ): ListedSession[] {
-  const stores = (all ? allStores(place) : [projectStore(place)]).flatMap((store) => {
+  const stores = (all ? allStores(place, warn) : [projectStore(place)]).flatMap((store) => {
     try {
       return [{ store, names: namesIn(store) }];
     } catch (error) {

@@ -59,7 +59,7 @@ class HistoryFold {
   readonly #sessions = new Tallies();
   readonly #tools = new Map<string, ToolRow>();
   readonly #titles = new Map<string, string>();
-  readonly #warnings: string[] = [];
+  readonly warnings: string[] = [];
   #skipped = 0;
   /** Numbers the turns of all sessions. */
   #turn = 0;
@@ -73,7 +73,7 @@ class HistoryFold {
     try {
       for (const record of readRecords(file, () => this.#skipped++)) this.#take(record, reading);
     } catch (error) {
-      this.#warnings.push(`Stopped reading "${file}": ${messageOf(error)}`);
+      this.warnings.push(`Stopped reading "${file}": ${messageOf(error)}`);
     }
   }
 
@@ -144,7 +144,7 @@ class HistoryFold {
       byTool: [...this.#tools.values()].filter((row) => row.calls + row.inputTokens > 0)
         .sort((a, b) => b.inputTokens - a.inputTokens),
       skippedRecords: this.#skipped,
-      warnings: this.#warnings,
+      warnings: this.warnings,
     };
   }
 }
@@ -153,8 +153,8 @@ class HistoryFold {
 export function usageHistory(place: Place, { days, project }: HistoryScope): UsageHistory {
   const since = days ? new Date(Date.now() - (days - 1) * DAY_MS).toISOString().slice(0, 10) : "";
   const fold = new HistoryFold(since);
-  const sessions = (project ? [projectStore(place)] : allStores(place)).flatMap(savedSessions);
-  for (const session of sessions) {
+  const stores = project ? [projectStore(place)] : allStores(place, (warning) => fold.warnings.push(warning));
+  for (const session of stores.flatMap(savedSessions)) {
     if (!since || session.writtenAt >= Date.parse(since)) fold.read(session);
   }
   return fold.result();
