@@ -4,7 +4,7 @@ import { execFileSync } from "node:child_process";
 import { rmSync, statfsSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { scriptedModel } from "../../../lib/testing/scripted-model.ts";
+import { calls, replies, says, scriptedModel } from "../../../lib/testing/scripted-model.ts";
 import { runRows } from "../../support/run.ts";
 import { tempWorld } from "../../support/world.ts";
 import * as check from "./checks.ts";
@@ -14,8 +14,8 @@ import { isLong, seed } from "./plan.ts";
 /** About as many pages as the job fills. */
 const PAGES = 48;
 
-function diskAt(folder) {
-  execFileSync("mount", ["-t", "tmpfs", "-o", "size=2m,mode=700", "none", folder]);
+function diskAt(folder, options = "size=2m") {
+  execFileSync("mount", ["-t", "tmpfs", "-o", `${options},mode=700`, "none", folder]);
   const ballast = join(folder, "ballast");
   return {
     fill(world, freePages) {
@@ -118,4 +118,14 @@ test("a read-only config home is read, and whatever would write to it says so", 
     assert.deepEqual([words, code, stderr], [words, 0, ""]);
   }
   await check.assertNoProcessIsLeft(world);
+});
+
+test("Grep and Glob work where no program may run from the home or the temp folder", async () => {
+  await using world = tempWorld({ "a.txt": "needle" });
+  using _home = diskAt(world.home, "noexec");
+  using _temp = diskAt(world.env.TMPDIR, "noexec");
+  const search = replies(calls("Grep", { pattern: "needle" }), calls("Glob", { pattern: "*.txt" }));
+  await using model = await scriptedModel([search, says("Found")]);
+  const { code, stderr } = await runRows(world, model, ["Find it"]);
+  assert.deepEqual([code, stderr, model.toolResults()], [0, "", ["a.txt", "a.txt"]]);
 });
