@@ -10,7 +10,7 @@ import { calls, says, scriptedModel } from "../../lib/testing/scripted-model.ts"
 import { bashScript } from "../../lib/tools/shell/bash-script.ts";
 import { runRows } from "../support/run.ts";
 import { eventually, isRunning } from "../support/workbench.ts";
-import { tempWorld } from "../support/world.ts";
+import { onLinux, tempWorld } from "../support/world.ts";
 
 const resultsOf = ({ rows }) => rows.filter(({ type }) => type === "tool_result");
 
@@ -58,22 +58,26 @@ test("two sessions that edit different lines of one file lose no edit", async ()
   assert.equal(world.read("shared.txt"), text("new"));
 });
 
-test("a killed Mercury keeps its lock no longer, and ends its call but not a daemon that the call detached", async () => {
-  await using world = tempWorld();
-  const command = "(setsid sh -c 'echo $$ > daemon; exec sleep 60' &); timeout 60 sh -c 'echo $$ > job; sleep 60'; :";
-  await using model = await scriptedModel([calls("Bash", { command })]);
-  const { child, exited } = world.start(["run", "--sovereign", "Go"], { env: model.env });
-  child.stdin.end();
-  const pidIn = (file) => eventually(() => existsSync(world.path(file)) && Number(world.read(file)));
-  const [daemon, job] = [await pidIn("daemon"), await pidIn("job")];
-  // As it would be named in another container.
-  const lock = lockOf(latestSession(world.place()).file);
-  renameSync(join(lock, readdirSync(lock)[0]), join(lock, "7-elsewhere.1-x"));
-  const isLive = async () => JSON.parse((await world.mercury(["sessions", "list", "--json"])).stdout)[0].live;
-  assert.equal(await isLive(), true);
-  child.kill("SIGKILL");
-  await exited;
-  await eventually(() => !isRunning(job));
-  assert.deepEqual([await isLive(), isRunning(daemon)], [false, true]);
-  process.kill(daemon);
-});
+test(
+  "a killed Mercury frees its lock, and ends its call but not a daemon that the call detached",
+  onLinux,
+  async () => {
+    await using world = tempWorld();
+    const command = "(setsid sh -c 'echo $$ > daemon; exec sleep 60' &); timeout 60 sh -c 'echo $$ > job; sleep 60'; :";
+    await using model = await scriptedModel([calls("Bash", { command })]);
+    const { child, exited } = world.start(["run", "--sovereign", "Go"], { env: model.env });
+    child.stdin.end();
+    const pidIn = (file) => eventually(() => existsSync(world.path(file)) && Number(world.read(file)));
+    const [daemon, job] = [await pidIn("daemon"), await pidIn("job")];
+    // As it would be named in another container.
+    const lock = lockOf(latestSession(world.place()).file);
+    renameSync(join(lock, readdirSync(lock)[0]), join(lock, "7-elsewhere.1-x"));
+    const isLive = async () => JSON.parse((await world.mercury(["sessions", "list", "--json"])).stdout)[0].live;
+    assert.equal(await isLive(), true);
+    child.kill("SIGKILL");
+    await exited;
+    await eventually(() => !isRunning(job));
+    assert.deepEqual([await isLive(), isRunning(daemon)], [false, true]);
+    process.kill(daemon);
+  },
+);

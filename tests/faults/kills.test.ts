@@ -2,18 +2,16 @@ import * as fc from "fast-check";
 import assert from "node:assert/strict";
 import { existsSync, watch } from "node:fs";
 import { join } from "node:path";
-import process from "node:process";
 import { test } from "node:test";
 import { parseJsonc } from "../../lib/settings/jsonc.ts";
 import { calls, scriptedModel } from "../../lib/testing/scripted-model.ts";
 import { openHost } from "../support/host.ts";
 import { runRows } from "../support/run.ts";
-import { tempWorld } from "../support/world.ts";
+import { onLinux, tempWorld } from "../support/world.ts";
 import * as check from "./support/checks.ts";
 import { job, PROJECT, STEP_COUNT, WORK } from "./support/job.ts";
 import { drawn, isLong } from "./support/plan.ts";
 
-const onLinux = { skip: process.platform !== "linux" };
 const KILLS_IN_A_HOME = 5;
 const WRITES = 12;
 

@@ -6,7 +6,7 @@ import { existsSync, statSync } from "node:fs";
 import { test } from "node:test";
 import { openModel } from "../../lib/providers/open-model.ts";
 import { credentialsPath } from "../../lib/settings/credentials.ts";
-import { BUILDS, tempWorld } from "../support/world.ts";
+import { BUILDS, onLinux, tempWorld } from "../support/world.ts";
 import { ask, chatReply, contextOf, jsonService, listOf, refusing } from "./services.ts";
 
 const KEY = "made-up-key-0001";
@@ -224,9 +224,7 @@ async function onTerminal(world, family, prompt, ...answers) {
   return screen;
 }
 
-const linuxOnly = { skip: Deno.build.os !== "linux" };
-
-test("a typed key is never echoed, and Ctrl+C leaves the terminal as it was", linuxOnly, async () => {
+test("a typed key is never echoed, and Ctrl+C leaves the terminal as it was", onLinux, async () => {
   await using world = setUp();
   const typing = (keys) => onTerminal(world, "groq", "API key: ", () => keys);
   assert.match(await typing("abc\x03"), /exit 130[^]* icanon .* echo /);
@@ -236,7 +234,7 @@ test("a typed key is never echoed, and Ctrl+C leaves the terminal as it was", li
 
 test(
   "on a terminal, the browser's last address can be pasted, or the browser can come back itself",
-  linuxOnly,
+  onLinux,
   async () => {
     await using world = setUp({ "/openrouter/auth/keys": { key: KEY } });
     const answering = (...answers) => onTerminal(world, "openrouter", "ends on: ", ...answers);

@@ -14,6 +14,9 @@ const NODE = execFileSync("node", ["-p", "process.execPath"], { encoding: "utf8"
 
 const IS_WINDOWS = process.platform === "win32";
 
+/** The options of a test that needs `/proc`, or a program that macOS lacks, such as `setsid`. */
+export const onLinux = { skip: process.platform !== "linux" };
+
 /** The three ways to start Mercury. `MERCURY_TEST_BUILD` picks the one that tests drive by default. */
 export const BUILDS = {
   executable: [join(ROOT, "dist", IS_WINDOWS ? "mercury.exe" : "mercury")],

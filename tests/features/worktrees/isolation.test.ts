@@ -25,7 +25,7 @@ test("a worktree runs its own workspace packages, and what it does to node_modul
   symlinkSync(world.path("packages/lib"), world.path("packages/app/node_modules/near"));
   await commitAll(world);
   const command =
-    "sed -i s/main/own/ packages/lib/index.js; node packages/app; echo x > node_modules/dep/index.js; rm -r node_modules/*";
+    "sed -i.old s/main/own/ packages/lib/index.js; node packages/app; echo x > node_modules/dep/index.js; rm -r node_modules/*";
   assert.equal((await inWorktree(world, command)).output, "own own dep");
   assert.equal(world.read("node_modules/dep/index.js"), "module.exports = 'dep'");
 });
@@ -41,7 +41,7 @@ test("an activated Python environment with an editable install runs the worktree
   await commitAll(world);
   const env = { VIRTUAL_ENV: venv, PATH: `${venv}/bin:${world.env.PATH}` };
   assert.equal(
-    (await inWorktree(world, "sed -i s/main/own/ src/thing.py; python -c 'import thing'", env)).output,
+    (await inWorktree(world, "sed -i.old s/main/own/ src/thing.py; python -c 'import thing'", env)).output,
     "own",
   );
 });

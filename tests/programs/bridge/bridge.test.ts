@@ -1,17 +1,15 @@
 import assert from "node:assert/strict";
 import { chmodSync, existsSync } from "node:fs";
 import { join } from "node:path";
-import process from "node:process";
 import { test } from "node:test";
 import { possibleEditors } from "../../../lib/programs/bridge/editors.ts";
 import { VERSION } from "../../../lib/protocol/version.ts";
 import { placeOf } from "../../../lib/workspace/place.ts";
 import { runProgram } from "../../../lib/workspace/processes.ts";
 import { copyBundle } from "../../support/copy-bundle.ts";
-import { BUILDS, tempWorld } from "../../support/world.ts";
+import { BUILDS, onLinux, tempWorld } from "../../support/world.ts";
 
 // Elsewhere the search would go on to the editors that this machine really has.
-const onLinux = { skip: process.platform !== "linux" };
 
 /** A world whose PATH holds only these scripts, and whose Mercury has an extension beside it. */
 function worldWith(editors, { hasExtension = true } = {}) {

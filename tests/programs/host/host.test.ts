@@ -8,7 +8,7 @@ import { test } from "node:test";
 import { identityOf } from "../../../lib/workspace/identity.ts";
 import { shellQuote } from "../../../lib/workspace/shell-quote.ts";
 import { digestOf, eventually, hostWorld, mockHub, STAND_IN_ENGINE } from "../../support/hosting.ts";
-import { BUILDS } from "../../support/world.ts";
+import { BUILDS, onLinux } from "../../support/world.ts";
 
 const TINY = { engine: "llamacpp", model: "me/tiny", files: ["q4/tiny.gguf"], memoryGb: 0.1, downloadGb: 0.1 };
 
@@ -104,7 +104,7 @@ test("a bare start asks once, then installs the engine and downloads the best re
   assert.equal((await world.mercury(["run", "Hi"])).stdout, "Downloaded.\n");
 });
 
-test("on a terminal, setup lists its choices, asks again after a slip, and draws a progress bar", async () => {
+test("on a terminal, setup lists its choices, asks again after a slip, and draws a progress bar", onLinux, async () => {
   await using hub = await mockHub({ "q4/tiny.gguf": "Hello!" });
   await using world = worldWithHub(hub);
   const command = [...BUILDS.executable, "host", "setup"].map(shellQuote).join(" ");
@@ -190,7 +190,7 @@ test("an engine that will not load, or dies later, is failed", async () => {
   assert.equal((await statusOf(world)).problem, "the engine is not running; see mercury host logs this-computer");
 });
 
-test("under systemd the unit is enabled at start, and gone after a stop", async () => {
+test("under systemd the unit is enabled at start, and gone after a stop", onLinux, async () => {
   await using world = hostWorld({
     "llama-server": STAND_IN_ENGINE,
     systemctl: `echo "$*" >>~/calls
