@@ -57,15 +57,18 @@ test("the daemon hosts a session over a named pipe, and stops", async () => {
   assert.match(status.socket, /^\\\\\.\\pipe\\mercury-/);
 });
 
-test("Git's bash runs commands, and keeps their folder and exit code", async () => {
+test("Git's bash runs commands, and keeps their folder and exit code; what they wrote is rewound", async () => {
   await using world = await wineWorld({ "src/a.txt": "é\n" });
   world.installGitBash();
-  const commands = ["cd src; read -r line < a.txt; echo \"$line\"", "echo b > b.txt; exit 3"];
+  const commands = ["cd src; read -r line < a.txt; echo \"$line\"", "echo b > b.txt; echo c > a.txt; exit 3"];
   await using model = await scriptedModel([...commands.map((command) => calls("Bash", { command })), says("Done")]);
   await runRows(world, model, ["Go", "--mode", "flow"]);
   const results = model.toolResults().map((text) => text.replace(/Cygwin WARNING:[^]*?\n\n/, ""));
   assert.deepEqual(results, ["é\n[The shell is now in C:\\project\\src]", "[Exit code 3]"]);
-  assert.equal(world.read("src/b.txt"), "b\n");
+  assert.deepEqual([world.read("src/a.txt"), world.read("src/b.txt")], ["c\n", "b\n"]);
+
+  assert.equal((await world.mercury(["sessions", "rewind"])).code, 0);
+  assert.deepEqual([readdirSync(world.path("src")), world.read("src/a.txt")], [["a.txt"], "é\n"]);
 });
 
 test("Windows itself holds a session's lock, whatever its pid says, until the holder is killed", async () => {
