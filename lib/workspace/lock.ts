@@ -18,6 +18,8 @@ export interface Lock {
 }
 
 const PATIENCE_MS = 60_000;
+/** For a lock that is held over a download, which a slow line stretches. */
+export const DOWNLOAD_PATIENCE_MS = 30 * 60_000;
 const MAX_ATTEMPTS = 100;
 /** Ends the name of a holder's file that the system would not lock. */
 const UNLOCKED = "unlocked";
@@ -71,8 +73,8 @@ export function visibleHolder(path: string): number | undefined {
 }
 
 /** Waits its turn, does the work, and frees the lock however that ends. It cannot be nested on one path. */
-export async function withLock<T>(path: string, work: () => T | Promise<T>): Promise<T> {
-  const deadline = performance.now() + PATIENCE_MS;
+export async function withLock<T>(path: string, work: () => T | Promise<T>, patienceMs = PATIENCE_MS): Promise<T> {
+  const deadline = performance.now() + patienceMs;
   let lock = tryLock(path);
   for (let pause = 2; "heldBy" in lock; pause = Math.min(pause * 2, 50)) {
     if (performance.now() > deadline) {

@@ -75,6 +75,13 @@ test("withLock takes turns, and frees the lock when the work fails", async () =>
   assert.deepEqual([await waiting, steps], [2, ["first", "second"]]);
 });
 
+test("withLock names the holder once its patience is spent", async () => {
+  await using world = tempWorld();
+  const held = tryLock(world.path("lock"));
+  await assert.rejects(withLock(world.path("lock"), assert.fail, 0), new RegExp(`process ${process.pid} holds it`));
+  held.release();
+});
+
 test("a file in the lock's place is an error, and is kept", async () => {
   await using world = tempWorld({ "a.lock": "mine" });
   assert.throws(() => tryLock(world.path("a.lock")), /Cannot take the lock ".*a.lock"/);

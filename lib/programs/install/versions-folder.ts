@@ -3,7 +3,7 @@ import * as fs from "node:fs";
 import { join, resolve, sep } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { attempt } from "../../protocol/errors.ts";
-import { withLock } from "../../workspace/lock.ts";
+import { DOWNLOAD_PATIENCE_MS, withLock } from "../../workspace/lock.ts";
 import type { Place } from "../../workspace/place.ts";
 import { readText } from "../../workspace/read-text.ts";
 import { renamePatiently } from "../../workspace/rename-patiently.ts";
@@ -76,7 +76,7 @@ export class VersionsFolder {
       } finally {
         sweep(this.scratchRoot);
       }
-    });
+    }, DOWNLOAD_PATIENCE_MS);
   }
 
   /** Tries out an admitted payload that lies in `scratch`, moves it into place and makes it the command. */

@@ -2,7 +2,7 @@
 import { existsSync, renameSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import { download, type Progress } from "../../workspace/download.ts";
-import { withLock } from "../../workspace/lock.ts";
+import { DOWNLOAD_PATIENCE_MS, withLock } from "../../workspace/lock.ts";
 import type { Place } from "../../workspace/place.ts";
 import { projectRoot } from "../../workspace/project.ts";
 import { unpack } from "../../workspace/unpack.ts";
@@ -43,7 +43,7 @@ function converter({ configHome, env }: Place, { onProgress }: Installing): Prom
       [path, unpacked].forEach(remove);
     }
     return join(folder, "convert_hf_to_gguf.py");
-  });
+  }, DOWNLOAD_PATIENCE_MS);
 }
 
 const projectName = (place: Place) => basename(projectRoot(place)).match(/\w+/g)?.join("-").toLowerCase() ?? "tuned";

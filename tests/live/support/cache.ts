@@ -5,7 +5,7 @@ import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import process from "node:process";
 import { promisify } from "node:util";
-import { withLock } from "../../../lib/workspace/lock.ts";
+import { DOWNLOAD_PATIENCE_MS, withLock } from "../../../lib/workspace/lock.ts";
 
 const CACHE = join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "mercury-live");
 
@@ -22,7 +22,7 @@ export function cached(name, fill) {
     await fill(folder);
     writeFileSync(marker, "");
     return folder;
-  });
+  }, DOWNLOAD_PATIENCE_MS);
 }
 
 /** Installs a conda-forge package with micromamba, and returns the folder of its programs. */

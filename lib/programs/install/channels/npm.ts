@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { MercuryError } from "../../../protocol/errors.ts";
 import { covers } from "../../../settings/folders.ts";
 import { findProgram } from "../../../workspace/find-program.ts";
-import { withLock } from "../../../workspace/lock.ts";
+import { DOWNLOAD_PATIENCE_MS, withLock } from "../../../workspace/lock.ts";
 import { pathsOf, type Place, type Platform } from "../../../workspace/place.ts";
 import { runProgram } from "../../../workspace/processes.ts";
 import { realPath } from "../../../workspace/real-path.ts";
@@ -81,7 +81,8 @@ export function npmUpdater({ place, folder, allowUnsigned }: UpdateContext): Upd
         `Cannot update "${folder}": it is not npm's global copy; update ${name} where you added it`,
       );
     }
-    return await withLock(join(dirname(root), ".mercury.lock"), () => work(root, packageAt(root).version));
+    const lock = join(dirname(root), ".mercury.lock");
+    return await withLock(lock, () => work(root, packageAt(root).version), DOWNLOAD_PATIENCE_MS);
   }
 
   async function move(root: string, from: string, to: string, allowUnsigned: boolean): Promise<void> {
