@@ -110,13 +110,14 @@ async function transport(route: Route): Promise<object> {
   return { proxy, tls: await trusted(route), timeout: false };
 }
 
-const TIDY_AFTER_BYTES = 16_000_000;
+/** A collection costs more as the conversation grows, so it waits for some requests as well as for some bytes. */
+const [TIDY_AFTER_BYTES, TIDY_AFTER_REQUESTS] = [16_000_000, 8];
 let untidyBytes = 0;
 
 /** Bun keeps a copy of each request for a while, which in a long conversation is most of our memory. */
 function tidy(sentBytes: number): void {
   untidyBytes += sentBytes;
-  if (untidyBytes < TIDY_AFTER_BYTES) return;
+  if (untidyBytes < Math.max(TIDY_AFTER_BYTES, TIDY_AFTER_REQUESTS * sentBytes)) return;
   untidyBytes = 0;
   Bun.gc(true);
 }
