@@ -1,7 +1,7 @@
-// One workload, run by Mercury and its peers in turn.
+// One workload, run in turn by Mercury and one group of other agents.
 import { join } from "node:path";
 import { tempWorld } from "../support/world.ts";
-import { type Contender, CONTENDERS } from "./contenders.ts";
+import { type Contender, CONTENDERS, type Group, GROUPS } from "./contenders.ts";
 import type { Figure, Figures, Sample } from "./job.ts";
 import { type Column, figureColumn, marks, RANGE, type Result, resultOf, table } from "./report.ts";
 import { runIsolated, type World } from "./run-isolated.ts";
@@ -9,7 +9,7 @@ import { jobOf, SAMPLE_PROJECT, turnOf, type Workload, WORKLOADS } from "./workl
 
 type Ranked = Result & { shares: Figures };
 
-const COMPARED: Figure[] = ["wallMs", "cpuMs", "memoryMb"];
+const COMPARED: Figure[] = ["wallMs", "cpuMs", "memoryMb", "pssMb"];
 const OTHERS: Figure[] = ["harnessMs", "firstRequestBytes", "earlyStepMs", "lateStepMs"];
 
 const COLUMNS: Column<Ranked>[] = [
@@ -28,7 +28,10 @@ function enter(contender: Contender, world: World, workload: Workload): () => Sa
   world.git("add", "--all");
   world.git("commit", "--message", "A sample");
   const action = workload.action(contender, world);
-  runIsolated(world, jobOf(contender, world, action.turn ? turnOf(contender, []) : action));
+  runIsolated(
+    world,
+    jobOf(contender, world, action.turn ? turnOf(contender, []) : { ...action, windows: action.windows && 1 }),
+  );
   return () => runIsolated(world, jobOf(contender, world, action));
 }
 
@@ -45,8 +48,21 @@ function ranked(results: Result[]): Ranked[] {
   });
 }
 
-/** Prints the workload's table and Mercury's marks. */
+/** Prints a table for each group that is among `names`. With none among them, Mercury runs alone. */
 export async function compare(title: string, names: string[], runs: number): Promise<Result[]> {
+  const groupOf = (name: string) => name === "mercury" ? undefined : CONTENDERS[name]!.group ?? "peers";
+  const targeted = GROUPS.filter((group) => WORKLOADS[title]!.shareOfBest[group]);
+  const present = targeted.filter((group) => names.some((name) => groupOf(name) === group));
+  if (present.length === 0) return names.includes("mercury") ? compareWith(targeted[0]!, title, ["mercury"], runs) : [];
+  const results: Result[] = [];
+  for (const group of present) {
+    results.push(...await compareWith(group, title, names.filter((name) => (groupOf(name) ?? group) === group), runs));
+  }
+  return results;
+}
+
+/** Prints the workload's table and Mercury's marks. */
+async function compareWith(group: Group, title: string, names: string[], runs: number): Promise<Result[]> {
   const workload = WORKLOADS[title]!;
   await using worlds = new AsyncDisposableStack();
   const queue = names.map((name) => {
@@ -63,7 +79,7 @@ export async function compare(title: string, names: string[], runs: number): Pro
 
   const results = ranked(entrants.map(({ name, samples }) => resultOf(name, samples)));
   const ours = results.filter(({ name }) => name === "mercury").flatMap((result) => [
-    ...marks(title, result.shares, workload.shareOfBest, " of the best peer's"),
+    ...marks(title, result.shares, workload.shareOfBest[group], " of the best other's"),
     ...marks(title, result, workload.atMost),
   ]);
   console.log(["", table(title, COLUMNS, results), ...ours].join("\n"));

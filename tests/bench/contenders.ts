@@ -3,11 +3,17 @@
 import { dirname } from "node:path";
 import { arch } from "node:process";
 import { BUILDS } from "../support/world.ts";
-import { installed } from "./installed.ts";
+import { compiled, installed } from "./installed.ts";
 import { type Call, MODEL_URL, type Turn } from "./job.ts";
 import type { World } from "./run-isolated.ts";
 
+/** The well-known agents, and one that is as light as an agent gets. Mercury has targets beside each group. */
+export const GROUPS = ["peers", "native"] as const;
+export type Group = typeof GROUPS[number];
+
 export interface Contender {
+  /** "peers", unless given. */
+  group?: Group;
   /** The words that start it. A peer is installed if need be. */
   program(): string[];
   wire: Turn["wire"];
@@ -15,6 +21,7 @@ export interface Contender {
   /** Its configuration, by path under the home folder. */
   files(world: World): Record<string, string | object>;
   headless(prompt: string): string[];
+  takesPromptOnStdin?: boolean;
   screen: string[];
   shell(command: string): Call;
   read(path: string): Call;
@@ -143,6 +150,22 @@ const pi: Contender = {
   read: (path) => ({ name: "read", input: { path } }),
 };
 
+const synaps: Contender = {
+  group: "native",
+  program: () => [compiled("synaps@0.11.1", "synaps")],
+  wire: "messages",
+  env: () => ({ SYNAPS_ANTHROPIC_BASE_URL: MODEL_URL, SYNAPS_NO_BOOT_FX: "1" }),
+  files() {
+    const signIn = { type: "oauth", access: KEY, refresh: KEY, expires: Date.UTC(2100, 0) };
+    return { ".synaps-cli/config": `model = anthropic/${SONNET}\n`, ".synaps-cli/auth.json": { anthropic: signIn } };
+  },
+  headless: () => ["chat"],
+  takesPromptOnStdin: true,
+  screen: ["--attach", "--new"],
+  shell: pi.shell,
+  read: pi.read,
+};
+
 export const CONTENDERS: Record<string, Contender> = {
   mercury,
   // Codex's default model calls tools from a JavaScript cell, and its older one calls them directly.
@@ -154,4 +177,5 @@ export const CONTENDERS: Record<string, Contender> = {
   claude,
   opencode,
   pi,
+  synaps,
 };

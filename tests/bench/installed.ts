@@ -5,23 +5,28 @@ import { join } from "node:path";
 
 const PEERS = join(tmpdir(), "peers");
 
-/** The path of a file in a pinned package's node_modules. The package is installed on first use. */
-export function installed(spec: string, file: string): string {
-  const folder = join(PEERS, spec.match(/[^@/]+/g)!.join("-"));
-  if (!existsSync(folder)) install(spec, folder);
-  return join(folder, "node_modules", file);
-}
+/** npm's install scripts are off, since some start the program. */
+const NPM_INSTALL = ["npm", "install", "--ignore-scripts", "--no-audit", "--no-fund", "--prefix"];
+const CARGO_INSTALL = ["cargo", "install", "--locked", "--root"];
 
-/** The folder appears only once it is whole. Install scripts are off, since some start the program. */
-function install(spec: string, folder: string): void {
+/** The path of a file in a pinned npm package's node_modules. */
+export const installed = (spec: string, file: string) => join(folderOf(spec, NPM_INSTALL), "node_modules", file);
+
+/** The path of a pinned crate's program. */
+export const compiled = (spec: string, name: string) => join(folderOf(spec, CARGO_INSTALL), "bin", name);
+
+/** Installs on first use. The folder appears only once it is whole. */
+function folderOf(spec: string, [installer, ...words]: string[]): string {
+  const folder = join(PEERS, spec.match(/[^@/]+/g)!.join("-"));
+  if (existsSync(folder)) return folder;
   console.error(`Installing ${spec} in ${folder}`);
   mkdirSync(PEERS, { recursive: true });
   const unfinished = mkdtempSync(`${folder}.unfinished-`);
   try {
-    const args = ["install", spec, "--prefix", unfinished, "--ignore-scripts", "--no-audit", "--no-fund"];
-    execFileSync("npm", args, { stdio: ["ignore", "ignore", "inherit"] });
+    execFileSync(installer!, [...words, unfinished, spec], { stdio: ["ignore", "ignore", "inherit"] });
     renameSync(unfinished, folder);
   } finally {
     rmSync(unfinished, { recursive: true, force: true });
   }
+  return folder;
 }

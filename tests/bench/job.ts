@@ -7,6 +7,9 @@ export const MODEL_URL = `http://127.0.0.1:${MODEL_PORT}`;
 
 export const PROMPT = "Do the task that is being timed.";
 
+/** The model's answer to any request that is not a step of the timed turn. */
+export const SIDE_ANSWER = "A side request";
+
 export interface Call {
   name: string;
   /** A string is the input of a free-form tool. */
@@ -49,6 +52,8 @@ export interface Job {
   shows?: string;
   /** What is then pressed in that terminal. */
   strokes?: Stroke[];
+  /** Opens the program in this many terminals, has a turn in each, and weighs them. */
+  windows?: number;
   /** The program is a host from `hosts.ts`, and prints the figures itself. */
   isHost?: boolean;
   /** 0, unless given. */

@@ -6,7 +6,7 @@ import { messages } from "../../lib/testing/dialects/messages.ts";
 import { responses } from "../../lib/testing/dialects/responses.ts";
 import { respond } from "../../lib/testing/respond.ts";
 import { type Answer, calls, says, type SeenRequest } from "../../lib/testing/scripted-model.ts";
-import type { Call, Figures, Turn } from "./job.ts";
+import { type Call, type Figures, SIDE_ANSWER, type Turn } from "./job.ts";
 import { median } from "./report.ts";
 
 const DIALECTS = { messages, responses };
@@ -73,7 +73,7 @@ export async function replay(turn: Turn) {
   const gathered = Promise.withResolvers<Answer>();
   let awaited = turn.sideBySide ?? 0;
   function aside(): Promise<Answer> {
-    if (--awaited <= 0) gathered.resolve(says("A side request"));
+    if (--awaited <= 0) gathered.resolve(says(SIDE_ANSWER));
     return gathered.promise;
   }
 

@@ -37,7 +37,10 @@ export function resultOf(name: string, samples: Sample[]): Result {
   if (failed) return { name, ...failed };
   const all = (figure: Figure) => samples.map((sample) => sample[figure]!);
   const medians = entriesOf(samples[0]).map(([figure]) => [figure, median(all(figure))]);
-  const range = [Math.min, Math.max].map((pick) => pick(...all("wallMs")).toFixed(0)).join("-");
+  const ends = samples[0]!.wallMs === undefined
+    ? undefined
+    : [Math.min, Math.max].map((pick) => pick(...all("wallMs")));
+  const range = ends?.map((end) => end.toFixed(0)).join("-");
   return { name, range, ...Object.fromEntries(medians) };
 }
 

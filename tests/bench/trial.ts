@@ -4,8 +4,9 @@ import { join } from "node:path";
 import process from "node:process";
 import { setTimeout as sleep } from "node:timers/promises";
 import { says, scriptedModel } from "../../lib/testing/scripted-model.ts";
-import { type Job, MODEL_PORT, type Sample } from "./job.ts";
+import { type Job, MODEL_PORT, type Sample, SIDE_ANSWER } from "./job.ts";
 import { measure } from "./measure.ts";
+import { openWindows } from "./open-windows.ts";
 import { replay } from "./replay.ts";
 import { timeToEcho } from "./time-to-echo.ts";
 
@@ -32,7 +33,8 @@ async function warmUpServer(): Promise<void> {
 async function sampleOf(job: Job, folder: string): Promise<Sample> {
   const turn = job.turn && await replay(job.turn);
   if (turn) await warmUpServer();
-  await scriptedModel(turn?.script ?? (() => says("A side request")), { light: true, port: MODEL_PORT });
+  await scriptedModel(turn?.script ?? (() => says(SIDE_ANSWER)), { light: true, port: MODEL_PORT });
+  if (job.windows) return openWindows(job, folder);
   if (job.inTerminal) return timeToEcho(job, folder);
 
   const before = process.cpuUsage();

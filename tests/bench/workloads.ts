@@ -1,5 +1,5 @@
 // What every contender is asked to do, and what Mercury must achieve there.
-import type { Contender } from "./contenders.ts";
+import type { Contender, Group } from "./contenders.ts";
 import { type Figures, type Job, PROMPT, type Step } from "./job.ts";
 import type { World } from "./run-isolated.ts";
 
@@ -8,8 +8,8 @@ export type Action = Omit<Job, "argv" | "env"> & { args: string[] };
 
 export interface Workload {
   action(contender: Contender, world: World): Action;
-  /** The most that Mercury's figure may be, as a share of the best peer's. */
-  shareOfBest: Figures;
+  /** The most that Mercury's figure may be, as a share of a group's best. A group with no target sits it out. */
+  shareOfBest: Partial<Record<Group, Figures>>;
   /** The most that Mercury's figure may be, whatever the peers do. */
   atMost?: Figures;
 }
@@ -38,6 +38,7 @@ export function turnOf(contender: Contender, steps: Step[], answer = ["timed", "
   const opening = [PROMPT, `"${contender.shell("").name}"`];
   return {
     args: contender.headless(PROMPT),
+    stdin: contender.takesPromptOnStdin ? `${PROMPT}\n` : undefined,
     turn: { wire: contender.wire, opening, steps, answer },
     prints: answer.map((delta) => delta.trim()),
   } satisfies Action;
@@ -64,31 +65,39 @@ const longAnswer = () => numbered(20_000, (word) => `w${word}${word % 12 === 0 ?
 export const WORKLOADS: Record<string, Workload> = {
   version: {
     action: () => ({ args: ["--version"], prints: [".", "."] }),
-    shareOfBest: { wallMs: 0.6 },
+    shareOfBest: { peers: { wallMs: 0.6 } },
   },
   answer: {
     action: (contender) => turnOf(contender, []),
-    shareOfBest: { wallMs: 0.25, memoryMb: 0.5 },
+    shareOfBest: { peers: { wallMs: 0.25, memoryMb: 0.5 }, native: { cpuMs: 0.7, memoryMb: 1.1 } },
     atMost: { firstRequestBytes: 15_000 },
   },
   shell50: {
     action: (contender) => turnOf(contender, echoes(contender, 50)),
-    shareOfBest: { wallMs: 0.25, memoryMb: 0.5 },
+    shareOfBest: { peers: { wallMs: 0.25, memoryMb: 0.5 }, native: { cpuMs: 0.5, memoryMb: 1.25 } },
   },
   read50: {
     action: (contender, world) => turnOf(contender, reads(contender, world)),
-    shareOfBest: { wallMs: 0.2, memoryMb: 0.5 },
+    shareOfBest: { peers: { wallMs: 0.2, memoryMb: 0.5 }, native: { cpuMs: 0.5, memoryMb: 1.25 } },
   },
   long500: {
     action: (contender) => turnOf(contender, listings(contender)),
-    shareOfBest: { wallMs: 0.25, memoryMb: 0.5 },
+    shareOfBest: { peers: { wallMs: 0.25, memoryMb: 0.5 }, native: { cpuMs: 0.5, memoryMb: 1.25 } },
   },
   stream: {
     action: (contender) => turnOf(contender, [], longAnswer()),
-    shareOfBest: { wallMs: 0.33, memoryMb: 0.5 },
+    shareOfBest: { peers: { wallMs: 0.33, memoryMb: 0.5 } },
   },
   tui: {
     action: ({ screen }) => ({ args: screen, prints: [], inTerminal: true }),
-    shareOfBest: { wallMs: 0.4 },
+    shareOfBest: { peers: { wallMs: 0.4 }, native: { wallMs: 0.8 } },
+  },
+  window1: {
+    action: ({ screen }) => ({ args: screen, prints: [], windows: 1 }),
+    shareOfBest: { native: { pssMb: 1.6 } },
+  },
+  windows10: {
+    action: ({ screen }) => ({ args: screen, prints: [], windows: 10 }),
+    shareOfBest: { native: { pssMb: 2 } },
   },
 };
