@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { delimiter, join, sep } from "node:path";
 import { contains } from "./contains.ts";
 import type { Env } from "./place.ts";
@@ -12,16 +13,18 @@ export function worktreeAround(folder: string): { root: string; name: string; in
   return name ? { root, name, inner: inner.join(sep) } : undefined;
 }
 
-/** In a worktree, an environment that was activated in the main checkout gives way to its copy. */
+/** In a worktree, an environment of the main checkout that is activated or on the PATH gives way to its copy. */
 export function worktreeEnv(env: Env, cwd: string): Env {
   const here = worktreeAround(cwd);
   if (!here) return env;
   const { root, name } = here;
   const active = env.VIRTUAL_ENV;
   const ownOf = (path: string) => {
-    const isInstalled = path.includes(`${sep}node_modules${sep}`) || (!!active && contains(active, path));
+    if (!path.startsWith(root + sep)) return path;
+    const isInstalled = path.includes(`${sep}node_modules${sep}`) || (!!active && contains(active, path))
+      || existsSync(join(path, "..", "pyvenv.cfg"));
     const inner = worktreeAround(path)?.inner ?? path.slice(root.length);
-    return isInstalled && path.startsWith(root + sep) ? join(root, WORKTREES, name, inner) : path;
+    return isInstalled ? join(root, WORKTREES, name, inner) : path;
   };
   const key = Object.keys(env).find((each) => each.toUpperCase() === "PATH") ?? "PATH";
   return {
