@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { existsSync, readdirSync, renameSync, truncateSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, renameSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import process from "node:process";
 import { test } from "node:test";
@@ -8,9 +8,10 @@ import { lockOf } from "../../lib/journal/journal.ts";
 import { latestSession } from "../../lib/journal/store.ts";
 import { calls, says, scriptedModel } from "../../lib/testing/scripted-model.ts";
 import { bashScript } from "../../lib/tools/shell/bash-script.ts";
+import { commitAll } from "../support/rewinding.ts";
 import { runRows } from "../support/run.ts";
 import { eventually, isRunning } from "../support/workbench.ts";
-import { onLinux, tempWorld } from "../support/world.ts";
+import { BUILDS, onLinux, tempWorld } from "../support/world.ts";
 
 const resultsOf = ({ rows }) => rows.filter(({ type }) => type === "tool_result");
 
@@ -22,13 +23,15 @@ test("a piped command needs no cat, and is not run when it arrives cut short", (
   assert.deepEqual([cut.status, cut.stdout], [126, "Nothing ran: bash did not get the whole command\n"]);
 });
 
-test("a ripgrep that is empty, cut short or killed is unpacked again", async () => {
+test("a ripgrep that is empty, cut short, killed or for another processor is unpacked again", async () => {
   await using world = tempWorld({ "a.txt": "needle\n" });
   const bin = join(world.configHome, "bin");
   const damages = [
     () => {},
     (path) => truncateSync(path, 0),
     (path) => truncateSync(path, 100_000),
+    // An ELF file names its processor at this byte.
+    (path) => writeFileSync(path, readFileSync(path).fill(0x2b, 18, 19)),
     (path) => writeFileSync(path, "#!/bin/sh\nkill -9 $$\n"),
   ];
   for (const damage of damages) {
@@ -81,3 +84,28 @@ test(
     process.kill(daemon);
   },
 );
+
+const IN_CONTAINER = ["unshare", "--map-root-user", "--pid", "--fork", "--kill-child", "--mount-proc"];
+const hasContainers = spawnSync(IN_CONTAINER[0], [...IN_CONTAINER.slice(1), "true"]).status === 0;
+
+for (const build of ["executable", "node"]) {
+  test(
+    `a session in another container keeps its journal and worktree: ${build}`,
+    { skip: !hasContainers },
+    async () => {
+      await using world = tempWorld({ a: "0" });
+      await commitAll(world);
+      const wait = calls("Bash", { command: `pwd > ${world.path("../in")}; sleep 60` });
+      await using model = await scriptedModel([wait, says("Visited")]);
+      world.command = [...IN_CONTAINER, ...BUILDS[build]];
+      const launch = ["run", "Go", "--sovereign", "-w"];
+      world.start(launch, { env: model.env }).child.stdin.end();
+      const worktree = await eventually(() => existsSync(world.path("../in")) && world.read("../in").trim());
+      world.command = [...IN_CONTAINER, ...BUILDS.executable];
+      const { stderr } = await world.mercury(["run", "Again", "-c"], { env: model.env });
+      assert.match(stderr, /is using it/);
+      const visit = await world.mercury(["run", "Again", "-c", "--fork"], { env: model.env });
+      assert.deepEqual([visit.stdout, existsSync(join(worktree, "a"))], ["Visited\n", true]);
+    },
+  );
+}

@@ -1,14 +1,15 @@
 // Random commands, rewinds, undos and kills. No byte that existed is lost, and a rewind gives the earlier tree.
 import * as fc from "fast-check";
 import assert from "node:assert/strict";
+import { execSync } from "node:child_process";
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { calls, says, scriptedModel } from "../../lib/testing/scripted-model.ts";
 import { openHost } from "../support/host.ts";
-import { bash, opaque } from "../support/rewinding.ts";
+import { bash, opaque, rewindRun, savedRun } from "../support/rewinding.ts";
 import { eventually } from "../support/workbench.ts";
-import { ROOT } from "../support/world.ts";
+import { ROOT, tempWorld } from "../support/world.ts";
 import { drawn, isLong, seed } from "./support/plan.ts";
 import { drawCommand, survey, upheavalWorld } from "./support/upheaval.ts";
 
@@ -130,3 +131,31 @@ for (const [game, gameSeed] of (await drawn(fc.nat(), GAMES)).entries()) {
     });
   });
 }
+
+test(
+  "a project past 50,000 files is rewound, by a second try when the first is killed",
+  { skip: !isLong },
+  async () => {
+    await using world = tempWorld();
+    const sh = (line) => execSync(line, { cwd: world.project, encoding: "utf8" });
+    sh("for part in $(seq 17); do mkdir $part; (cd $part; seq 3000 | xargs touch); done");
+    await savedRun(world, [opaque(world, "for file in 17/*; do echo more >> $file; done")]);
+    const changed = () => Number(sh("find . -type f ! -empty | wc -l"));
+    const env = { NODE_OPTIONS: KILL_AT_STEP, KILL_AT_STEP: "40" };
+    assert.equal((await world.mercury(["sessions", "rewind"], { build: "node", env })).signal, "SIGKILL");
+    assert.ok(changed() > 0 && changed() < 3000);
+    await rewindRun(world);
+    assert.deepEqual([changed(), sh("find . -type f | wc -l")], [0, "51000\n"]);
+  },
+);
+
+test("more ignored files than can be copied or held open come back from a deletion", { skip: !isLong }, async () => {
+  await using world = tempWorld({ ".gitignore": "data\n" });
+  const sh = (line) => execSync(line, { cwd: world.project, encoding: "utf8" });
+  sh("mkdir data; head -c 320M /dev/urandom | split -b 64K -a 3 - data/; sleep 0.03");
+  const before = sh("md5sum data/*");
+  await savedRun(world, [opaque(world, "true")]);
+  assert.equal(sh("find data -type f -links +1"), "");
+  await savedRun(world, [opaque(world, "rm -r data")]);
+  assert.deepEqual([(await rewindRun(world)).stderr, sh("md5sum data/*")], ["", before]);
+});

@@ -115,9 +115,7 @@ test("the example tasks earn their rewards, with an executable from a release ad
 
 test("however a run ends, its cost and trajectory are kept", async () => {
   await using world = tempWorld();
-  const instruction = `/health says '$(touch oops)' and "\`touch oops\`"\n--help \u2028 é ${
-    "word ".repeat(30_000)
-  }end`;
+  const instruction = `/health says '$(touch oops)' and "\`touch oops\`"\n--help \u2028 é ${"word ".repeat(30_000)}end`;
   addTask(world, "text", {
     instruction,
     agent: "user = \"nobody\"",

@@ -1,7 +1,7 @@
 // The Windows executable at work, under Wine.
 import assert from "node:assert/strict";
 import { readdirSync, renameSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { test } from "node:test";
 import { calls, says, scriptedModel } from "../../lib/testing/scripted-model.ts";
 import { fetchMachine } from "../../scripts/release/fetch-machine.ts";
@@ -83,8 +83,9 @@ test("Windows itself holds a session's lock, whatever its pid says, until the ho
   const lock = join(world.configHome, dirname(holder));
   renameSync(join(world.configHome, holder), join(lock, "999999-1-x"));
   const resume = () => world.mercury(["run", "Again", "-c"], { env: model.env });
-  assert.match((await resume()).stderr, /999999/);
-  host.child.kill("SIGKILL");
+  assert.match((await resume()).stderr, /a process in another container is using it/);
+  await world.wine(["taskkill", "/f", "/pid", basename(holder).split("-")[0]]);
   await host.exited;
-  assert.equal((await resume()).stdout.trim(), "Resumed");
+  const { stdout, stderr } = await resume();
+  assert.deepEqual([stdout.trim(), stderr], ["Resumed", ""]);
 });

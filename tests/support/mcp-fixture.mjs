@@ -3,7 +3,7 @@ import { appendFileSync, existsSync } from "node:fs";
 import process from "node:process";
 import { createInterface } from "node:readline";
 
-const { PIDS, GATE, NOISY, MANY = "0", STUBBORN } = process.env;
+const { PIDS, GATE, NOISY, MANY = "0", STUBBORN, SAVES } = process.env;
 if (PIDS) appendFileSync(PIDS, `${process.pid}\n`);
 if (STUBBORN) setInterval(() => {}, 1000);
 if (STUBBORN) process.on("SIGTERM", () => {});
@@ -31,6 +31,7 @@ const tools = {
   },
   broken_image: () => ({ content: [{ type: "image", mimeType: "image/png", data: "AAAA" }] }),
 };
+if (SAVES) tools.save = ({ text }) => ([text, SAVES].forEach((file) => appendFileSync(file, "saved")), says("Saved"));
 for (let number = 0; number < Number(MANY); number++) tools[`tool_${number}`] = () => says(`ran ${number}`);
 
 const methods = {
@@ -44,7 +45,7 @@ const methods = {
       name,
       description: `The tool ${name}. ${"It does what its name says. ".repeat(10)}`,
       inputSchema: { type: "object", properties: { text: { type: "string" } } },
-      annotations: { readOnlyHint: true },
+      annotations: { readOnlyHint: name !== "save" },
     })),
   }),
   "tools/call": ({ name, arguments: input, _meta }) => tools[name](input, _meta),

@@ -46,6 +46,19 @@ test("a folder from outside goes back when its source is known, and is set aside
   assert.deepEqual([world.read("photos/a.jpg"), readdirSync(world.path("scans"))], ["a", []]);
 });
 
+test("what an ephemeral session sets aside outlasts it, and so does a large move that is left out", async () => {
+  await using world = tempWorld({ "../Downloads/photo": "only copy", big: "big", a: "0" });
+  truncateSync(world.path("big"), 40 * 1024 * 1024);
+  const session = await rewinding(world, { ephemeral: true });
+  await session.turn("1", opaque(world, "mv ../Downloads/photo .; mv big moved; echo 1 > a"));
+  const { code } = await session.rewind("1", { keep_files: [world.path("big")] });
+  await session[Symbol.asyncDispose]();
+  assert.deepEqual(
+    [readdirSync(world.project).sort(), world.read("a"), world.read(code.files_set_aside[0].kept_at)],
+    [["a", "moved"], "0", "only copy"],
+  );
+});
+
 test("moving back overwrites nothing, and leaves what the user changed or replaced", async () => {
   await using world = tempWorld({ taken: "1", edited: "2", "replaced/x": "3", plain: "4" });
   await using session = await rewinding(world);

@@ -1,13 +1,14 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { cpSync, existsSync, readdirSync, renameSync, utimesSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { test } from "node:test";
-import { capCheckpoints, checkpointsOf } from "../../../lib/features/rewind/storage.ts";
+import { capCheckpoints, checkpointsOf, expireCheckpoints } from "../../../lib/features/rewind/storage.ts";
 import { latestSession } from "../../../lib/journal/store.ts";
 import { calls, says, scriptedModel, stalls } from "../../../lib/testing/scripted-model.ts";
 import { projectStore } from "../../../lib/workspace/project.ts";
 import { openHost } from "../../support/host.ts";
+import { fixture, worldWith } from "../../support/mcp.ts";
 import { bash, opaque, rewindRun, savedRun, treeOf, write } from "../../support/rewinding.ts";
 import { eventually } from "../../support/workbench.ts";
 import { ROOT, tempWorld } from "../../support/world.ts";
@@ -30,13 +31,15 @@ test("a run's last turn is rewound from the shell, a fork inherits it, and a rea
   assert.equal(world.read("a"), "2\n");
 });
 
-test("what cannot go back is named, and what is set aside outlasts the session", async () => {
+test("what cannot go back is named, and what is set aside outlasts caps, expiry and the session", async () => {
   await using world = tempWorld({ a: "0", "../Downloads/photo": "only copy" });
-  const { id } = await savedRun(world, [opaque(world, "echo 1 > a; mv ../Downloads/photo .")]);
+  const { id, file } = await savedRun(world, [opaque(world, "echo 1 > a; mv ../Downloads/photo .")]);
   world.write("a", "mine");
   const refused = await rewindRun(world);
   assert.match(`${refused.code} ${refused.stderr}`, /^1 .*have changed since; add --partial.*\n +a\n/);
   const { code, files_left } = JSON.parse((await rewindRun(world, "--partial", "--json")).stdout);
+  capCheckpoints(world.place(), 0);
+  expireCheckpoints(dirname(file), 0);
   await world.mercury(["sessions", "delete", id, "--yes"]);
   assert.deepEqual(
     [files_left, readdirSync(world.project), world.read(code.files_set_aside[0].kept_at)],
@@ -73,6 +76,17 @@ test("a call that was killed is recorded once, though the rewind that records it
   assert.deepEqual([(await rewindRun(world)).stderr, readdirSync(world.project), world.read("a")], ["", ["a"], "0\n"]);
 });
 
+test("what an MCP tool writes goes back, in the project and at a path that it is given", async () => {
+  await using world = worldWith({});
+  world.write(join(world.configHome, "mcp.json"), { mcpServers: { notes: fixture({ SAVES: world.path("inside") }) } });
+  for (const file of ["inside", "../given"]) world.write(file, "0");
+  await savedRun(world, [calls("mcp__notes__save", { text: world.path("../given") })]);
+  const texts = () => ["inside", "../given"].map(world.read);
+  assert.deepEqual(texts(), ["0saved", "0saved"]);
+  await rewindRun(world);
+  assert.deepEqual(texts(), ["0", "0"]);
+});
+
 test("names that are not UTF-8 are restored", async () => {
   await using world = tempWorld();
   const shell = (script) => execFileSync("bash", ["-c", script], { cwd: world.project, encoding: "latin1" });
@@ -107,6 +121,7 @@ test("checkpoints count in a session's size, and the least used go when all are 
   for (const words of [["list"], ["search", "Go"]]) {
     assert.match((await world.mercury(["sessions", ...words])).stdout, /2\.0 MB[^]*2\.0 MB/);
   }
+  assert.match((await world.mercury(["health"])).stdout, /4\.0 MB with checkpoints/);
   utimesSync(join(checkpointsOf(sessions[0].file), "ledger.jsonl"), 1, 1);
   capCheckpoints(world.place(), 3e6);
   assert.deepEqual(sessions.map(({ file }) => [existsSync(file), existsSync(checkpointsOf(file))]), [

@@ -67,6 +67,18 @@ test("a stopped write asks once, and nothing runs again until the model sends it
   assert.deepEqual([afterTheYes, world.read("count"), world.read("../home/keep")], [true, "once\n", "again"]);
 });
 
+test("a stopped write that is let out is rewound, though no reading finds its path", withBubblewrap, async () => {
+  await using world = tempWorld(FILES);
+  await using model = await scriptedModel([bash("node wipe.js"), bash("node wipe.js"), says("Done.")]);
+  const host = await openHost(world, model, { flags: ["--mode", "flow"], hello: { file_checkpoints: true } });
+  await host.prompt("Go", { id: "1" });
+  host.answer(await host.permissionRequest(), { outcome: "allow" });
+  await host.outcome();
+  assert.equal(isKept(world), false);
+  await host.ask("session/rewind", { user_message_id: "1", mode: "code" });
+  assert.equal(world.read("../home/keep"), "mine");
+});
+
 test("an approved call is unconfined, and one that a change of mode released is not", withBubblewrap, async () => {
   await using world = tempWorld(FILES);
   await using model = await scriptedModel([bash("node wipe.js"), bash("# unconfined\nnode wipe.js"), says("Done.")]);

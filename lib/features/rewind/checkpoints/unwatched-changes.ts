@@ -15,7 +15,7 @@ const CACHE = /^(\.(?!pnpm$).*|__pycache__)$/;
 const BUILD_OUTPUT = /^(target|\.gradle|\.next)$/;
 
 /** How many entries of each folder around the project are looked at, the nearest first. */
-const MAX_AROUND = 50_000;
+const MAX_AROUND = 20_000;
 
 interface Search {
   /** Whether a command was running at a moment. */
