@@ -120,6 +120,7 @@ export class Conversation {
     if (row.type === "task") return this.#takeTask(row);
     if (row.type === "tool_result" && row.status === "ok" && row.details) this.#summary.count(row.details);
     if (row.parent_call_id) return this.#takeFromCrewmate(row, row.parent_call_id);
+    this.#speeches.take(row);
     switch (row.type) {
       case "turn":
         if (row.state === "started" && this.#isInTurn) this.cutTurnShort();
@@ -129,20 +130,13 @@ export class Conversation {
         return this.#takeInput(row);
       case "block_start":
         if (traitsOf(row.tool ?? "").kind === "edit") this.#loadGrammars();
-        return this.#speeches.begin(row);
-      case "text_delta":
-      case "reasoning_delta":
-        return this.#speeches.append(row);
+        return;
       case "text":
-      case "reasoning":
-        if (row.type === "text") this.lastAnswer = row.text;
-        return this.#speeches.takeWhole(row);
-      case "step":
-        return this.#speeches.close();
+        this.lastAnswer = row.text;
+        return;
       case "retracted":
-        if (row.mended) return this.#speeches.expectMended();
-        this.#speeches.close();
-        return this.log.add(asideBlock("That reply broke off and was discarded."));
+        if (!row.mended) this.log.add(asideBlock("That reply broke off and was discarded."));
+        return;
       case "tool_call":
         return this.#takeCall(row);
       case "tool_update":

@@ -56,18 +56,8 @@ export class Updates {
   /** Of a crewmate, only the calls are shown. */
   #showOwn(row: Row): void {
     const { editor } = this;
+    this.#speeches.take(row);
     switch (row.type) {
-      case "block_start":
-        return this.#speeches.begin(row);
-      case "text_delta":
-      case "reasoning_delta":
-        return this.#speeches.append(row);
-      case "text":
-      case "reasoning":
-        return this.#speeches.takeWhole(row);
-      case "step":
-      case "outcome":
-        return this.#speeches.close();
       case "input": {
         if (!this.isReplaying || row.kind !== "prompt") return;
         const content = { type: "text", text: row.text } as const;
@@ -78,9 +68,8 @@ export class Updates {
       case "notice":
         return editor.notice(row.level, row.text);
       case "retracted":
-        if (row.mended) return this.#speeches.expectMended();
-        this.#speeches.close();
-        return editor.notice("warning", "That reply broke off, and is discarded.");
+        if (!row.mended) editor.notice("warning", "That reply broke off, and is discarded.");
+        return;
       case "wait":
         if (row.state === "retry") {
           editor.notice("warning", `Trying again: ${row.reason ?? "the model did not answer"}`);
