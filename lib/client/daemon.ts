@@ -25,6 +25,7 @@ import { type Callbacks, MercurySession } from "./session.ts";
 /** A daemon that is stuck must not keep the user from their prompt. */
 const CLOSE_PATIENCE_MS = 1000;
 
+/** Tells a session that was lost with the daemon from one that was lost with its runner. */
 export const DAEMON_LOST = "The connection to the daemon was lost";
 
 export interface DaemonOptions {

@@ -9,8 +9,9 @@ import { type Admission, type Order, type Report, WHOLE_RUNNER } from "../shared
 
 const PING_MS = 2000;
 /** Silence is counted in pings and not by the clock, which also runs while a laptop sleeps. */
-const PINGS_TO_SHUN = 1;
 const PINGS_TO_KILL = 8;
+/** A runner that has been silent for more than this is given no new session. */
+const PINGS_TO_SHUN = 1;
 /** How long a runner has to answer an eviction. */
 const EVICT_PATIENCE_MS = 4000;
 

@@ -29,10 +29,13 @@ export interface Footing extends Pick<DaemonParams<"session/open">, "command" | 
   cwd?: string;
 }
 
-const amount = (limit: string) => (limit === "unlimited" ? Infinity : Number(limit));
+function hardLimit(limits: ResourceLimits, letter: string): number {
+  const [, hard = "unlimited"] = limits[letter] ?? [];
+  return hard === "unlimited" ? Infinity : Number(hard);
+}
 
 /** How many sessions one process can hold. The runtime raises its limit on open files to the hard one. */
-export const seatsOn = ({ limits }: Footing): number => Math.floor(amount(limits?.n?.[1] ?? "unlimited") / FILES_EACH);
+export const seatsOn = ({ limits = {} }: Footing): number => Math.floor(hardLimit(limits, "n") / FILES_EACH);
 
 function hasRelativePath(env: Env, platform: Platform): boolean {
   const { delimiter, isAbsolute } = pathsOf(platform);
@@ -50,7 +53,7 @@ export function footingOf(
 ): Footing | undefined {
   const hasBudget = BUDGETS.some((letter) => (limits[letter]?.[0] ?? "unlimited") !== "unlimited");
   // Only a runner that starts can find that a limit cannot be raised, and say so.
-  const asksMore = Object.entries(limits).some(([x, [, hard]]) => amount(hard) > amount(own[x]?.[1] ?? "unlimited"));
+  const asksMore = Object.keys(limits).some((letter) => hardLimit(limits, letter) > hardLimit(own, letter));
   if (hasBudget || asksMore) return undefined;
   const processWide = Object.entries(env).filter(([name]) => PROCESS_WIDE.test(name) && !NOT_A_LOCALE.test(name));
   return {
