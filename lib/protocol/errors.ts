@@ -61,6 +61,9 @@ export function attempt<Value>(work: () => Value): Value | undefined {
   }
 }
 
+/** Whether some work ran without throwing. */
+export const didSucceed = (work: () => void): boolean => attempt(() => (work(), true)) ?? false;
+
 /** Words for a file or folder of ours that is another user's. Any other error is returned as it is. */
 export function explainDenial(path: string, cause: unknown, action = "read"): unknown {
   if (codeOf(cause) !== "EACCES" && codeOf(cause) !== "EPERM") return cause;

@@ -1,12 +1,13 @@
 // Reverses what a session did to files: works out the steps, refuses what would lose work, and takes them.
-import { existsSync, mkdirSync, readFileSync } from "node:fs";
-import { basename, join, relative } from "node:path";
+import { mkdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import type { RewindParams, RewindResult } from "../../protocol/runner.ts";
 import { diffOf } from "../../tools/files/diff.ts";
 import { absolutePath } from "../../workspace/absolute-path.ts";
 import { contains } from "../../workspace/contains.ts";
 import type { Place } from "../../workspace/place.ts";
 import { gitRoot } from "../../workspace/project.ts";
+import { asidePlaces } from "./aside-places.ts";
 import { applySteps, recordProgress } from "./checkpoints/apply.ts";
 import type { Backups } from "./checkpoints/backups.ts";
 import { type FileEvent, filesIn, isMove, pathsOf } from "./checkpoints/events.ts";
@@ -91,7 +92,7 @@ export class Restorer {
           during && time >= during[0] - CLOCK_LAG_MS && time <= during[1]
         ),
       isBusy: (path) => !!choices.busySince && (statsAt(path)?.ctimeMs ?? 0) >= choices.busySince,
-      asideFor: this.#asidePlaces(),
+      asideFor: asidePlaces(this.#root, setAsideFolder(this.place)),
     });
     const { steps, missing } = plan;
     // What is named already, or set aside whole, needs no closer look.
@@ -113,28 +114,6 @@ export class Restorer {
     const changes = steps.map(({ inferred: _inferred, onDisk: _onDisk, ...event }) => event);
     applySteps({ input: this.timeline.latestInput, by, changes }, this.#stores);
     return { isNoop, code };
-  }
-
-  /** Gives each path a place in a new folder, where it keeps its name and its folders' names. */
-  #asidePlaces(): (path: string) => string {
-    const root = this.#root;
-    const stem = join(setAsideFolder(this.place), `${basename(root)}-${new Date().toISOString().slice(0, 10)}`);
-    const [places, folders] = [new Set<string>(), new Set<string>()];
-    let number = 1;
-    return (path) => {
-      const inner = contains(root, path) ? relative(root, path) : join("outside", path.replace(":", ""));
-      while (existsSync(`${stem}-${number}`)) number++;
-      for (let own = number;; own++) {
-        const place = join(`${stem}-${own}`, inner);
-        const above = [...foldersAbove(place)];
-        if (existsSync(`${stem}-${own}`) || folders.has(place) || [place, ...above].some((each) => places.has(each))) {
-          continue;
-        }
-        places.add(place);
-        for (const folder of above) folders.add(folder);
-        return place;
-      }
-    };
   }
 
   #describe(steps: Step[]): Restored["code"] {

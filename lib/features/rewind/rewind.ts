@@ -43,7 +43,7 @@ export function checkpoints(agent: Agent, { capture, source }: Capture): Feature
    * Stops the crewmates, and the jobs that began at `since` or later, and does the work. Nothing is awaited after the
    * last check for a turn, so that none can start in the middle of a rewind.
    */
-  function attempt(asked: Asked, since: number, work: (restorer: Restorer | undefined, trial: Trial) => Done) {
+  function carryOut(asked: Asked, since: number, work: (restorer: Restorer | undefined, trial: Trial) => Done) {
     const { mode, dry_run, user_message_id } = asked;
     return resultOf(asked, async () => {
       const history = mode === "conversation" ? undefined : await files();
@@ -98,12 +98,12 @@ export function checkpoints(agent: Agent, { capture, source }: Capture): Feature
     methods: {
       "session/rewind": (params) => {
         const since = inputTimes.get(params.user_message_id) ?? Infinity;
-        return attempt(params, since, (restorer, trial) => rewind(agent, restorer, { ...params, ...trial }));
+        return carryOut(params, since, (restorer, trial) => rewind(agent, restorer, { ...params, ...trial }));
       },
       "session/file_restore": (params) => {
         const user_message_id = params.action === "restore" ? params.user_message_id : undefined;
         const asked = { ...params, user_message_id, mode: "code" } as const;
-        return attempt(asked, Infinity, (restorer) => restoreFile(agent, restorer!, params));
+        return carryOut(asked, Infinity, (restorer) => restoreFile(agent, restorer!, params));
       },
     },
     facts: () => ({ file_checkpoints: { capture, source, restorable: [], ...capture && timeline.facts() } }),

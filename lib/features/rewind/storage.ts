@@ -3,7 +3,7 @@ import * as fs from "node:fs";
 import { dirname, join } from "node:path";
 import { lockOf } from "../../journal/journal.ts";
 import { allStores, isSessionId, namesIn, sidecarOf } from "../../journal/store.ts";
-import { attempt } from "../../protocol/errors.ts";
+import { attempt, didSucceed } from "../../protocol/errors.ts";
 import { lockHolder } from "../../workspace/lock.ts";
 import type { Place } from "../../workspace/place.ts";
 import { privateTemp } from "../../workspace/project.ts";
@@ -45,7 +45,7 @@ export function inheritCheckpoints(source: string, fork: string): void {
   fs.copyFileSync(join(from, LEDGER), join(to, LEDGER));
   for (const name of namesIn(join(from, BACKUPS))) {
     const ends = [join(from, BACKUPS, name), join(to, BACKUPS, name)] as const;
-    if (!attempt(() => (fs.linkSync(...ends), true))) attempt(() => fs.copyFileSync(...ends));
+    if (!didSucceed(() => fs.linkSync(...ends))) attempt(() => fs.copyFileSync(...ends));
   }
 }
 

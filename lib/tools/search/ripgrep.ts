@@ -1,6 +1,6 @@
 import { runtime } from "#runtime";
 import { rmSync } from "node:fs";
-import { attempt, MercuryError, messageOf } from "../../protocol/errors.ts";
+import { didSucceed, MercuryError, messageOf } from "../../protocol/errors.ts";
 import { runProgram, startProcess } from "../../workspace/processes.ts";
 import type { ToolEnv } from "../tool-env.ts";
 import { ripgrepPath, spareRipgrep } from "./unpack-ripgrep.ts";
@@ -57,7 +57,7 @@ export async function ripgrep(...[words, separator, context, take]: Search): Pro
         throw new MercuryError(`Cannot search with "${path}": ${error.message}. Use grep or find in a command.`);
       }
       // The copy may be cut short, or another machine's. It is unpacked afresh.
-      const isRemoved = attempt(() => (rmSync(path, { force: true }), true));
+      const isRemoved = didSucceed(() => rmSync(path, { force: true }));
       path = await (isRemoved ? lasting() : spareRipgrep(embedded!, place));
     }
   }

@@ -1,7 +1,7 @@
 import { sha256 } from "#sha256";
 import * as fs from "node:fs";
 import { join } from "node:path";
-import { attempt } from "../../../protocol/errors.ts";
+import { attempt, didSucceed } from "../../../protocol/errors.ts";
 import type { Held } from "./holds.ts";
 import { beginsWith, partsOfFile } from "./parts.ts";
 import { foldersAbove, unreadFacts } from "./state.ts";
@@ -35,6 +35,7 @@ class Shelf {
 /** Contents that a rewind may put back, a file each, named by hash if they were read. The oldest make room. */
 export class Backups {
   readonly #read = new Shelf();
+  /** Files that were too large or too many to read. They have a cap of their own. */
   readonly #bulk = new Shelf();
 
   constructor(private readonly folder: string, private readonly maxBytes: number) {
@@ -77,10 +78,11 @@ export class Backups {
     if (!this.has(content)) {
       if (!held || (size > this.maxBytes && size > this.bulkRoom)) return false;
       fs.mkdirSync(this.folder, { recursive: true, mode: 0o700 });
-      const [{ file, parts }, target] = [held, this.pathOf(content)];
-      if (file && attempt(() => (fs.linkSync(file, target), true))) {
+      const { file, parts } = held;
+      const target = this.pathOf(content);
+      if (file && didSucceed(() => fs.linkSync(file, target))) {
         attempt(() => fs.utimesSync(target, new Date(), new Date()));
-      } else if (!attempt(() => (this.#write(content, parts), true))) {
+      } else if (!didSucceed(() => this.#write(content, parts))) {
         fs.rmSync(target, { force: true });
         return false;
       }

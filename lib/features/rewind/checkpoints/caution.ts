@@ -65,23 +65,28 @@ export class Caution {
     for (const tree of new Set([...trees.filter(isNamed), ...doomed])) {
       for (const path of mirror.within(tree)) named.add(path);
     }
-    let [room, rewrittenRoom] = [MAX_COPIED_BYTES, MAX_REWRITTEN_BYTES];
+
+    const lost: string[] = [];
+    let room = MAX_COPIED_BYTES;
+    let rewrittenRoom = MAX_REWRITTEN_BYTES;
     let backupRoom: number | undefined;
-    return [...named].filter((path) => {
+    for (const path of named) {
       const seen = mirror.seen.get(path);
-      if (!isOfAFile(seen) || seen.object || (seen.slot && seen.size <= MAX_READ_BYTES)) return false;
+      if (!isOfAFile(seen) || seen.object || (seen.slot && seen.size <= MAX_READ_BYTES)) continue;
       backupRoom ??= backups.bulkRoom;
       const isRewritten = rewrittenFiles.has(path) || (!!reinstalls && INSTALL_RECORD.test(path));
       const isDoomed = !isRewritten && isAmong(doomedTrees, path);
       if (isDoomed) keeper.hold(path, seen, true);
+      // A hold survives a deletion, and only a copy survives a write.
+      const isHeld = isDoomed && !!seen.hold;
       if (isRewritten) rewrittenRoom -= keeper.copy(path, seen, Math.min(rewrittenRoom, backupRoom));
-      else if (!(isDoomed && seen.hold)) room -= keeper.copy(path, seen, room);
+      else if (!isHeld) room -= keeper.copy(path, seen, room);
       onChange(path, seen);
-      if (!isRewritten && !isDoomed) return false;
-      if (!(isCopied(seen) || (isDoomed && seen.hold)) || seen.size > backupRoom) return true;
-      backupRoom -= seen.size;
-      return false;
-    });
+      if (!isRewritten && !isDoomed) continue;
+      if ((isHeld || isCopied(seen)) && seen.size <= backupRoom) backupRoom -= seen.size;
+      else lost.push(path);
+    }
+    return lost;
   }
 
   /** What a program that works out its own paths could do for good. */

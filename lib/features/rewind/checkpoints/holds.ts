@@ -4,7 +4,7 @@ import { runtime } from "#runtime";
 import * as fs from "node:fs";
 import { join } from "node:path";
 import process from "node:process";
-import { attempt } from "../../../protocol/errors.ts";
+import { attempt, didSucceed } from "../../../protocol/errors.ts";
 import { Descriptor } from "../../../workspace/descriptor.ts";
 import { isOnLocalDisk } from "./local-disk.ts";
 import { partsOf, partsOfFile } from "./parts.ts";
@@ -12,7 +12,7 @@ import { raw } from "./raw-path.ts";
 import type { Sighting } from "./sighting.ts";
 import { statsAt } from "./state.ts";
 
-/** The name of their folder. It takes no room of its own. */
+/** The folder of links and clones. They take no room of their own, so it is never weighed. */
 export const HELD = "held";
 
 /** Nothing, where the bytes are gone. `file` is given when no other name leads to them. */
@@ -58,11 +58,11 @@ export class Holds {
     // Deno would make a whole copy.
     if (runtime.name === "deno" || this.#unclonable.has(dev)) return undefined;
     const hold = this.#make("clone", (file) => fs.copyFileSync(raw(path), file, fs.constants.COPYFILE_FICLONE_FORCE));
-    if (!hold && attempt(() => (fs.accessSync(raw(path), fs.constants.R_OK), true))) this.#unclonable.add(dev);
+    if (!hold && didSucceed(() => fs.accessSync(raw(path), fs.constants.R_OK))) this.#unclonable.add(dev);
     return hold;
   }
 
-  /** No program can tell, but it ends with this process. Elsewhere than on a local disk it would block a deletion. */
+  /** Holds a file open, which no program can tell. It ends with this process, and blocks deletion on a remote disk. */
   open(path: string, { dev }: Sighting): string | undefined {
     descriptorsLeft ??= descriptorAllowance();
     if (descriptorsLeft < 1 || !(process.platform === "darwin" || isOnLocalDisk(path, dev))) return undefined;
@@ -74,7 +74,7 @@ export class Holds {
     return hold;
   }
 
-  /** It outlives a crash, but programs can tell: gzip refuses a file that has a second name. */
+  /** Holds a file by a hard link. That outlives a crash, but programs can tell: gzip refuses a file that has a second name. */
   link(path: string, seen: Sighting): string | undefined {
     const hold = this.#make("link", (file) => fs.linkSync(raw(path), file));
     if (!hold) return undefined;
@@ -127,7 +127,7 @@ export class Holds {
   #make(kind: string, write: (file: string) => void): string | undefined {
     if (!fs.existsSync(this.folder)) fs.mkdirSync(this.folder, { recursive: true, mode: 0o700 });
     const hold = this.#name(kind);
-    return attempt(() => (write(join(this.folder, hold)), hold));
+    return didSucceed(() => write(join(this.folder, hold))) ? hold : undefined;
   }
 
   #letGo(hold: string): void {

@@ -9,18 +9,20 @@ import { WORKTREES } from "../../../workspace/worktree-paths.ts";
 import type { Backups } from "./backups.ts";
 import { Caution } from "./caution.ts";
 import { eventsOf } from "./events-of.ts";
-import type { Change } from "./events.ts";
 import { GitIndex } from "./git-index.ts";
 import { HELD, Holds } from "./holds.ts";
+import { isActivityLog, isPrivateFolder } from "./home-entries.ts";
 import { Keeper, MAX_COPIED_BYTES } from "./keeper.ts";
 import type { Batch } from "./ledger.ts";
 import { MirrorLog } from "./mirror-log.ts";
 import { Mirror, type Named } from "./mirror.ts";
 import { PendingCopies } from "./pending-copies.ts";
 import { isWatchable, narrowed, type Reach } from "./reach.ts";
-import { DIARY, isPrivate } from "./sealing.ts";
 import type { Difference, Sighting } from "./sighting.ts";
 import { statsAt } from "./state.ts";
+import type { Telling } from "./tell-events.ts";
+
+const MIRROR_LOG = "mirror.jsonl";
 
 const BEAT_MS = 500;
 /** How long after our last beat a call may have gone on: the watchdog gives it a second. */
@@ -50,6 +52,9 @@ interface Watch {
   log: MirrorLog;
   isWhole: boolean;
 }
+
+/** Whose doing some differences are. */
+type Attribution = Pick<Batch, "input"> & Pick<Reach, "by"> & Omit<Telling, "backUp">;
 
 /** Calls may overlap: whatever changes while any shell call or job runs is recorded, once and in order. */
 export class Recorder {
@@ -153,7 +158,7 @@ export class Recorder {
   }
 
   #inTurn(work: () => Promise<void>): Promise<void> {
-    const attempt = async () => {
+    const guarded = async () => {
       try {
         if (!this.#isClosed) await work();
       } catch (error) {
@@ -161,13 +166,15 @@ export class Recorder {
         this.#reset();
       }
     };
-    return this.#queue = this.#queue.then(attempt).catch(() => {});
+    return this.#queue = this.#queue.then(guarded).catch(() => {});
   }
 
   /** Records what the running calls and jobs have changed. Whatever else differs is the user's doing. */
   async #look(watch: Watch, isEverywhere: boolean, more?: Named, then?: () => void | Promise<void>): Promise<void> {
     const { input, hasJobs } = this.options;
-    const [calls, named, now] = [[...this.#calls], this.#named, Date.now()];
+    const calls = [...this.#calls];
+    const named = this.#named;
+    const now = Date.now();
     const isOpenEnded = this.#isOpenEnded;
     const paths = [...named.paths, ...more?.paths ?? []];
     const differences = await watch.mirror.look({ ...named, paths }, isEverywhere || isOpenEnded);
@@ -178,18 +185,21 @@ export class Recorder {
     const only = shells.length === 1 && !this.#hadJobs ? shells[0] : undefined;
     const originOf = (path: string) =>
       shells.length === 0 ? "anyone" : only?.isPlain && only.paths.includes(path) ? "agent" : undefined;
-    await this.#record(
-      watch,
-      "tool",
-      input(),
-      differences.filter(byTool),
-      this.#lastLook.anywhere,
-      () => "agent",
-      true,
-    );
+    await this.#record(watch, differences.filter(byTool), {
+      by: "tool",
+      input: input(),
+      since: this.#lastLook.anywhere,
+      originOf: () => "agent",
+      isComplete: true,
+    });
     if (isOpenEnded) {
-      const others = differences.filter((each) => !byTool(each));
-      await this.#record(watch, "shell", input(), others, this.#lastLook.everywhere, originOf, !!only?.isUnderstood);
+      await this.#record(watch, differences.filter((each) => !byTool(each)), {
+        by: "shell",
+        input: input(),
+        since: this.#lastLook.everywhere,
+        originOf,
+        isComplete: !!only?.isUnderstood,
+      });
       const isUnconfined = this.#hadJobs || shells.some((call) => !call.isUnderstood && !call.wasConfined?.());
       if (!only?.isUnderstood) {
         this.#recordUnseen(watch, input(), [this.#lastLook.everywhere, Date.now()], isUnconfined);
@@ -214,20 +224,12 @@ export class Recorder {
     if (this.#hadJobs && this.#calls.size === 0 && !this.options.hasJobs()) this.catchUp();
   }
 
-  async #record(
-    { keeper }: Watch,
-    by: Reach["by"],
-    input: string,
-    differences: Difference[],
-    since: number,
-    originOf: (path: string) => Change["origin"],
-    isComplete: boolean,
-  ): Promise<void> {
+  async #record({ keeper }: Watch, differences: Difference[], { by, input, ...telling }: Attribution): Promise<void> {
     if (differences.length === 0) return;
     const { backups, record } = this.options;
     const place = { ...this.options.place, cwd: this.root };
-    const changes = await eventsOf(differences, { place, keeper, backups }, { since, originOf, isComplete });
-    if (changes.length > 0) record({ input, by, changes, during: [since, Date.now()] });
+    const changes = await eventsOf(differences, { place, keeper, backups }, telling);
+    if (changes.length > 0) record({ input, by, changes, during: [telling.since, Date.now()] });
     backups.trim();
   }
 
@@ -239,7 +241,7 @@ export class Recorder {
 
   /** Records what happened during a call that an earlier process did not live to see the end of. */
   async #recover(): Promise<void> {
-    const last = MirrorLog.read(join(this.options.folder, "mirror.jsonl"));
+    const last = MirrorLog.read(join(this.options.folder, MIRROR_LOG));
     const by = last?.underway.isEverywhere ? "shell" : "tool";
     // A process may die after it has recorded a look, and before it has struck that look off.
     const isRecorded = (batch: Batch) => batch.by === by && batch.during?.[0] === last?.underway.since;
@@ -251,7 +253,7 @@ export class Recorder {
       const differences = (await watch.mirror.look(named, isEverywhere)).filter(({ after }) =>
         !(after && isLater(after))
       );
-      await this.#record(watch, by, input, differences, since, () => "anyone", false);
+      await this.#record(watch, differences, { by, input, since, originOf: () => "anyone", isComplete: false });
       if (isEverywhere) {
         this.#recordUnseen(watch, input, [since, Math.min(livedUntil + AFTERLIFE_MS, Date.now())], true);
       }
@@ -280,10 +282,10 @@ export class Recorder {
     const { root, options: { folder, place, backups } } = this;
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     const keeper = new Keeper(new PendingCopies(join(folder, "copies")), new Holds(join(folder, HELD)));
-    const log = new MirrorLog(join(folder, "mirror.jsonl"));
+    const log = new MirrorLog(join(folder, MIRROR_LOG));
     // A mirror from an earlier process serves for one look, which must not overwrite the record of its last.
     const onChange = seen ? () => {} : log.note.bind(log);
-    const skips = root === place.userHome ? (top: string) => isPrivate(basename(top), place.platform) : undefined;
+    const skips = root === place.userHome ? (top: string) => isPrivateFolder(basename(top), place.platform) : undefined;
     const mirror = new Mirror({ root, keeper, skips, excludes: (path) => this.#excludes(path), onChange }, seen);
     const caution = new Caution({ root, place, mirror, keeper, backups, onChange });
     return { mirror, keeper, caution, log, isWhole: false };
@@ -301,7 +303,7 @@ export class Recorder {
   }
 
   #excludes(path: string): boolean {
-    if (dirname(path) === this.options.place.userHome && DIARY.test(path)) return true;
+    if (dirname(path) === this.options.place.userHome && isActivityLog(basename(path))) return true;
     return path.includes(`${sep}.git${sep}`) || this.#ours.some((folder) => contains(folder, path));
   }
 }

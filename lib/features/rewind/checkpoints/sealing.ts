@@ -1,7 +1,6 @@
 // Which folders are sealed: watched as a whole, with nothing kept of their contents until a call names them.
 import { sha256 } from "#sha256";
 import { basename, sep } from "node:path";
-import type { Platform } from "../../../workspace/place.ts";
 import { namesIn } from "./raw-path.ts";
 import { statsAt, unlessClosed } from "./state.ts";
 
@@ -14,20 +13,9 @@ export const INSTALLED = /^(node_modules|\.?venv|\.tox|target|\.gradle|\.next|\.
 /** What lies in a folder of packages. */
 export const PACKAGED = /[\\/](node_modules|site-packages)[\\/]/;
 
-/** The seals of folders whose entries are not looked at either. */
-export const [REPOSITORY, UNWATCHED] = ["repository", "unwatched"];
-
-/** Folders of a home that programs keep changing, or that cannot be read without a prompt or a download. */
-const PRIVATE: Record<Platform, RegExp> = {
-  linux: /^(\.|snap$)/,
-  darwin: /^(\.|(Library|Desktop|Documents|Downloads|Movies|Music|Pictures|Dropbox)$)/,
-  win32: /^(\.|AppData$|OneDrive|Dropbox$)/,
-};
-
-export const isPrivate = (name: string, platform: Platform) => PRIVATE[platform].test(name);
-
-/** The files of a home in which other programs note what the user does. */
-export const DIARY = /[\\/]\.[^\\/]*(history|hst|hsts|info|errors)$/;
+/** The seals of folders whose entries are not looked at either. Any other seal is a digest. */
+export const REPOSITORY = "repository";
+export const UNWATCHED = "unwatched";
 
 /** Changes when a package is added to such a folder, removed or replaced. Caches hide under names with a dot. */
 export function sealOf(folder: string): string {

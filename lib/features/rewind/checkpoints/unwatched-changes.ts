@@ -4,10 +4,11 @@ import type { Stats } from "node:fs";
 import { basename, dirname, sep } from "node:path";
 import type { Place } from "../../../workspace/place.ts";
 import { pathsOf } from "./events.ts";
+import { isActivityLog, isPrivateFolder } from "./home-entries.ts";
 import type { Batch } from "./ledger.ts";
 import { namesIn } from "./raw-path.ts";
 import { isOpenToAll, isWatchable } from "./reach.ts";
-import { DIARY, INSTALLED, isPrivate } from "./sealing.ts";
+import { INSTALLED } from "./sealing.ts";
 import { CLOCK_LAG_MS, statsAt, unlessClosed } from "./state.ts";
 
 /** Caches, which programs rewrite whenever they run. pnpm keeps the packages themselves in `.pnpm`. */
@@ -54,8 +55,9 @@ function* changesUnder(top: string, search: Search, skips?: (path: string, stats
       if (!stats) continue;
       if (Math.abs(birthOf(stats) - mtimeMs) <= CLOCK_LAG_MS) hasLost = false;
       if (skips?.(path, stats)) continue;
-      if (isTouched(stats, search)) { if (!search.recorded.has(path)) yield path; }
-      else if (stats.isDirectory()) folders.push(path);
+      const hasChanged = isTouched(stats, search);
+      if (hasChanged && !search.recorded.has(path)) yield path;
+      if (!hasChanged && stats.isDirectory()) folders.push(path);
     }
     if (hasLost) yield folder;
   }
@@ -96,7 +98,7 @@ export function changesAround(batches: Batch[], root: string, place: Place, ownF
     const name = basename(path);
     if (passed.has(path) || INSTALLED.test(name)) return true;
     if (dirname(path) !== userHome) return CACHE.test(name);
-    return stats.isDirectory() ? isPrivate(name, platform) : DIARY.test(path);
+    return stats.isDirectory() ? isPrivateFolder(name, platform) : isActivityLog(name);
   };
   return [...tops].flatMap((top) => [...changesUnder(top, search, skips, MAX_AROUND)]).sort();
 }
