@@ -3,7 +3,7 @@ import { connect } from "node:net";
 import type { Effect } from "../../permissions/effects.ts";
 import { lastFrames } from "../../tools/shell/clean-stream.ts";
 import { sendTo } from "../../workspace/fetch-in.ts";
-import { isLoopback } from "../../workspace/loopback.ts";
+import { isLoopback, urlHost } from "../../workspace/loopback.ts";
 import type { Env } from "../../workspace/place.ts";
 import type { ServiceFolder, ServiceState } from "./service-folder.ts";
 import type { Check } from "./service-input.ts";
@@ -17,11 +17,9 @@ export function checkEffects(check: Check): Effect[] {
     return [{ kind: "read", path: check.path, reach: check.contentRegex === undefined ? "names" : "file" }];
   }
   if (check.kind !== "http" && check.kind !== "tcp") return [];
-  const url = check.kind === "http" ? check.url : `http://${urlHost(check.host)}:${check.port}/`;
+  const url = check.kind === "http" ? check.url : `http://${urlHost(check.host || "localhost")}:${check.port}/`;
   return isLoopback(new URL(url).hostname) ? [] : [{ kind: "fetch", url }];
 }
-
-const urlHost = (host = "localhost") => (host.includes(":") ? `[${host}]` : host);
 
 /** The checks that keep a running service from being ready. */
 export async function unmetChecks(folder: ServiceFolder, state: ServiceState, env: Env): Promise<Check[]> {

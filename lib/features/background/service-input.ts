@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import { attempt } from "../../protocol/errors.ts";
+import { urlHost } from "../../workspace/loopback.ts";
 
 const whole = (least: number, most: number) => v.pipe(v.number(), v.integer(), v.minValue(least), v.maxValue(most));
 
@@ -7,9 +8,14 @@ const isRegex = (source: string) => attempt(() => new RegExp(source)) !== undefi
 
 const regex = v.pipe(v.string(), v.check(isRegex, "Give a JavaScript regular expression"));
 
+/** A check is judged by its address, so a host must mean the same there as it does to a socket. Empty is left out. */
+const isHost = (name: string) => name === "" || urlHost(name) !== "";
+
+const host = v.pipe(v.string(), v.check(isHost, "Give a bare name or address, such as localhost or ::1"));
+
 const check = v.variant("kind", [
   v.object({ kind: v.literal("log"), regex }),
-  v.object({ kind: v.literal("tcp"), port: whole(1, 65535), host: v.optional(v.string()) }),
+  v.object({ kind: v.literal("tcp"), port: whole(1, 65535), host: v.optional(host) }),
   v.object({
     kind: v.literal("http"),
     url: v.pipe(v.string(), v.url(), v.regex(/^https?:/i)),

@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import type { Effect } from "../../permissions/effects.ts";
+import { urlHost } from "../../workspace/loopback.ts";
 import type { Check } from "./service-input.ts";
 
 export const waitInput = v.object({
@@ -17,9 +18,10 @@ const HOST_AND_PORT = /^(?:(localhost|\d+(?:\.\d+){3}|\[[\da-f:]+\])?:|port )?(\
 export function addressIn({ until = "" }: WaitInput): Check | undefined {
   const text = String(until).trim();
   if (/^https?:\/\/\S+$/i.test(text) && URL.canParse(text)) return { kind: "http", url: text };
-  const [, host, port] = HOST_AND_PORT.exec(text) ?? [];
-  if (!port || Number(port) < 1 || Number(port) > 65535) return undefined;
-  return { kind: "tcp", port: Number(port), host: host === "localhost" ? undefined : host?.replace(/[[\]]/g, "") };
+  const [, written = "localhost", port] = HOST_AND_PORT.exec(text) ?? [];
+  const host = written.replace(/[[\]]/g, "");
+  if (!port || Number(port) < 1 || Number(port) > 65535 || !urlHost(host)) return undefined;
+  return { kind: "tcp", port: Number(port), host: host === "localhost" ? undefined : host };
 }
 
 export async function waitEffects(input: WaitInput): Promise<Effect[]> {

@@ -88,7 +88,11 @@ test("a project service outlives a killed session, and a later one manages it fr
   });
   world.git("init", "-q");
   const url = `http://127.0.0.1:${port}/`;
-  const readiness = [{ kind: "tcp", port }, { kind: "http", url, bodyRegex: "fine" }, { kind: "log", regex: "^up$" }];
+  const readiness = [
+    { kind: "tcp", port, host: "" },
+    { kind: "http", url, bodyRegex: "fine" },
+    { kind: "log", regex: "^up$" },
+  ];
   const start = service("start", {
     command: "node",
     args: ["server.cjs"],
@@ -139,7 +143,9 @@ test("a service restarts on failure, and says why it is not ready or did not sta
     shell("echo bad port; exit 2", { name: "broken", readiness: [never] }),
     service("start", { name: "absent", command: "no-such-program" }),
     service("describe", { name: "other" }),
+    shell("exit 1", { name: "odd", readiness: [{ kind: "tcp", port: 80, host: "localhost#" }] }),
   ]);
+  assert.match(results.pop(), /host.*Give a bare name or address/);
   assert.match(results.splice(3, 1)[0], /^absent is failed[^]*no-such-program"?: no such (program|file)/i);
   assert.deepEqual(results, [
     "web is running (pid N, restarts: 1) and ready. It ends with this session.",

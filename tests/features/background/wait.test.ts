@@ -102,6 +102,7 @@ test("until is an address only when it can be nothing else", () => {
   const kinds = [3000, ":80", "localhost:5173", "[::1]:80", "http://a.test/", "error:404", "99999", "3 passed"]
     .map((until) => addressIn({ until })?.kind);
   assert.deepEqual(kinds, ["tcp", "tcp", "tcp", "tcp", "http", undefined, undefined, undefined]);
+  assert.equal(addressIn({ until: "1.2.3.999:80" }), undefined);
 });
 
 test("a crewmate's report is the result of waiting for it", async () => {
