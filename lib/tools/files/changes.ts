@@ -13,7 +13,7 @@ import { bytesOf, fromByteText, isUtf16, toByteText } from "./byte-text.ts";
 import { cannot, findFile } from "./find-file.ts";
 import { lockingFiles } from "./lock-files.ts";
 import { isNotebookPath, parseNotebook } from "./notebook/parse-notebook.ts";
-import { type Knowledge, versionOf, WHOLE_FILE } from "./seen-files.ts";
+import { IS_STALE, type Knowledge, versionOf, WHOLE_FILE } from "./seen-files.ts";
 import { unmasked } from "./unmasked.ts";
 
 const MAX_FILE_BYTES = 64 * 1024 * 1024;
@@ -138,7 +138,7 @@ const NOT_SAVED = "The change is in the editor, with the user's own. Commands se
 const WHY_NOT_REPLACED: Record<Exclude<Knowledge, "whole">, string> = {
   none: "it has not been read. Read it first, or use Edit.",
   part: "only part of it has been read. Read the rest first, or use Edit.",
-  stale: "it has changed since it was read. Read it again first.",
+  stale: IS_STALE,
 };
 
 const UNDECODABLE = toByteText("\ufffd");

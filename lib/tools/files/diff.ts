@@ -10,13 +10,13 @@ export interface Diff {
   removed: number;
 }
 
-/** A place in both texts, as a count of the lines before it. */
-type Place = [old: number, now: number];
+/** A position in both texts, as a count of the lines before it. */
+type Position = [old: number, now: number];
 
 /** Lines that were replaced. */
 interface Gap {
-  from: Place;
-  to: Place;
+  from: Position;
+  to: Position;
 }
 
 /** The unified diff of one file. An undefined text is a file that does not exist. */
@@ -40,8 +40,8 @@ function gapsBetween(old: string[], now: string[]): Gap[] {
   const kept = keptLines(old.slice(head, old.length - tail), now.slice(head, now.length - tail));
 
   const gaps: Gap[] = [];
-  let from: Place = [head, head];
-  function keep(to: Place): void {
+  let from: Position = [head, head];
+  function keep(to: Position): void {
     if (to[0] > from[0] || to[1] > from[1]) gaps.push({ from, to });
     from = [to[0] + 1, to[1] + 1];
   }
@@ -51,11 +51,11 @@ function gapsBetween(old: string[], now: string[]): Gap[] {
 }
 
 /** A line that only one text has cannot have been kept. Without those, most edits leave the search nothing to do. */
-function keptLines(old: string[], now: string[]): Place[] {
+function keptLines(old: string[], now: string[]): Position[] {
   const alsoIn = (lines: string[], other: Set<string>) => [...lines.keys()].filter((at) => other.has(lines[at]!));
   const [oldAt, nowAt] = [alsoIn(old, new Set(now)), alsoIn(now, new Set(old))];
   const runs = diffArrays(oldAt.map((at) => old[at]), nowAt.map((at) => now[at]), { timeout: PATIENCE_MS }) ?? [];
-  const kept: Place[] = [];
+  const kept: Position[] = [];
   let [oldPassed, nowPassed] = [0, 0];
   for (const { added, removed, count } of runs) {
     if (added) nowPassed += count;

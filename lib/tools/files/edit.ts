@@ -10,6 +10,7 @@ import { changesFilesLazily, contentOf, type Plan, type Unsaved } from "./change
 import { cannot, missing } from "./find-file.ts";
 import { isNotebookPath } from "./notebook/parse-notebook.ts";
 import { insertText, Miss, type Replacement, replaceText } from "./replace-text.ts";
+import { IS_STALE } from "./seen-files.ts";
 
 const replacement = v.object({ old_string: v.string(), new_string: v.string(), replace_all: v.optional(v.boolean()) });
 const input = v.object({
@@ -79,8 +80,8 @@ function planEdit(replace: typeof replaceText, input: Input, toolEnv: ToolEnv, u
       if (isNotebookPath(path)) throw new MercuryError("a notebook has no line numbers. Use NotebookEdit.");
       if (!Number.isInteger(line) || line < 0) throw new MercuryError("insert_line is not a line's number, or 0.");
       // A line's number, unlike its text, does not show that the file is as the model saw it.
-      if (toolEnv.seen.knowledgeOf(path, unsaved?.get(path)) !== "stale") return insertText(before, line, new_string);
-      throw new MercuryError("it has changed since it was read. Read it again first.");
+      if (toolEnv.seen.knowledgeOf(path, unsaved?.get(path)) === "stale") throw new MercuryError(IS_STALE);
+      return insertText(before, line, new_string);
     });
     return { changes: [{ path, before, after }], summary: `Edited ${name} at ${where}.` };
   }
@@ -89,7 +90,8 @@ function planEdit(replace: typeof replaceText, input: Input, toolEnv: ToolEnv, u
   if (before === undefined && !creates) throw missing("edit", path, toolEnv);
 
   let after = creates ? toByteText(replacements[0]!.new_string) : before!;
-  const [places, notes] = [[] as string[], new Set<string>()];
+  const places: string[] = [];
+  const notes = new Set<string>();
   for (const [index, each] of [...replacements.entries()].slice(creates ? 1 : 0)) {
     const lead = replacements.length > 1 ? `none of the edits was made. In number ${index + 1}, ` : "";
     const made = explained(() => {

@@ -14,7 +14,7 @@ export function cannot(
   cause?: Error,
 ): MercuryError {
   const message = toolEnv.mask(`Cannot ${action} "${shownPath(path, toolEnv.place)}": ${reason}`);
-  return Object.assign(new MercuryError(message), { cause });
+  return new MercuryError(message, "command", { cause });
 }
 
 /** Undefined when nothing is there. Throws for a folder, and for a pipe or device, which could block for ever. */

@@ -13,6 +13,9 @@ export const WHOLE_FILE: LineRange = [1, Infinity];
 /** How much of a file's present content the agent knows. */
 export type Knowledge = "none" | "part" | "whole" | "stale";
 
+/** Why a change that quotes nothing of a file is refused, when what the model knows of it is stale. */
+export const IS_STALE = "it has changed since it was read. Read it again first.";
+
 /** Differs between any two contents of a file. `unsaved` is the byte text that an editor holds in the disk's place. */
 export function versionOf(path: string, unsaved?: string): string {
   if (unsaved !== undefined) return runtime.fingerprint(bytesOf(unsaved));

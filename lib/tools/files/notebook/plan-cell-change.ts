@@ -4,6 +4,7 @@ import { shownPath } from "../../paths.ts";
 import type { ToolEnv } from "../../tool-env.ts";
 import { contentOf, type Plan, type Unsaved } from "../changes.ts";
 import { cannot, missing } from "../find-file.ts";
+import { IS_STALE } from "../seen-files.ts";
 import type { CellChange } from "./cell-change.ts";
 import { OLD_OUTPUT } from "./edit-sources.ts";
 import { type Cell, isNotebookPath, joined, linesOf, type Notebook, parseNotebook } from "./parse-notebook.ts";
@@ -52,7 +53,7 @@ export function planCellChange(change: CellChange, toolEnv: ToolEnv, unsaved?: U
   // Unlike an Edit, these quote nothing of what they take away.
   const knowledge = toolEnv.seen.knowledgeOf(path, unsaved?.get(path));
   if (knowledge === "none") throw refusal("it has not been read. Read it first.");
-  if (knowledge === "stale") throw refusal("it has changed since it was read. Read it again first.");
+  if (knowledge === "stale") throw refusal(IS_STALE);
   if (mode === "delete") {
     const moved = number < cells.length ? " The numbers of later cells are one lower." : "";
     return plan(withoutCell(content, number - 1), `Deleted cell ${number} of ${name}.${moved}`);
