@@ -7,7 +7,7 @@ import { MercuryError } from "../protocol/errors.ts";
 import type { LaunchOptions } from "../protocol/launch-options.ts";
 import { openSettings } from "../settings/settings.ts";
 import type { Place } from "../workspace/place.ts";
-import { gitRoot, projectStore } from "../workspace/project.ts";
+import { gitRoot, projectStore, workingRoot } from "../workspace/project.ts";
 import { readText } from "../workspace/read-text.ts";
 import { realPath } from "../workspace/real-path.ts";
 import { worktreeAround } from "../workspace/worktree-paths.ts";
@@ -89,7 +89,7 @@ async function inWorktree(
   isOpening = false;
 
   const worktree = await openWorktree(place, { ...worktreeSetup(place, settings, signal()), name });
-  const sameFolder = join(worktree.cwd, relative(gitRoot(place.cwd) ?? place.cwd, place.cwd));
+  const sameFolder = join(worktree.cwd, relative(workingRoot(place), place.cwd));
   const isUsable = existsSync(sameFolder) && realPath(sameFolder) === sameFolder;
   return {
     place: { ...place, cwd: isUsable ? sameFolder : worktree.cwd },

@@ -1,7 +1,8 @@
 // Where a project's journals are kept, and how one is found again.
 import { accessSync, constants, readdirSync, statSync } from "node:fs";
 import { join, sep } from "node:path";
-import { codeOf, explainDenial, MercuryError, messageOf } from "../protocol/errors.ts";
+import { explainDenial, MercuryError, messageOf } from "../protocol/errors.ts";
+import { isAbsent } from "../workspace/is-absent.ts";
 import type { Place } from "../workspace/place.ts";
 import { projectStore } from "../workspace/project.ts";
 import { readLabel } from "./label.ts";
@@ -26,8 +27,6 @@ export const journalFile = (place: Place, id: string) => join(projectStore(place
 /** The folder for all else that belongs to a session. It may not exist. */
 export const sidecarOf = (file: string) => file.slice(0, -EXTENSION.length);
 
-const isAbsence = (error: unknown) => codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR";
-
 /** The store of every project. One that cannot be opened, as after a run under sudo, is left out and told to `warn`. */
 export function allStores({ configHome }: Place, warn?: (message: string) => void): string[] {
   function opens(folder: string): boolean {
@@ -36,7 +35,7 @@ export function allStores({ configHome }: Place, warn?: (message: string) => voi
       accessSync(folder, constants.R_OK | constants.X_OK);
       return true;
     } catch (error) {
-      if (!isAbsence(error)) warn?.(messageOf(explainDenial(folder, error)));
+      if (!isAbsent(error)) warn?.(messageOf(explainDenial(folder, error)));
       return false;
     }
   }
@@ -49,7 +48,7 @@ export function namesIn(store: string): string[] {
   try {
     return readdirSync(store);
   } catch (error) {
-    if (isAbsence(error)) return [];
+    if (isAbsent(error)) return [];
     throw explainDenial(store, error);
   }
 }

@@ -163,7 +163,7 @@ const TABLE = {
 
 export type AgentName = keyof typeof TABLE;
 export const OTHER_AGENTS: Record<AgentName, OtherAgent> = TABLE;
-export const AGENT_NAMES = Object.keys(TABLE) as AgentName[];
+const AGENT_NAMES = Object.keys(TABLE) as AgentName[];
 
 /** A file or folder of another agent's that exists. */
 export interface OtherFile {

@@ -26,6 +26,9 @@ export function gitRoot(folder: string): string | undefined {
   return dirname(folder) === folder ? undefined : gitRoot(dirname(folder));
 }
 
+/** The top of the checkout that a session works in, or its starting folder outside git. */
+export const workingRoot = ({ cwd }: Pick<Place, "cwd">): string => gitRoot(cwd) ?? cwd;
+
 /** The top of the checkout that a folder's worktree was added from; for any other checkout, its own top. */
 export function mainCheckout(folder: string): string | undefined {
   const root = gitRoot(folder);

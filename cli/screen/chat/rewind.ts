@@ -1,7 +1,7 @@
 // /rewind: choose a prompt, see what going back would change, and confirm what Mercury only inferred.
 import { MercuryError } from "../../../lib/protocol/errors.ts";
 import type { ParamsOf, ResultOf } from "../../../lib/protocol/runner.ts";
-import { counted } from "../../../lib/protocol/words.ts";
+import { counted, firstFew } from "../../../lib/protocol/words.ts";
 import { shownPath } from "../../../lib/tools/paths.ts";
 import { pathsLeft } from "../../paths-left.ts";
 import { ago, clock } from "../phrases.ts";
@@ -14,8 +14,7 @@ type Result = ResultOf<"session/rewind">;
 const MAX_LISTED = 8;
 
 function listed(paths: readonly string[], { place }: CommandContext): string {
-  const others = paths.length > MAX_LISTED ? [`and ${paths.length - MAX_LISTED} more`] : [];
-  return [...paths.slice(0, MAX_LISTED).map((path) => shownPath(path, place)), ...others].join("\n");
+  return firstFew(paths.map((path) => shownPath(path, place)), MAX_LISTED).join("\n");
 }
 
 function unlessRefused(result: Result): Result {

@@ -6,6 +6,7 @@ import { once } from "node:events";
 import type { Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { MercuryError, messageOf } from "../../protocol/errors.ts";
+import { urlHost } from "../../workspace/loopback.ts";
 import type { Client } from "./clients.ts";
 import { isSameSecret } from "./secrets.ts";
 import { signInRoutes } from "./sign-in.ts";
@@ -68,7 +69,7 @@ export async function overHttp(clients: Client[], service: Service, listening: L
   await once(server, "listening").catch((error) => {
     throw new MercuryError(`Cannot listen on port ${port} of ${bind}: ${messageOf(error)}; give another --port`);
   });
-  const hosts = [bind.includes(":") ? `[${bind}]` : bind, "localhost"];
+  const hosts = [urlHost(bind), "localhost"];
   const own = hosts.map((host) => new URL(`http://${host}:${(server.address() as AddressInfo).port}`));
   origins.push(...own);
   listening.onListening(`${own[0]!.origin}/mcp`);

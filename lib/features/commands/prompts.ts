@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import type { Agent, CommandResult } from "../../agent/agent.ts";
 import { textPart } from "../../protocol/messages.ts";
-import { gitRoot } from "../../workspace/project.ts";
+import { workingRoot } from "../../workspace/project.ts";
 
 const UNCOMMITTED = "the uncommitted changes: staged, unstaged and untracked. If there are none, review what this "
   + "branch adds to the default branch";
@@ -20,7 +20,7 @@ wrong, and the fix. If you find nothing, say so, and say what you could not chec
 }
 
 export function init({ place }: Agent, wishes: string): CommandResult {
-  const file = join(gitRoot(place.cwd) ?? place.cwd, "AGENTS.md");
+  const file = join(workingRoot(place), "AGENTS.md");
   const task = `Write ${file}: the page that a coding agent reads before it works in this project.
 
 First read the README, the build and CI configuration, any instructions written for other agents, and a sample of the \

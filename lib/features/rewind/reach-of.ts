@@ -9,7 +9,7 @@ import { absolutePath } from "../../workspace/absolute-path.ts";
 import { contains } from "../../workspace/contains.ts";
 import { isFolder } from "../../workspace/path-kind.ts";
 import type { Place, Platform } from "../../workspace/place.ts";
-import { gitRoot } from "../../workspace/project.ts";
+import { workingRoot } from "../../workspace/project.ts";
 import { realPath } from "../../workspace/real-path.ts";
 import type { Reach } from "./checkpoints/reach.ts";
 
@@ -59,9 +59,10 @@ function expanded(glob: string): string[] {
 function mentionedBy({ effects, input }: ReadyCall, place: Place): string[] {
   if (!effects.some(isOpaque)) return [];
   const words = `${input.command ?? input.code ?? ""}\n"${input.cwd ?? ""}"`.match(OUTWARD_WORD);
-  const root = words && (gitRoot(place.cwd) ?? place.cwd);
+  if (!words) return [];
+  const root = workingRoot(place);
   return [...new Set(words)].slice(0, MAX_MENTIONED).flatMap((word) => pathsAmong(absolutePath(word, place), place))
-    .filter((path) => !contains(root!, path) && !SYSTEM.test(path));
+    .filter((path) => !contains(root, path) && !SYSTEM.test(path));
 }
 
 /** A move deletes its source too, and writes elsewhere. */

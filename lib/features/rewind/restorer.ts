@@ -6,7 +6,7 @@ import { diffOf } from "../../tools/files/diff.ts";
 import { absolutePath } from "../../workspace/absolute-path.ts";
 import { contains } from "../../workspace/contains.ts";
 import type { Place } from "../../workspace/place.ts";
-import { gitRoot } from "../../workspace/project.ts";
+import { workingRoot } from "../../workspace/project.ts";
 import { asidePlaces } from "./aside-places.ts";
 import { applySteps, recordProgress } from "./checkpoints/apply.ts";
 import type { Backups } from "./checkpoints/backups.ts";
@@ -64,10 +64,6 @@ export class Restorer {
     return this.#reverse(latest, "undo", choices);
   }
 
-  get #root(): string {
-    return gitRoot(this.place.cwd) ?? this.place.cwd;
-  }
-
   get #stores() {
     const { backups, timeline: { folder, ledger } } = this;
     return { backups, ledger, progress: join(folder, "restoring") };
@@ -78,6 +74,7 @@ export class Restorer {
   }
 
   #reverse(batches: Batch[], by: "restore" | "undo", choices: Choices): Restored {
+    const root = workingRoot(this.place);
     const kept = new Set(choices.keep_files?.flatMap((name) => this.#pathsOf(name)));
     const holders = new Set([...kept].flatMap((path) => [...foldersAbove(path)]));
     const isKept = (path: string) => isAmong(kept, path);
@@ -92,7 +89,7 @@ export class Restorer {
           during && time >= during[0] - CLOCK_LAG_MS && time <= during[1]
         ),
       isBusy: (path) => !!choices.busySince && (statsAt(path)?.ctimeMs ?? 0) >= choices.busySince,
-      asideFor: asidePlaces(this.#root, setAsideFolder(this.place)),
+      asideFor: asidePlaces(root, setAsideFolder(this.place)),
     });
     const { steps, missing } = plan;
     // What is named already, or set aside whole, needs no closer look.
@@ -101,7 +98,7 @@ export class Restorer {
     const { paths, caches } = sealedChanges(batches, isOpen);
     for (const path of paths) if (wants([path], true)) missing.add(path);
     refuseUnsafe(plan);
-    const around = changesAround(batches, this.#root, this.place, ownFolders(this.place));
+    const around = changesAround(batches, root, this.place, ownFolders(this.place));
     const code = {
       ...this.#describe(steps),
       ...caches.length > 0 && { caches_left: caches },

@@ -1,5 +1,6 @@
 import type { Transcript } from "../../journal/transcript.ts";
 import type { RewindResult } from "../../protocol/runner.ts";
+import { firstFew } from "../../protocol/words.ts";
 
 /** Beyond this many, the model is given a count. */
 const MOST_NAMED = 50;
@@ -17,8 +18,7 @@ export function tellOf(
 ): void {
   const { files_changed } = code;
   if (files_changed.length === 0) return;
-  const others = files_changed.length - MOST_NAMED;
-  const names = [...files_changed.slice(0, MOST_NAMED), ...others > 0 ? [`and ${others} more`] : []];
+  const names = firstFew(files_changed, MOST_NAMED);
   transcript.tellModel(
     `The user ${DEEDS[deed]}. Read a file again before you rely on it.\n${names.join("\n")}`,
   );

@@ -1,5 +1,5 @@
 // What a health check is, and the findings that one can come to.
-import { counted } from "../../protocol/words.ts";
+import { counted, firstFew } from "../../protocol/words.ts";
 import type { HealthContext } from "./context.ts";
 
 export type Status = "ok" | "warn" | "fail" | "stale" | "unknown" | "off" | "info";
@@ -59,8 +59,7 @@ const MOST_NAMED = 8;
 
 /** The first few of a list, as one line. */
 export function named(items: readonly string[], separator = ", "): string {
-  const more = items.length > MOST_NAMED ? [`and ${items.length - MOST_NAMED} more`] : [];
-  return [...items.slice(0, MOST_NAMED), ...more].join(separator);
+  return firstFew(items, MOST_NAMED).join(separator);
 }
 
 /** The finding of a check that lists what the user has set up, where a broken item costs only itself. */

@@ -7,7 +7,7 @@ export const WORK = "Do the work";
 const BODY = `${"0123456789".repeat(7)}\n`.repeat(300);
 
 /** Every version of a file that the job writes is its stamp, the body, and the stamp again. */
-export const fileText = (stamp) => `first ${stamp}\n${BODY}last ${stamp}\n`;
+const fileText = (stamp) => `first ${stamp}\n${BODY}last ${stamp}\n`;
 
 export const isWhole = (text) => text === fileText(/^first (\S+)/.exec(text)?.[1]);
 

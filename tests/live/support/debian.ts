@@ -37,7 +37,7 @@ export async function unpackDebian(suite, architecture, name, folder) {
 }
 
 /** The root of a minimal Debian of another release, for programs that are too old in this one. It needs root. */
-export function debianRoot(suite, packages) {
+function debianRoot(suite, packages) {
   return cached([suite, ...packages].join("-"), async (folder) => {
     await debianPackages("debootstrap");
     await updateKeyring();

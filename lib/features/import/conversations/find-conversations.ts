@@ -7,7 +7,7 @@ import { type JsonObject, textOf } from "../../../protocol/messages.ts";
 import { type AgentName, usersFiles } from "../../../settings/other-agents.ts";
 import { statsOf } from "../../../workspace/path-kind.ts";
 import type { Place } from "../../../workspace/place.ts";
-import { gitRoot, projectRoot } from "../../../workspace/project.ts";
+import { projectRoot, workingRoot } from "../../../workspace/project.ts";
 import { realPath } from "../../../workspace/real-path.ts";
 import { claude } from "./claude.ts";
 import { codex } from "./codex.ts";
@@ -86,7 +86,7 @@ export function listOtherSessions(place: Place): (OtherSession & Label)[] {
     if (!roots.has(cwd)) roots.set(cwd, projectRoot({ ...place, cwd: realPath(cwd) }));
     return roots.get(cwd) === root;
   }
-  return sessionsOf(place, [root, gitRoot(place.cwd) ?? place.cwd]).flatMap((session) => {
+  return sessionsOf(place, [root, workingRoot(place)]).flatMap((session) => {
     const label = attempt(() => labelOf(session, isOurs));
     return label ? { ...session, ...label } : [];
   });

@@ -4,7 +4,7 @@ import { basename, dirname, join, sep } from "node:path";
 import { messageOf } from "../../../protocol/errors.ts";
 import { contains } from "../../../workspace/contains.ts";
 import type { Place } from "../../../workspace/place.ts";
-import { gitRoot } from "../../../workspace/project.ts";
+import { gitRoot, workingRoot } from "../../../workspace/project.ts";
 import { WORKTREES } from "../../../workspace/worktree-paths.ts";
 import type { Backups } from "./backups.ts";
 import { Caution } from "./caution.ts";
@@ -71,7 +71,7 @@ export class Recorder {
   #isClosed = false;
 
   constructor(private readonly options: RecorderOptions) {
-    this.root = gitRoot(options.place.cwd) ?? options.place.cwd;
+    this.root = workingRoot(options.place);
     const inProject = [".git", WORKTREES, join(".mercury", ".gitignore")].map((name) => join(this.root, name));
     this.#ours = [...options.ownFolders.filter((folder) => !contains(folder, this.root)), ...inProject];
     this.#inTurn(() => this.#recover());
