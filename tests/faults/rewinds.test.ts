@@ -150,12 +150,12 @@ test(
 );
 
 test("more ignored files than can be copied or held open come back from a deletion", { skip: !isLong }, async () => {
-  await using world = tempWorld({ ".gitignore": "data\n" });
+  await using world = tempWorld({ ".gitignore": "build\n" });
   const sh = (line) => execSync(line, { cwd: world.project, encoding: "utf8" });
-  sh("mkdir data; head -c 320M /dev/urandom | split -b 64K -a 3 - data/; sleep 0.03");
-  const before = sh("md5sum data/*");
+  sh("mkdir build; head -c 320M /dev/urandom | split -b 64K -a 3 - build/; sleep 0.03");
+  const before = sh("md5sum build/*");
   await savedRun(world, [opaque(world, "true")]);
-  assert.equal(sh("find data -type f -links +1"), "");
-  await savedRun(world, [opaque(world, "rm -r data")]);
-  assert.deepEqual([(await rewindRun(world)).stderr, sh("md5sum data/*")], ["", before]);
+  assert.equal(sh("find build -type f -links +1"), "");
+  await savedRun(world, [opaque(world, "rm -r build")]);
+  assert.deepEqual([(await rewindRun(world)).stderr, sh("md5sum build/*")], ["", before]);
 });

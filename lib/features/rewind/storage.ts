@@ -10,6 +10,8 @@ import { privateTemp } from "../../workspace/project.ts";
 import { realPath } from "../../workspace/real-path.ts";
 import { bulkAllowance } from "./checkpoints/backups.ts";
 import { dropSpareLinks, HELD } from "./checkpoints/holds.ts";
+import { MIRROR_LOG, MirrorLog } from "./checkpoints/mirror-log.ts";
+import { COPIES } from "./checkpoints/pending-copies.ts";
 import { unreadFacts } from "./checkpoints/state.ts";
 
 const FOLDER = "checkpoints";
@@ -64,20 +66,25 @@ function idleCheckpoints(stores: string[]): { folder: string; usedAt: number }[]
 /** Deletes the checkpoints of a project's sessions that have lain unused for too long. */
 export function expireCheckpoints(store: string, keepMs: number): void {
   for (const { folder, usedAt } of idleCheckpoints([store])) {
+    const look = join(folder, LAST_LOOK);
     if (usedAt < Date.now() - keepMs) fs.rmSync(folder, { recursive: true, force: true });
-    else dropSpareLinks(join(folder, LAST_LOOK, HELD));
+    // The copies that a killed session left are needed only if a call was under way.
+    else if (MirrorLog.read(join(look, MIRROR_LOG))) dropSpareLinks(join(look, HELD));
+    else fs.rmSync(look, { recursive: true, force: true });
   }
 }
 
-const bulkIn = (folder: string) =>
-  namesIn(join(folder, BACKUPS)).filter(unreadFacts).map((name) => join(folder, BACKUPS, name));
+const bulkIn = (folder: string) => [
+  ...namesIn(join(folder, BACKUPS)).filter(unreadFacts).map((name) => join(folder, BACKUPS, name)),
+  join(folder, LAST_LOOK, COPIES),
+];
 
 const sumOf = (paths: string[], weigh: (path: string) => number) => paths.reduce((sum, path) => sum + weigh(path), 0);
 
 /** Deletes from idle sessions, in every project, until all checkpoints fit: unread files have a cap of their own. */
 export function capCheckpoints(place: Place, maxBytes = MAX_TOTAL_BYTES, allowance = bulkAllowance): void {
   const all = sidecarsIn(allStores(place)).map((sidecar) => join(sidecar, FOLDER));
-  const restOf = (folder: string) => bytesUnder(folder, (name) => name !== HELD && !unreadFacts(name));
+  const restOf = (folder: string) => bytesUnder(folder, (name) => name !== LAST_LOOK && !unreadFacts(name));
   const bulkOf = (folder: string) => sumOf(bulkIn(folder), (file) => bytesUnder(file));
   let [rest, bulk] = [sumOf(all, restOf), sumOf(all, bulkOf)];
   const maxBulk = Math.max(maxBytes, allowance(place.configHome, bulk));

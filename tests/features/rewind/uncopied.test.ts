@@ -3,16 +3,19 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { existsSync, statSync } from "node:fs";
 import { test } from "node:test";
+import { capCheckpoints, checkpointsOf } from "../../../lib/features/rewind/storage.ts";
+import { savedSessions } from "../../../lib/journal/store.ts";
 import { scriptedModel } from "../../../lib/testing/scripted-model.ts";
-import { bash, opaque, rewindRun, savedRun } from "../../support/rewinding.ts";
+import { projectStore } from "../../../lib/workspace/project.ts";
+import { bash, opaque, rewinding, rewindRun, savedRun } from "../../support/rewinding.ts";
 import { eventually } from "../../support/workbench.ts";
 import { tempWorld } from "../../support/world.ts";
 
 const sh = (world, script) => execFileSync("sh", ["-ec", script], { cwd: world.project, encoding: "utf8" });
 
-/** Each file begins with its name. Beyond 96 MiB, an ignored one is not copied. */
+/** Each file begins with its name. Beyond 96 MiB, a look leaves an ignored one uncopied, and a build's output stays so. */
 function withLarge(mebibytes, ...names) {
-  const world = tempWorld({ ".gitignore": "data\n", ...Object.fromEntries(names.map((name) => [name, name])) });
+  const world = tempWorld({ ".gitignore": "data\nbuild\n", ...Object.fromEntries(names.map((name) => [name, name])) });
   sh(world, `truncate -s ${mebibytes}M ${names.join(" ")}; touch -d @1000 ${names.join(" ")}; sleep 0.03`);
   return world;
 }
@@ -20,11 +23,11 @@ function withLarge(mebibytes, ...names) {
 const startOf = (world, name) => sh(world, `head -c ${name.length} ${name}`);
 
 test("what is deleted or replaced comes back though it was never copied, and no program sees a second name", async () => {
-  const names = ["data/named", "data/unnamed", "data/replaced"];
+  const names = ["build/named", "build/unnamed", "build/replaced"];
   await using world = withLarge(97, ...names);
-  const hidden = "test $(stat -c %h data/unnamed) = 1; rm data/unnamed; echo new > next; mv next data/replaced";
-  await savedRun(world, [bash("rm data/named"), opaque(world, hidden)]);
-  assert.equal(world.read("data/replaced"), "new\n");
+  const hidden = "test $(stat -c %h build/unnamed) = 1; rm build/unnamed; echo new > next; mv next build/replaced";
+  await savedRun(world, [bash("rm build/named"), opaque(world, hidden)]);
+  assert.equal(world.read("build/replaced"), "new\n");
   assert.equal((await rewindRun(world)).stderr, "");
   assert.deepEqual(
     names.map((name) => [startOf(world, name), statSync(world.path(name)).size]),
@@ -33,14 +36,14 @@ test("what is deleted or replaced comes back though it was never copied, and no 
 });
 
 test("a named deletion comes back after a kill, and what was spared loses its second name", async () => {
-  await using world = withLarge(97, "data/gone", "data/spared");
-  await using model = await scriptedModel([bash("rm data/gone; touch ../reached; sleep 60; rm data/spared")]);
+  await using world = withLarge(97, "build/gone", "build/spared");
+  await using model = await scriptedModel([bash("rm build/gone; touch ../reached; sleep 60; rm build/spared")]);
   const { child, exited } = world.start(["run", "Go", "--sovereign"], { env: model.env });
   await eventually(() => existsSync(world.path("../reached")));
   child.kill("SIGKILL");
   await exited;
   assert.equal((await rewindRun(world)).stderr, "");
-  assert.deepEqual([startOf(world, "data/gone"), statSync(world.path("data/spared")).nlink], ["data/gone", 1]);
+  assert.deepEqual([startOf(world, "build/gone"), statSync(world.path("build/spared")).nlink], ["build/gone", 1]);
 });
 
 test("a write into a large file goes back, though its size and time are as they were", async () => {
@@ -50,11 +53,26 @@ test("a write into a large file goes back, though its size and time are as they 
   assert.deepEqual([(await rewindRun(world)).stderr, startOf(world, "large")], ["", "large"]);
 });
 
-test("a write into a file beyond the budget goes back if it is named, and is warned of and refused if not", async () => {
+test("a write into ignored data goes back whether or not it is named, and costs no other session its checkpoints", async () => {
   await using world = withLarge(97, "data/a");
   await savedRun(world, [bash("echo short > data/a")]);
   assert.deepEqual([(await rewindRun(world)).stderr, startOf(world, "data/a")], ["", "data/a"]);
 
+  sh(world, "for each in b c d e; do echo $each > data/$each; truncate -s 30M data/$each; done; sleep 0.03");
+  const before = sh(world, "cksum data/*");
+  await using session = await rewinding(world);
+  await session.turn("1", opaque(world, "for each in data/*; do echo short > $each; done"));
+  capCheckpoints(world.place(), 100 * 1024 * 1024);
+  assert.deepEqual(
+    savedSessions(projectStore(world.place())).map(({ file }) => existsSync(checkpointsOf(file))),
+    [true, true],
+  );
+  assert.deepEqual([session.notices(), (await session.rewind("1")).outcome], [[], "applied"]);
+  assert.equal(sh(world, "cksum data/*"), before);
+});
+
+test("a write into a file beyond the budget is warned of, and refused", async () => {
+  await using world = withLarge(2049, "data/a");
   const script = "printf D | dd of=data/a conv=notrunc; touch -d @1000 data/a";
   const { notices } = await savedRun(world, [opaque(world, script)]);
   assert.deepEqual(notices, ["No copy is kept of \"data/a\", so rewind cannot undo a program's write into it"]);

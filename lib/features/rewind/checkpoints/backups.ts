@@ -48,6 +48,11 @@ export class Backups {
     return this.#read.bytes + this.#bulk.bytes;
   }
 
+  /** How many more bytes the disk can spare. */
+  get diskRoom(): number {
+    return bulkAllowance(this.folder, 0);
+  }
+
   /** How many bytes of unread files can be kept. */
   get bulkRoom(): number {
     return Math.max(this.maxBytes, bulkAllowance(this.folder, this.#bulk.bytes));

@@ -3,15 +3,18 @@ import { basename, relative } from "node:path";
 import { contains } from "../../../workspace/contains.ts";
 import type { Place } from "../../../workspace/place.ts";
 import type { Backups } from "./backups.ts";
-import { isCopied, isOfAFile, type Keeper, MAX_COPIED_BYTES } from "./keeper.ts";
+import { type FileSighting, isCopied, isOfAFile, type Keeper, MAX_COPIED_BYTES } from "./keeper.ts";
 import type { Mirror } from "./mirror.ts";
 import { isWatchable, type Reach } from "./reach.ts";
-import { INSTALLED } from "./sealing.ts";
+import { INSTALLED, isRemade } from "./sealing.ts";
 import type { Sighting } from "./sighting.ts";
 import { isAmong, MAX_READ_BYTES } from "./state.ts";
 
 /** How much is copied of the files that a call says it will write into. The call waits for it. */
 const MAX_REWRITTEN_BYTES = 2 * 1024 ** 3;
+
+/** How much of the project is copied in all before a program runs that may write into any file. The call waits. */
+const MAX_PROJECT_BYTES = 2 * 1024 ** 3;
 
 /** The records that a package manager writes into, where it replaces every other file. */
 const INSTALL_RECORD = /(lock\.(json|yaml)|\.modules\.yaml|\.pnpm-workspace-state.*|\.yarn-.*|\.pth)$/;
@@ -27,19 +30,26 @@ interface CautionOptions {
 
 export class Caution {
   #input: string | undefined;
+  #hasCopiedRest = false;
   #hasSurveyed = false;
 
   constructor(private readonly options: CautionOptions) {}
 
   /** Returns what the user should know before the call runs. */
-  prepare(reach: Reach, input: string): string[] {
-    if (input !== this.#input) this.#copyStale();
+  async prepare(reach: Reach, input: string): Promise<string[]> {
+    // A rewind only goes back to a prompt, so one copy for each is enough.
+    if (input !== this.#input) {
+      this.#copyStale();
+      this.#hasCopiedRest = false;
+    }
     this.#input = input;
+    const isUnforeseen = reach.by === "shell" && !reach.isUnderstood;
+    if (isUnforeseen && !this.#hasCopiedRest) await this.#copyRest();
     const lost = this.#keepNamed(reach);
     const warnings = lost.length > 0
       ? [`Rewind cannot undo what this call does to ${this.#listed(lost)}: there is no room for a copy`]
       : [];
-    if (reach.by !== "shell" || reach.isUnderstood || this.#hasSurveyed) return warnings;
+    if (!isUnforeseen || this.#hasSurveyed) return warnings;
     this.#hasSurveyed = true;
     return [...warnings, ...this.#survey()];
   }
@@ -54,6 +64,31 @@ export class Caution {
       onChange(path, seen);
     }
     keeper.stale.clear();
+  }
+
+  /** The project's files that a write would destroy. */
+  #uncopied(): { path: string; seen: FileSighting; isOutput: boolean }[] {
+    const { root, mirror } = this.options;
+    const files = [];
+    for (const [path, seen] of mirror.seen) {
+      if (!isOfAFile(seen) || isCopied(seen) || !contains(root, path)) continue;
+      files.push({ path, seen, isOutput: !!seen.isIgnored && isRemade(relative(root, path)) });
+    }
+    return files;
+  }
+
+  /** Copies what a look had no room for, the smallest first: databases, data sets and media are often only copies. */
+  async #copyRest(): Promise<void> {
+    const { mirror, keeper, backups, onChange } = this.options;
+    this.#hasCopiedRest = true;
+    const files = this.#uncopied().filter(({ isOutput }) => !isOutput).sort((a, b) => a.seen.size - b.seen.size);
+    if (files.length === 0) return;
+    let room = Math.min(MAX_PROJECT_BYTES - mirror.copiedBytes, backups.diskRoom);
+    for (const { path, seen } of files) {
+      room -= keeper.copy(path, seen, room, { isBulk: true });
+      if (isCopied(seen)) onChange(path, seen);
+      await mirror.breathe();
+    }
   }
 
   /** Returns the files that the call is about to destroy, and that no backup will take. */
@@ -98,10 +133,9 @@ export class Caution {
       return [`${what} "${root}" are not watched, ${onlyNamed}; start Mercury in a project's folder`];
     }
     const folders = mirror.sealed.filter((folder) => contains(root, folder) && !INSTALLED.test(basename(folder)));
-    const files: string[] = [];
-    for (const [path, seen] of mirror.seen) {
-      if (seen.size > MAX_READ_BYTES && isOfAFile(seen) && !isCopied(seen) && contains(root, path)) files.push(path);
-    }
+    const files = this.#uncopied().flatMap(({ path, seen, isOutput }) =>
+      !isOutput || seen.size > MAX_READ_BYTES ? path : []
+    );
     return [
       folders.length > 0 && `There are too many files to watch in ${this.#listed(folders)}, ${onlyNamed}`,
       files.length > 0 && `No copy is kept of ${this.#listed(files)}, so rewind cannot undo a program's write into it`,

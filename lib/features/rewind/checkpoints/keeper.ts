@@ -5,7 +5,7 @@ import { type Holds, isClone, isLink } from "./holds.ts";
 import { beginsWith, partsOfFile } from "./parts.ts";
 import type { PendingCopies } from "./pending-copies.ts";
 import { type Difference, isSameThing, type Sighting } from "./sighting.ts";
-import { bytesOf, type FileState, isSameTime, MAX_READ_BYTES, unlessClosed } from "./state.ts";
+import { bytesOf, type FileState, isSameTime, MAX_READ_BYTES, unlessClosed, unreadFacts } from "./state.ts";
 
 const MIB = 1024 * 1024;
 
@@ -14,7 +14,7 @@ export const MAX_COPIED_BYTES = 256 * MIB;
 /** The part of that which may go on files that git ignores. */
 const MAX_IGNORED_BYTES = 96 * MIB;
 
-type FileSighting = Sighting & { state: FileState };
+export type FileSighting = Sighting & { state: FileState };
 
 export const isOfAFile = (seen: Sighting | undefined): seen is FileSighting => seen?.state.kind === "file";
 
@@ -27,6 +27,13 @@ export interface Keeping {
   /** Whether a call is about to delete a file. */
   isDoomed(path: string): boolean;
   breathe(): Promise<void> | void;
+}
+
+interface Copying {
+  /** What was at the path before, whose copy may still serve. */
+  earlier?: Sighting;
+  /** Leaves the file unread whatever its size, so that its backup counts toward the larger cap. */
+  isBulk?: boolean;
 }
 
 export class Keeper {
@@ -55,7 +62,7 @@ export class Keeper {
       // A log or a database would be copied again after every command, and a rewind only goes back to a prompt.
       if (before && seen.size > MAX_READ_BYTES) this.stale.add(path);
       else {
-        const copied = this.copy(path, seen, seen.isIgnored ? Math.min(room, ignoredRoom) : room, before);
+        const copied = this.copy(path, seen, seen.isIgnored ? Math.min(room, ignoredRoom) : room, { earlier: before });
         room -= copied;
         if (seen.isIgnored) ignoredRoom -= copied;
       }
@@ -71,7 +78,7 @@ export class Keeper {
   }
 
   /** Points a file's sighting at its bytes, if git has them, or they clone, or fit in `room`. Returns the bytes copied. */
-  copy(path: string, seen: FileSighting, room: number, earlier?: Sighting): number {
+  copy(path: string, seen: FileSighting, room: number, { earlier, isBulk }: Copying = {}): number {
     if (isCopied(seen)) return 0;
     const { state, size } = seen;
     const object = seen.isFresh ? undefined : this.index?.takeObject(path, seen);
@@ -79,9 +86,10 @@ export class Keeper {
       seen.object = object;
       return 0;
     }
-    const clone = size > Math.min(room, MAX_READ_BYTES) ? this.holds.clone(path, seen) : undefined;
+    const staysUnread = isBulk || size > MAX_READ_BYTES;
+    const clone = staysUnread || size > room ? this.holds.clone(path, seen) : undefined;
     if (!clone && size > room) return 0;
-    if (!clone && size > MAX_READ_BYTES) seen.slot = unlessClosed(() => this.copies.put(partsOfFile(path, size)));
+    if (!clone && staysUnread) seen.slot = unlessClosed(() => this.copies.put(partsOfFile(path, size)));
     else if (!clone) {
       const bytes = bytesOf(path, seen);
       if (!bytes) return 0;
@@ -132,4 +140,5 @@ export class Keeper {
   }
 }
 
-const isUnread = ({ size, hold }: Sighting) => size > MAX_READ_BYTES || !!hold;
+const isUnread = ({ size, hold, slot, state }: FileSighting) =>
+  size > MAX_READ_BYTES || !!hold || (!!slot && !!unreadFacts(state.content));

@@ -6,6 +6,8 @@ import { attempt } from "../../../protocol/errors.ts";
 import type { Named } from "./mirror.ts";
 import type { Sighting } from "./sighting.ts";
 
+export const MIRROR_LOG = "mirror.jsonl";
+
 const SIGHTINGS_PER_LINE = 1000;
 
 /** What was under way at the last look. */

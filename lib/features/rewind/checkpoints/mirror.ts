@@ -122,6 +122,13 @@ export class Mirror {
     return [...this.#sealed].filter((folder) => isDigest(this.seen.get(folder)!.seal));
   }
 
+  /** How many bytes of the copies are of files as they are now. */
+  get copiedBytes(): number {
+    let bytes = 0;
+    for (const { slot } of this.seen.values()) bytes += slot?.length ?? 0;
+    return bytes;
+  }
+
   /** Stops watching a tree. */
   forget(path: string): void {
     this.#drop(path);
@@ -244,7 +251,7 @@ export class Mirror {
     const differences = [...this.#differences.values()];
     this.#differences.clear();
     if (this.#isStopped) return [];
-    const keeping = { room, isDoomed: (path: string) => isAmong(this.#doomed, path), breathe: () => this.#breathe() };
+    const keeping = { room, isDoomed: (path: string) => isAmong(this.#doomed, path), breathe: () => this.breathe() };
     await this.options.keeper.keep(differences, keeping);
     for (const { path, after } of differences) this.options.onChange(path, after);
     const news = differences.filter(({ path }) => !this.#old.has(path));
@@ -268,13 +275,14 @@ export class Mirror {
       const path = folder + sep + name;
       if (known.has(name) || this.options.excludes(path)) continue;
       this.#visit(path, { isTree: true, isOld: isOld && !this.#differences.has(path) });
-      const pause = this.#breathe();
+      const pause = this.breathe();
       if (pause) await pause;
       if (this.#isStopped) return;
     }
   }
 
-  #breathe(): Promise<void> | void {
+  /** Lets the event loop run, if it has been kept waiting. */
+  breathe(): Promise<void> | void {
     if (performance.now() > this.#sliceEnd) {
       return sleep().then(() => void (this.#sliceEnd = performance.now() + SLICE_MS));
     }

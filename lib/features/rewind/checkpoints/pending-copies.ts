@@ -2,6 +2,9 @@ import { appendFileSync, fstatSync, openSync } from "node:fs";
 import { Descriptor } from "../../../workspace/descriptor.ts";
 import { partsOf, type Slot } from "./parts.ts";
 
+/** The name of their file. */
+export const COPIES = "copies";
+
 /** Copies of files that may yet change, end to end in one file. */
 export class PendingCopies {
   bytes: number;

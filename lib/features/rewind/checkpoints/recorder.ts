@@ -14,15 +14,13 @@ import { HELD, Holds } from "./holds.ts";
 import { isActivityLog, isPrivateFolder } from "./home-entries.ts";
 import { Keeper, MAX_COPIED_BYTES } from "./keeper.ts";
 import type { Batch } from "./ledger.ts";
-import { MirrorLog } from "./mirror-log.ts";
+import { MIRROR_LOG, MirrorLog } from "./mirror-log.ts";
 import { Mirror, type Named } from "./mirror.ts";
-import { PendingCopies } from "./pending-copies.ts";
+import { COPIES, PendingCopies } from "./pending-copies.ts";
 import { isWatchable, narrowed, type Reach } from "./reach.ts";
 import type { Difference, Sighting } from "./sighting.ts";
 import { statsAt } from "./state.ts";
 import type { Telling } from "./tell-events.ts";
-
-const MIRROR_LOG = "mirror.jsonl";
 
 const BEAT_MS = 500;
 /** How long after our last beat a call may have gone on: the watchdog gives it a second. */
@@ -55,6 +53,9 @@ interface Watch {
 
 /** Whose doing some differences are. */
 type Attribution = Pick<Batch, "input"> & Pick<Reach, "by"> & Omit<Telling, "backUp">;
+
+const isMostlySuperseded = ({ keeper: { copies }, mirror }: Watch) =>
+  copies.bytes > 2 * MAX_COPIED_BYTES && copies.bytes > 2 * mirror.copiedBytes;
 
 /** Calls may overlap: whatever changes while any shell call or job runs is recorded, once and in order. */
 export class Recorder {
@@ -112,7 +113,7 @@ export class Recorder {
         reach.doomed?.push(...watch.mirror.sealed.filter((folder) => reach.reinstalls?.test(basename(folder))));
         // What a call makes is looked at whole.
         reach.trees.push(...await watch.mirror.take(reach, reach.doomed));
-        for (const text of watch.caution.prepare(reach, this.options.input())) this.options.warn(text);
+        for (const text of await watch.caution.prepare(reach, this.options.input())) this.options.warn(text);
         this.#calls.add(reach);
       });
     });
@@ -264,7 +265,7 @@ export class Recorder {
   async #open(needsWhole: boolean): Promise<Watch> {
     // Superseded copies pile up, so a long session starts afresh now and then.
     const isIdle = this.#calls.size === 0 && !this.#hadJobs;
-    if (isIdle && this.#watch && this.#watch.keeper.copies.bytes > 2 * MAX_COPIED_BYTES) this.#reset();
+    if (isIdle && this.#watch && isMostlySuperseded(this.#watch)) this.#reset();
     const watch = this.#watch ??= this.#newWatch();
     if (needsWhole && !watch.isWhole) {
       // The first look at the whole would take a running tool's change for old.
@@ -281,7 +282,7 @@ export class Recorder {
   #newWatch(seen?: Map<string, Sighting>): Watch {
     const { root, options: { folder, place, backups } } = this;
     mkdirSync(folder, { recursive: true, mode: 0o700 });
-    const keeper = new Keeper(new PendingCopies(join(folder, "copies")), new Holds(join(folder, HELD)));
+    const keeper = new Keeper(new PendingCopies(join(folder, COPIES)), new Holds(join(folder, HELD)));
     const log = new MirrorLog(join(folder, MIRROR_LOG));
     // A mirror from an earlier process serves for one look, which must not overwrite the record of its last.
     const onChange = seen ? () => {} : log.note.bind(log);
