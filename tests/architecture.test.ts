@@ -15,7 +15,6 @@ const LAYERS = [
   "lib/providers",
   "lib/journal",
   "lib/tools",
-
   "lib/agent",
   "lib/features",
   "lib/client",
@@ -111,6 +110,12 @@ test("no module keeps one session's state where another would find it", () => {
   const variable = /^(export )?(let \w|const \w+(: [^=]+)? = (new (Map|Set)(<.*>)?\(\)|\[\]);)/m;
   const isOutside = (file) => /^(cli|lib\/(runtime|client|programs))\//.test(file);
   assert.deepEqual(filesThat(variable, (file) => isOutside(file) || HAS_SHARED_STATE.includes(file)), []);
+});
+
+test("every property is awaited, since its test would pass without it", () => {
+  const tests = readdirSync(join(ROOT, "tests"), { recursive: true }).filter((file) => file.endsWith(".ts"));
+  const isUnawaited = (file) => /(?<!await )fc\.assert\(/.test(readFileSync(join(ROOT, "tests", file), "utf8"));
+  assert.deepEqual(tests.filter(isUnawaited), []);
 });
 
 test("the architecture page names every feature and program", () => {

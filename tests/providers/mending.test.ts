@@ -82,9 +82,9 @@ test("a call that is quoted, or that words follow, is text", () => {
   }
 });
 
-test("mending never changes a string, and never completes what was cut", () => {
+test("mending never changes a string, and never completes what was cut", async () => {
   const text = fc.string({ unit: fc.constantFrom(..."a \n\t\r\"'\\,:{}[]/*“”é$0") });
-  fc.assert(fc.property(fc.array(text, { minLength: 1 }), fc.nat(), (items, at) => {
+  await fc.assert(fc.property(fc.array(text, { minLength: 1 }), fc.nat(), (items, at) => {
     const slipped = `{"items": [${items.map((item) => `"${item.replace(/["\\]/g, "\\$&")}"`)},],}`;
     assert.deepEqual(parseLoosely(slipped), { items });
     assert.equal(parseLoosely(slipped.slice(0, at % slipped.length)), undefined);
