@@ -2,6 +2,7 @@ import { DAEMON_LOST, SessionParted } from "../../lib/client/daemon.ts";
 import type { Callbacks, MercurySession } from "../../lib/client/session.ts";
 import { messageOf } from "../../lib/protocol/errors.ts";
 import type { LaunchOptions } from "../../lib/protocol/launch-options.ts";
+import { openSettings } from "../../lib/settings/settings.ts";
 import type { Place } from "../../lib/workspace/place.ts";
 import { Chat, type ChatOptions } from "./chat/chat.ts";
 import { History } from "./chat/composer/history.ts";
@@ -28,7 +29,8 @@ export class HostedChat {
 
   constructor(private readonly window: Window, private readonly options: HostedChatOptions) {
     const { screen, unsavedPrompts, options: { ephemeral } } = this.window;
-    const settings = this.window.settings(options.place);
+    // Only the session knows which changes the user approved, so it alone speaks of them.
+    const settings = openSettings(options.place, { ...this.window.optionsIn(options.place), warn() {} });
     const isSaved = !ephemeral && settings.values.records?.retentionDays !== 0;
     const history = new History(options.place, isSaved ? undefined : unsavedPrompts);
     this.chat = new Chat({ ...options, screen, settings, history });

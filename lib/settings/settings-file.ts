@@ -90,7 +90,8 @@ export class SettingsFile {
     const { values, held } = restrain(approved, this.saved.values);
     if (held.length > 0 && !isSame(held, this.held)) {
       const keys = held.map(({ key }) => key).join(", ");
-      this.context.warn(`settings: "${this.path}" changed ${keys}, which could allow more; held until the next launch`);
+      const until = "held until you accept it in /permissions, or start again";
+      this.context.warn(`settings: "${this.path}" changed ${keys}, which could allow more; ${until}`);
     }
     this.values = values;
     this.held = held;

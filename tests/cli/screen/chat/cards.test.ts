@@ -36,6 +36,11 @@ test("an edit is approved, declined, and then allowed for good", async () => {
   assert.deepEqual(JSON.parse(world.read(".mercury/settings.local.json")), {
     guardrails: { allow: ["Edit(./app/**)"] },
   });
+  for (const [line, shown] of [["/status ", "Folder"], ["/usage ", "This chat"]]) {
+    terminal.press(line, "enter");
+    await answered(terminal, shown);
+  }
+  assert.doesNotMatch(terminal.text(), /could allow/);
 });
 
 test("a card that opens mid-sentence takes no typed key for an answer", async () => {
