@@ -1,17 +1,16 @@
 import { rewindSaved, type SavedRewind } from "../../lib/features/rewind/rewind-saved.ts";
-import { findSession, savedSessions } from "../../lib/journal/store.ts";
+import { findSession, latestSession } from "../../lib/journal/store.ts";
 import { MercuryError } from "../../lib/protocol/errors.ts";
 import { plain } from "../../lib/protocol/plain.ts";
 import { counted } from "../../lib/protocol/words.ts";
 import { shownPath } from "../../lib/tools/paths.ts";
 import type { Place } from "../../lib/workspace/place.ts";
-import { projectStore } from "../../lib/workspace/project.ts";
 import { print, printJson } from "../output.ts";
 import { pathsLeft } from "../paths-left.ts";
 
 /** `mercury sessions rewind`. */
 export async function rewindSession(place: Place, given: string | undefined, flags: SavedRewind & { json?: true }) {
-  const session = given === undefined ? savedSessions(projectStore(place))[0] : findSession(place, given, "rewind");
+  const session = given === undefined ? latestSession(place) : findSession(place, given, "rewind");
   if (!session) throw new MercuryError(`Cannot rewind: no session is saved for "${place.cwd}"`, "load");
   const { result, left } = await rewindSaved(place, session, flags);
   const name = (path: string) => plain(shownPath(path, place));
@@ -23,6 +22,10 @@ export async function rewindSession(place: Place, given: string | undefined, fla
     const why = result.refusal === "drift" ? "have changed since" : "have no saved copy";
     const title = `Cannot rewind: these files ${why}; add --partial to leave them, and rewind the rest`;
     throw new MercuryError(listOf(title, files_refused.map(name)));
+  }
+  if (result.refusal === "no-checkpoint" && !flags.undo) {
+    const why = "its last turn changed no file, or its checkpoints were not kept";
+    throw new MercuryError(`Cannot rewind ${session.id}: ${why}; to choose another, see mercury sessions list`);
   }
   if (!code) throw new MercuryError(`Cannot rewind ${session.id}: ${detail}`);
   if (flags.json) return;

@@ -3,6 +3,7 @@ import { statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { readText } from "../workspace/read-text.ts";
 import { writeFileSafely } from "../workspace/write-file.ts";
+import { onlyLooked } from "./only-looked.ts";
 import { readRecords } from "./read-records.ts";
 
 interface Saved {
@@ -24,12 +25,18 @@ function hasPromptAfter({ file }: Saved, time: number): boolean {
   return false;
 }
 
-/** Of one project's sessions, newest first: the one that was left last, unless another has had a prompt since. */
+/**
+ * Of one project's sessions, newest first: the one that was left last, unless another has had a prompt since. One that
+ * only showed something, as `mercury run /diff` does, counts when there is no other.
+ */
 export function mostRecent<Session extends Saved>(sessions: Session[]): Session | undefined {
-  const mark = sessions[0] && markBeside(sessions[0].file);
+  const first = (fits: (session: Session) => boolean) => sessions.find((each) => fits(each) && !onlyLooked(each));
+  const newest = first(() => true) ?? sessions[0];
+  const mark = newest && markBeside(newest.file);
   const leftAt = mark && statSync(mark, { throwIfNoEntry: false })?.mtimeMs;
   const id = leftAt && readText(mark);
-  const left = sessions.find((session) => session.id === id);
-  if (!leftAt || !left || left === sessions[0]) return sessions[0];
-  return sessions.find((session) => session.writtenAt > leftAt && hasPromptAfter(session, leftAt)) ?? left;
+  if (!leftAt || id === newest.id) return newest;
+  const left = first((session) => session.id === id);
+  if (!left) return newest;
+  return first((session) => session.writtenAt > leftAt && hasPromptAfter(session, leftAt)) ?? left;
 }

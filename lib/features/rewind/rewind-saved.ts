@@ -1,6 +1,7 @@
 // `mercury sessions rewind`: takes back the files of a saved session's last turn, with no agent and no model.
 import { openJournal } from "../../journal/journal.ts";
 import { readLabel } from "../../journal/label.ts";
+import { isLocalCommand } from "../../journal/only-looked.ts";
 import type { SavedSession } from "../../journal/store.ts";
 import { Transcript } from "../../journal/transcript.ts";
 import type { RewindResult } from "../../protocol/runner.ts";
@@ -24,7 +25,7 @@ export interface SavedRewind {
 function lastPrompt({ journal }: Transcript): string {
   let last: { id: string; turn?: unknown } | undefined;
   for (const record of journal.records()) {
-    if (record.type !== "input" || record.kind !== "prompt") continue;
+    if (record.type !== "input" || record.kind !== "prompt" || isLocalCommand(record)) continue;
     if (record.turn === undefined || record.turn !== last?.turn) last = record;
   }
   if (!last) throw new Refusal("not-found", "This session has no turn to rewind");

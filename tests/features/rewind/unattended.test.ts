@@ -17,6 +17,7 @@ test("a run's last turn is rewound from the shell, a fork inherits it, and a rea
   await using world = tempWorld({ a: "0\n" });
   const { file } = await savedRun(world, [bash("echo hi; cat a")]);
   assert.equal(existsSync(checkpointsOf(file)), false);
+  assert.match((await rewindRun(world)).stderr, /its last turn changed no file/);
   await savedRun(world, [bash("echo 1 > a")], ["-c"]);
   await savedRun(world, [bash("echo 2 > a")], ["-c"]);
   assert.deepEqual(
@@ -29,6 +30,24 @@ test("a run's last turn is rewound from the shell, a fork inherits it, and a rea
   const fork = await savedRun(world, [], ["-c", "--fork"]);
   await rewindRun(world, fork.id, "--undo");
   assert.equal(world.read("a"), "2\n");
+});
+
+test("a command that only shows something is neither the latest session nor its last turn", async () => {
+  await using world = tempWorld({ a: "0\n" });
+  await using model = await scriptedModel([]);
+  const run = async (...words) => assert.equal((await world.mercury(["run", ...words], { env: model.env })).code, 0);
+  const { id } = await savedRun(world, [bash("echo 1 > a")]);
+  await run("/skills");
+  await run("-c", "/context");
+  await run("/memory");
+  await rewindRun(world);
+  assert.deepEqual([latestSession(world.place()).id, world.read("a")], [id, "0\n"]);
+
+  for (const command of ["/title Billing", "/add-dir .."]) {
+    const before = latestSession(world.place()).id;
+    await run(command);
+    assert.notEqual(latestSession(world.place()).id, before, command);
+  }
 });
 
 test("what cannot go back is named, and what is set aside outlasts caps, expiry and the session", async () => {
