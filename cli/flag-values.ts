@@ -1,16 +1,19 @@
 // Parsers for the values of flags. Each refusal says what would be right.
+import { sumOfSpans } from "../lib/protocol/time-spans.ts";
 import { InvalidArgumentError } from "./command.ts";
 
-const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 const SPAN = /(\d+(?:\.\d+)?)(ms|s|m|h|d)/g;
 
 /** Milliseconds, from seconds or a span such as `90s`, `10m` or `1h30m`. */
 export function timeSpan(text: string): number {
   const spans = /^[\d.]+$/.test(text) ? `${text}s` : text;
-  const total = [...spans.matchAll(SPAN)].reduce((sum, [, count, unit]) => sum + Number(count) * UNIT_MS[unit!]!, 0);
+  const total = sumOfSpans([...spans.matchAll(SPAN)]);
   if (total > 0 && spans.replace(SPAN, "") === "") return total;
   throw new InvalidArgumentError("Give seconds, or a span such as 90s, 10m or 1h.");
 }
+
+/** For a flag that may be given more than once. */
+export const collect = (value: string, earlier: string[] = []) => [...earlier, value];
 
 export function wholeNumber(text: string): number {
   if (/^\d+$/.test(text) && Number(text) > 0) return Number(text);

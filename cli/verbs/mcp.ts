@@ -15,11 +15,11 @@ import { valueAt } from "../../lib/settings/tree.ts";
 import { openBrowser } from "../../lib/workspace/open-browser.ts";
 import type { Place } from "../../lib/workspace/place.ts";
 import { type Launch, Option, type Verb } from "../command.ts";
+import { collect } from "../flag-values.ts";
 import { print, warn } from "../output.ts";
 import { endingSignal } from "../signals.ts";
 
 const scopeOption = (about: string) => new Option("-s, --scope <scope>", about).choices(OWN_SOURCES);
-const collect = (value: string, earlier: string[] = []) => [...earlier, value];
 
 export default function mcp(verb: Verb, { place }: Launch): void {
   verb.command("add").description("add a server; put -- before a command that has flags of its own")

@@ -12,6 +12,7 @@ import { MODES } from "../../lib/protocol/modes.ts";
 import { parseJson } from "../../lib/protocol/parse-json.ts";
 import { OWN_SOURCES } from "../../lib/settings/settings.ts";
 import { type Launch, Option, type Verb } from "../command.ts";
+import { collect } from "../flag-values.ts";
 import { print, printJson, stdout, warn } from "../output.ts";
 import { about } from "../session-flags.ts";
 
@@ -23,8 +24,6 @@ function inputOf(tool: string, argument: string): JsonObject {
 }
 
 const CallSchema = v.object({ tool: v.string(), input: v.optional(v.record(v.string(), v.unknown()), {}) });
-
-const collect = (value: string, earlier: string[] = []) => [...earlier, value];
 
 export default function permissions(verb: Verb, { place }: Launch): void {
   verb.command("check")

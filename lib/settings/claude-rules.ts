@@ -1,13 +1,12 @@
 // Claude Code's permission rules, in our spelling.
 import { attempt, messageOf } from "../protocol/errors.ts";
 import { isJsonObject } from "../protocol/messages.ts";
-import { RULE_SHAPE } from "../protocol/rule-shape.ts";
+import { commonTool, RULE_SHAPE } from "../protocol/rule-shape.ts";
 import { jsoncParser } from "../runtime/jsonc-parser.ts";
 import { BUILT_IN_AGENTS, ourToolNames } from "./claude-names.ts";
 import { parseJsonc } from "./jsonc.ts";
 import { type Tree, valueAt } from "./tree.ts";
 
-const COMMON_TOOLS = ["Bash", "PowerShell", "Read", "Edit", "Write", "Grep", "Glob", "WebFetch", "WebSearch"];
 /** A rule about one field of a call, such as `Agent(model:opus)`. */
 const BY_FIELD = /^(model|isolation|subagent_type|run_in_background|timeout|dangerouslyDisableSandbox):(?!\*$)/;
 
@@ -21,7 +20,7 @@ function hostRule(content: string): string {
 export function ourRule(given: unknown): string {
   const [, theirs, written] = RULE_SHAPE.exec(String(given).replaceAll("\u00a0", " ")) ?? [];
   if (typeof given !== "string" || !theirs) throw new Error("it is not written as Tool or Tool(pattern)");
-  const tool = COMMON_TOOLS.find((name) => name.toLowerCase() === theirs.toLowerCase()) ?? ourToolNames(theirs)[0]!;
+  const tool = commonTool(theirs) ?? ourToolNames(theirs)[0]!;
   const content = written?.trim() ?? "";
   if (!content || content === "*") return tool;
   if (BY_FIELD.test(content)) throw new Error("Mercury has no rules about one field of a call");

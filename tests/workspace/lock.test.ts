@@ -7,6 +7,17 @@ import { lockHolder, tryLock, withLock } from "../../lib/workspace/lock.ts";
 import { startScript } from "../support/script.ts";
 import { tempWorld } from "../support/world.ts";
 
+/** Resolves to another process, once it holds the lock. */
+async function startHolder(world, path) {
+  const holder = startScript(
+    world,
+    `import { tryLock } from "lib/workspace/lock.ts";
+     tryLock(${JSON.stringify(path)}); console.log("held"); await Deno.stdin.read(new Uint8Array(1));`,
+  );
+  await once(holder.stdout, "data");
+  return holder;
+}
+
 test("a lock has one holder, and leaves nothing behind", async () => {
   await using world = tempWorld();
   const path = world.path("deep/a.lock");
@@ -28,12 +39,7 @@ test("releasing twice does not free the next holder's lock", async () => {
 test("a killed holder frees its lock at once", async () => {
   await using world = tempWorld();
   const path = world.path("a.lock");
-  const holder = startScript(
-    world,
-    `import { tryLock } from "lib/workspace/lock.ts";
-     tryLock(${JSON.stringify(path)}); console.log("held"); await Deno.stdin.read(new Uint8Array(1));`,
-  );
-  await once(holder.stdout, "data");
+  const holder = await startHolder(world, path);
   assert.deepEqual(tryLock(path), { heldBy: holder.pid });
   holder.kill("SIGKILL");
   await once(holder, "close");
@@ -91,12 +97,7 @@ test("a file in the lock's place is an error, and is kept", async () => {
 test("a holder whose pid means nothing here, as in another container, still holds until it dies", async () => {
   await using world = tempWorld();
   const path = world.path("a.lock");
-  const holder = startScript(
-    world,
-    `import { tryLock } from "lib/workspace/lock.ts";
-     tryLock(${JSON.stringify(path)}); console.log("held"); await Deno.stdin.read(new Uint8Array(1));`,
-  );
-  await once(holder.stdout, "data");
+  const holder = await startHolder(world, path);
   renameSync(`${path}/${readdirSync(path)[0]}`, `${path}/7-elsewhere.1-x`);
   assert.deepEqual([tryLock(path), lockHolder(path)], [{ heldBy: 7 }, 7]);
   holder.kill("SIGKILL");

@@ -1,14 +1,11 @@
 // How a rule is written: `Tool` or `Tool(content)`.
 import { UsageError } from "../../protocol/errors.ts";
-import { RULE_SHAPE } from "../../protocol/rule-shape.ts";
+import { commonTool, RULE_SHAPE } from "../../protocol/rule-shape.ts";
 
 export interface RuleValue {
   toolName: string;
   ruleContent?: string;
 }
-
-/** Other agents spell these in lower case, and a deny rule copied from one would quietly match nothing. */
-const COMMON_TOOLS = ["Bash", "PowerShell", "Read", "Edit", "Write", "Grep", "Glob", "WebFetch", "WebSearch"];
 
 /** The two parts of `Tool(text)`; none when it has another shape. */
 export function partsOf(text: string): [toolName?: string, content?: string] {
@@ -20,8 +17,9 @@ export function parseRule(text: string): RuleValue {
   const [toolName, content] = partsOf(text);
   const refuse = (remedy: string) => new UsageError(`Cannot read the permission rule "${text}": ${remedy}`);
   if (!toolName) throw refuse("write Tool or Tool(pattern), such as Bash(git push *)");
-  const meant = COMMON_TOOLS.find((name) => name !== toolName && name.toLowerCase() === toolName.toLowerCase());
-  if (meant) throw refuse(`the tool is spelled ${meant}`);
+  // A deny rule that was copied from another agent in lower case would quietly match nothing.
+  const meant = commonTool(toolName) ?? toolName;
+  if (meant !== toolName) throw refuse(`the tool is spelled ${meant}`);
   if (content === undefined) return { toolName };
   const ruleContent = content.trim();
   if (ruleContent === "") throw refuse(`write ${toolName} alone to cover every call, or give a pattern`);

@@ -1,5 +1,6 @@
 // Reads a fault from whatever the provider said. A run in which nothing fails never loads this.
 import { attempt } from "../../protocol/errors.ts";
+import { sumOfSpans } from "../../protocol/time-spans.ts";
 import { type Cause, Fault } from "./fault.ts";
 
 /** The fields in which providers describe an error. */
@@ -96,16 +97,13 @@ const errorIn = (body: Described): Described => (typeof body.error === "object" 
 
 const parse = (text: string): Described => [attempt(() => JSON.parse(text))].flat()[0] ?? {};
 
-const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3600_000, d: 86_400_000 };
 const SPAN = /(\d+(?:\.\d+)?) ?(ms|milli|[smhd])[a-z]*/gi;
 const WAIT = new RegExp(`(?:(?:try again|retry|resets?) (?:in|after)|wait) ((?:${SPAN.source}(?:,| and)? ?)+)`, "i");
 
 /** Reads "try again in 1m23.4s", "retry after 20 seconds" and the like. */
 function waitInWords(text: string): number {
-  const spans = [...WAIT.exec(text)?.[1]?.toLowerCase().matchAll(SPAN) ?? []];
-  return spans.length > 0
-    ? spans.reduce((sum, [, count, unit]) => sum + Number(count) * (UNIT_MS[unit!] ?? 1), 0)
-    : NaN;
+  const spans = [...WAIT.exec(text)?.[1]?.matchAll(SPAN) ?? []];
+  return spans.length > 0 ? sumOfSpans(spans) : NaN;
 }
 
 /** The provider's own sentence, and that of any host behind it. */

@@ -2,6 +2,7 @@
 // Windsurf and OpenHands. Case, `_` and `-` never matter, so `filePath` and `bash` need no row.
 import { escapeRegex } from "../../protocol/escape-regex.ts";
 import type { JsonObject } from "../../protocol/messages.ts";
+import { sumOfSpans } from "../../protocol/time-spans.ts";
 import { shellLine } from "../../workspace/shell-quote.ts";
 import { editsIn } from "./their-edits.ts";
 
@@ -137,14 +138,13 @@ export function splitEditor(
     : undefined;
 }
 
-const MS_IN = { ms: 1, millis: 1, s: 1000, sec: 1000, m: 60_000, min: 60_000, h: 3_600_000 };
 const SPAN = /(\d+(?:\.\d+)?) ?(ms|millis|s|sec|m|min|h)(?:econd|ec|ond|ute|our|r)?s?(?![a-z]) ?/gi;
 
 /** A time that names its units, such as `60s`, `2 minutes` or `1m30s`, in milliseconds. */
 export function millisecondsIn(text: string): number | undefined {
   const spans = text.length < 40 ? [...text.matchAll(SPAN)] : [];
   if (spans.length === 0 || spans.map(([span]) => span).join("") !== text) return undefined;
-  return spans.reduce((sum, [, count, unit]) => sum + Number(count) * MS_IN[unit!.toLowerCase() as "ms"], 0);
+  return sumOfSpans(spans);
 }
 
 /** Codex gives a command as a list of words, most often with a shell in front. */
