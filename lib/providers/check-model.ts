@@ -152,7 +152,9 @@ export async function checkModel(
 
   note(await answer(ask));
   const answers = checks[0]!.status === "ok";
-  if (answers) { for await (const found of conversation(ask, model, chosen)) note(found); }
+  if (answers) {
+    for await (const found of conversation(ask, model, chosen)) note(found);
+  }
   const blocked = skipped("an earlier request failed");
   while (CHECKS[checks.length] !== "picture") note(blocked);
   note(answers ? await picture(ask, model) : blocked);

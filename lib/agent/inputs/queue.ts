@@ -37,7 +37,9 @@ export class Queue {
     if (this.hasSeen(input.id)) return false;
     this.markSeen(input.id);
     this.#waiting.splice(this.#waiting.findLastIndex((other) => rank(other) <= rank(input)) + 1, 0, input);
-    if (input.priority) { for (const listener of this.#listeners) listener(); }
+    if (input.priority) {
+      for (const listener of this.#listeners) listener();
+    }
     return true;
   }
 

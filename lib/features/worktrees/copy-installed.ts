@@ -66,8 +66,9 @@ export async function copyInstalled({ main, cwd }: Worktree, folder: string, sta
     signal.throwIfAborted();
     const results = await Promise.allSettled(waiting.splice(-AT_ONCE).map(copyEntry));
     for (const result of results) {
-      if (result.status === "fulfilled") { for (const inner of result.value) waiting.push(inner); }
-      else if (result.reason.code !== "ENOENT") throw result.reason;
+      if (result.status === "fulfilled") {
+        for (const inner of result.value) waiting.push(inner);
+      } else if (result.reason.code !== "ENOENT") throw result.reason;
     }
   }
   if (lstatSync(copy, { throwIfNoEntry: false })?.isSymbolicLink()) await fs.unlink(copy);

@@ -20,7 +20,9 @@ export function shellEffects(command: string, place: Place): Effect[] {
     const walk = new Walk(findings, command);
     walk.judgeLine();
     const hasUnknowns = findings.effects.some(({ kind }) => kind === "hazard");
-    if (walk.metUnset && hasUnknowns) { for (const wipe of wipesIfEmpty(command, place)) findings.add(wipe); }
+    if (walk.metUnset && hasUnknowns) {
+      for (const wipe of wipesIfEmpty(command, place)) findings.add(wipe);
+    }
   }
   return withChecker(findings.effects, place);
 }

@@ -131,7 +131,9 @@ class HistoryFold {
       this.#sessions.of(reading.id),
     ];
     for (const tally of tallies) tally.add(record, this.#turn);
-    if (record.type === "reply") { for (const [row, tokens] of reading.inContext) row.inputTokens += tokens; }
+    if (record.type === "reply") {
+      for (const [row, tokens] of reading.inContext) row.inputTokens += tokens;
+    }
   }
 
   result(): UsageHistory {

@@ -95,8 +95,12 @@ export class Canvas {
     const masked = this.mask(this.line);
     if (this.#column === this.line.length) this.#column = masked.length;
     this.line = masked;
-    if ("AF".includes(letter)) { for (let time = 0; time < times; time++) this.#up(); }
-    if ("BE".includes(letter)) { for (let time = 0; time < times && this.#below.length > 0; time++) this.#down(); }
+    if ("AF".includes(letter)) {
+      for (let time = 0; time < times; time++) this.#up();
+    }
+    if ("BE".includes(letter)) {
+      for (let time = 0; time < times && this.#below.length > 0; time++) this.#down();
+    }
     if ("EF".includes(letter)) this.#column = 0;
     if (letter === "C") this.#column += times;
     if (letter === "D") this.#column = Math.max(0, this.#column - times);

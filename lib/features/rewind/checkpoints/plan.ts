@@ -90,7 +90,9 @@ class Planner {
   #settleAround(ends: string[], isFolder: boolean, dropsContents = false): void {
     const mayHold = isFolder || ends.some((end) => this.#passed.has(end));
     const within = mayHold ? [...this.#passed.keys()].filter((path) => ends.some((end) => contains(end, path))) : [];
-    if (dropsContents) { for (const path of within) if (!ends.includes(path)) this.#passed.delete(path); }
+    if (dropsContents) {
+      for (const path of within) if (!ends.includes(path)) this.#passed.delete(path);
+    }
     const paths = new Set([...within, ...ends.flatMap((end) => [...foldersAbove(end)])]);
     this.#settle([...paths].filter((path) => this.#passed.has(path)));
   }

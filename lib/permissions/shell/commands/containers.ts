@@ -14,7 +14,9 @@ function build(call: Call, rest: readonly string[]): void {
 function run(call: Call, rest: readonly string[]): void {
   const escape = rest.find((arg) => /^--privileged(=true)?$|^(-v|--volume=)?\/:|\b(source|src)=\/(,|$)/.test(arg));
   if (escape) call.hazard("privilege", `run ${escape}`);
-  else if (!call.site.remote) { for (const source of writableMounts(rest)) judgeMount(call, source); }
+  else if (!call.site.remote) {
+    for (const source of writableMounts(rest)) judgeMount(call, source);
+  }
 }
 
 const MOUNT_OPTIONS = "-v --volume --mount";

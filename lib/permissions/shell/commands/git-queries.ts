@@ -59,7 +59,9 @@ export function judgeGitQuery(call: Call, verb: string, args: readonly string[])
   if (!isQuery) return false;
 
   call.readOnly = !options.has("--ext-diff --open-files-in-pager") && !(verb === "grep" && options.has("-O"));
-  if (verb === "grep") { for (const pager of options.values("-O --open-files-in-pager")) call.runsScript(pager); }
+  if (verb === "grep") {
+    for (const pager of options.values("-O --open-files-in-pager")) call.runsScript(pager);
+  }
   call.writes(options.values("--output"));
   call.reads(options.values("-f --file --contents --exclude-from").filter((path) => !path.startsWith("-")));
   if (isAmong(verb, SHOW_CONTENT)) {
@@ -76,7 +78,9 @@ export function judgeGitQuery(call: Call, verb: string, args: readonly string[])
       ? operands.flatMap((operand) => /^(?:[^:]{2,}|:\d|):(?![./(!^])(.+)/.exec(operand)?.[1] ?? [])
       : [];
     call.reads([...ranges, ...fromTop.map((path) => `${top}/${path}`)]);
-    if (options.has("--no-index")) { for (const path of paths) call.site.findings.printsBeneath(path, call.site); }
+    if (options.has("--no-index")) {
+      for (const path of paths) call.site.findings.printsBeneath(path, call.site);
+    }
     call.reads(paths, options.has("--no-index") ? "tree" : "file");
   }
   const asksForTop = verb === "rev-parse" && args.join(" ") === "--show-toplevel";
