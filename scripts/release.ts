@@ -91,6 +91,7 @@ const address = releaseAddress(process.env);
 
 for (const folder of [OUT, STAGING]) rmSync(folder, { recursive: true, force: true });
 for (const folder of [NPM_OUT, STAGING]) mkdirSync(folder, { recursive: true });
+console.log(`Building ${targets.map(({ name }) => name).join(", ")}. This takes a few minutes.`);
 await packExtension(EXTENSION);
 for (const target of targets) await releaseExecutable(target, stamp);
 await releaseBundle(stamp);

@@ -11,7 +11,7 @@ import { admit } from "./admit.ts";
 import { binFolder, LAUNCHER_MARK, launchersFor } from "./launchers.ts";
 import { type Finding, readManifest } from "./manifest.ts";
 import { targetOf } from "./names.ts";
-import { type Channel, originOf } from "./origin.ts";
+import { type Channel, type Origin, originOf } from "./origin.ts";
 import { runPowerShell } from "./powershell.ts";
 import { pathFolders } from "./provenance.ts";
 import { addToPath, removeFromPath } from "./user-path.ts";
@@ -125,8 +125,16 @@ async function obstacles(place: Place): Promise<string[]> {
   return warnings;
 }
 
+/** How to remove a copy that a package manager owns. */
+export function otherRemoval({ channel, folder }: Origin): string[] {
+  if (channel === "homebrew") return ["Homebrew installed this copy; remove it with brew uninstall mercury"];
+  const name = /\/node_modules\/((?:@[^/]+\/)?[^/.][^/]*)/.exec(folder.replaceAll("\\", "/"))?.[1];
+  return name ? [`This copy is the npm package ${name}; remove a global one with npm uninstall -g ${name}`] : [];
+}
+
 /** Removes what `install` made. Settings, keys and sessions stay. */
 export async function uninstall(place: Place, dryRun: boolean): Promise<Removal> {
+  const origin = originOf();
   const versions = versionsFolderOf(place);
   const launchers = launchersFor(place, versions.path).map(({ path }) => path).filter(isOurLauncher);
   const unpacked = unpackedRipgreps(place);
@@ -141,7 +149,7 @@ export async function uninstall(place: Place, dryRun: boolean): Promise<Removal>
   }
   const spared = pruning.spared.map((version) => join(versions.path, version));
   const left = dryRun ? [] : [...spared, versions.scratchRoot, ...unpacked].filter((path) => existsSync(path));
-  const warnings = left.map((path) => `Delete "${path}" once Mercury has exited`);
+  const warnings = [...left.map((path) => `Delete "${path}" once Mercury has exited`), ...otherRemoval(origin)];
   const pathEdits = await removeFromPath(place, dryRun).catch((error) => {
     warnings.push(`${messageOf(error)}; take "${binFolder(place)}" off PATH yourself`);
     return [];

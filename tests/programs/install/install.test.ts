@@ -4,6 +4,7 @@ import * as fs from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { globalLayoutsAround } from "../../../lib/programs/install/channels/npm.ts";
+import { otherRemoval } from "../../../lib/programs/install/install.ts";
 import { launchersFor } from "../../../lib/programs/install/launchers.ts";
 import { isNewer } from "../../../lib/programs/install/names.ts";
 import { addToPath, removeFromPath } from "../../../lib/programs/install/user-path.ts";
@@ -155,4 +156,15 @@ test("versions are ordered by number, with pre-releases first", () => {
   for (const [i, one] of order.entries()) {
     assert.deepEqual(order.filter((other) => isNewer(one, other)), order.slice(0, i));
   }
+});
+
+test("uninstalling a package manager's copy names its command", () => {
+  for (
+    const [channel, folder, command] of [
+      ["npm", "/usr/lib/node_modules/@a/m/node_modules/@a/m-linux-x64", "npm uninstall -g @a/m"],
+      ["source", "C:\\npm\\node_modules\\mercury\\dist", "npm uninstall -g mercury"],
+      ["homebrew", "/opt/homebrew/Cellar/mercury/1/libexec", "brew uninstall mercury"],
+      ["managed", "/home/a/.mercury/versions/1", undefined],
+    ]
+  ) assert.equal(otherRemoval({ channel, folder })[0]?.split(" with ")[1], command);
 });

@@ -67,6 +67,7 @@ function signing({ verdict, detail }: Signing, { provenance }: HealthContext): F
   const evidence = `${verdict}: ${detail}`;
   if (verdict === "signed") return ok(evidence);
   if (provenance.channel === "source") return info(evidence);
+  if (verdict === "unsigned") return warn(evidence, `${REINSTALL}, unless you built this one yourself`);
   return (verdict === "tampered" || verdict === "malformed" ? fail : warn)(evidence, REINSTALL);
 }
 

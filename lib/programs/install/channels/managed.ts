@@ -22,7 +22,8 @@ interface Release {
 async function latestRelease(target: string, env: Env): Promise<Release> {
   const address = releaseAddress(env);
   if (!address) {
-    throw new MercuryError("Cannot look for updates: this build names no publisher; set MERCURY_RELEASE_URL");
+    const remedy = "build and install it again from a newer checkout, or set MERCURY_RELEASE_URL";
+    throw new MercuryError(`Cannot look for updates: this build names no publisher; ${remedy}`);
   }
   let checksums: string;
   try {
