@@ -46,7 +46,7 @@ export interface Skill {
 export async function findSkills(sources: SkillFolder[], warn: (text: string) => void): Promise<Skill[]> {
   const found = new Map<string, Skill>();
   for (const source of sources) {
-    for (const steps of itemsIn(source, [])) {
+    for (const steps of itemsIn(source, [], warn)) {
       const file = join(source.folder, ...steps);
       try {
         const skill = await readSkill(source, file, steps);
@@ -60,15 +60,24 @@ export async function findSkills(sources: SkillFolder[], warn: (text: string) =>
 }
 
 /** The steps from the folder to each item's file. */
-function itemsIn(source: SkillFolder, steps: string[]): string[][] {
+function itemsIn(source: SkillFolder, steps: string[], warn: (text: string) => void): string[][] {
   // A Claude Code plugin may name its commands one by one.
   if (steps.length === 0 && source.folder.endsWith(".md")) return [[]];
   const names = (attempt(() => readdirSync(join(source.folder, ...steps))) ?? []).sort();
   if (source.kind === "skill" && names.includes(SKILL_FILE)) return [[...steps, SKILL_FILE]];
   return names.filter((name) => !name.startsWith(".") && name !== "node_modules").flatMap((name) => {
+    if (isMisplacedSkill(source, steps, name)) {
+      warn(`"${join(source.folder, ...steps, name)}" is ignored: a skill is a folder with a file named ${SKILL_FILE}`);
+    }
     if (name.endsWith(source.isToml ? ".toml" : ".md")) return source.kind === "command" ? [[...steps, name]] : [];
-    return steps.length < MOST_DEPTH ? itemsIn(source, [...steps, name]) : [];
+    return steps.length < MOST_DEPTH ? itemsIn(source, [...steps, name], warn) : [];
   });
+}
+
+/** A loose file counts only in Mercury's own folders, since other agents may have a use for it in theirs. */
+function isMisplacedSkill({ kind, folder }: SkillFolder, steps: string[], name: string): boolean {
+  const isLoose = steps.length === 0 && basename(dirname(folder)) === ".mercury" && /^(?!readme\.).*\.md$/i.test(name);
+  return kind === "skill" && (isLoose || name.toUpperCase() === SKILL_FILE.toUpperCase());
 }
 
 async function readDocument(file: string) {

@@ -46,6 +46,14 @@ test("skills are listed by name, from our folders and other agents', and loaded 
   assert.deepEqual(listing(model.requests[2]), ["- notes: Use when: notes", "- pdf: the user's"]);
 });
 
+test("a skill that is saved under the wrong name is named", async () => {
+  const files = ["loose.md", "README.md", "small/skill.md"].map((name) => [`../home/.mercury/skills/${name}`, "Do it"]);
+  await using world = tempWorld(Object.fromEntries(files));
+  await using model = await scriptedModel([]);
+  const { stderr } = await world.mercury(["run", "/skills"], { env: model.env });
+  assert.deepEqual(stderr.match(/[\w.]+(?=" is ignored: a skill is a folder)/g), ["loose.md", "skill.md"]);
+});
+
 test("a skill's folder is readable, and nothing else becomes so", async () => {
   const folder = "../home/.mercury/skills/pdf";
   await using world = tempWorld({
