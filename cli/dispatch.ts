@@ -33,6 +33,13 @@ function takeProject(words: string[]): { cwd: string; rest: string[] } {
   return { cwd: realpathSync.native(folder), rest: others };
 }
 
+/** `help` and `help <command>` mean `--help`. With other words after it, `help` opens a prompt. */
+function withHelpFlag(words: string[]): string[] {
+  const [first, verb] = words;
+  const isHelp = first === "help" && words.length <= 2 && (verb === undefined || Object.hasOwn(VERBS, verb));
+  return isHelp ? [...words.slice(1), "--help"] : words;
+}
+
 function placeFor(cwd: string, entry: VerbEntry | undefined): Place {
   const env = { ...process.env };
   const platform = process.platform as Platform;
@@ -54,7 +61,8 @@ function registerIfLasting(command: Verb, place: Place): void {
 }
 
 async function launchVerb(words: string[], exitWith: Launch["exitWith"]): Promise<void> {
-  const { cwd, rest } = takeProject(words);
+  const { cwd, rest: typed } = takeProject(words);
+  const rest = withHelpFlag(typed);
   const [word = "", ...afterWord] = rest;
   const [name, entry] = Object.entries({ ...VERBS, ...INNER_VERBS })
     .find(([name, { aliases }]) => name === word || aliases?.includes(word))

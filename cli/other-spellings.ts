@@ -1,5 +1,7 @@
 // What people type out of habit from `claude -p` and `codex exec`, and how Mercury spells it.
+import { distance } from "../lib/protocol/distance.ts";
 import { UsageError } from "../lib/protocol/errors.ts";
+import { VERBS } from "./verbs.ts";
 
 const RUN = "mercury run \"<prompt>\"";
 
@@ -53,18 +55,38 @@ const WORDS: Record<string, string> = {
   completion: "mercury completions",
 };
 
+/** These are commands only when they stand alone: `mercury uninstall lodash` is a prompt. */
+const LONE_WORDS: Record<string, string> = {
+  version: "mercury --version",
+  uninstall: "mercury install --uninstall",
+  init: "mercury /init",
+  "config settings": "mercury /config",
+  "undo rewind": "mercury sessions rewind",
+};
+
+const MODES: Record<string, string> = {
+  plan: "the prompt \"/plan <task>\"",
+  acceptEdits: "--mode implement",
+  auto: "--mode flow",
+  "bypassPermissions yolo": "--sovereign",
+};
+
+const AS_PROMPT = "To send these words as a prompt, put -- ahead of them";
+
 const lookUp = (table: Record<string, string>, word: string) =>
   Object.entries(table).find(([theirs]) => theirs.split(" ").includes(word))?.[1];
 
 /** A line for each of another agent's spellings in a command line. */
 export function otherSpellings(words: string[]): string[] {
-  const flags = words.slice(0, words.includes("--") ? words.indexOf("--") : undefined).map((word) =>
-    word.split("=")[0]!
-  );
-  return [...new Set(flags)].flatMap((word, index) => {
-    const ours = lookUp(FLAGS, word) ?? (index === 0 ? lookUp(WORDS, word) : undefined);
+  const parts = words.slice(0, words.includes("--") ? words.indexOf("--") : undefined)
+    .flatMap((word) => (word.startsWith("--mode=") ? word.split("=") : word.split("=")[0]!));
+  const lines = parts.flatMap((word, index) => {
+    const ours = lookUp(FLAGS, word)
+      ?? (index === 0 ? lookUp(words.length === 1 ? { ...WORDS, ...LONE_WORDS } : WORDS, word) : undefined)
+      ?? (/^--(permission-)?mode$/.test(parts[index - 1] ?? "") ? lookUp(MODES, word) : undefined);
     return ours ? `For ${word}, Mercury has ${ours}` : [];
   });
+  return [...new Set(lines)];
 }
 
 /**
@@ -72,13 +94,24 @@ export function otherSpellings(words: string[]): string[] {
  * prompt, and `mercury exec "fix it"` is not.
  */
 function opensWithOtherWord([first = "", second, third]: string[]): boolean {
-  if (!lookUp(WORDS, first)) return false;
+  if (!lookUp(WORDS, first)) return second === undefined && !!lookUp(LONE_WORDS, first);
   return second === undefined || second.startsWith("-") || third === undefined
     || (first === "exec" && (/\s/.test(second) || second === "resume")) || /^(install|marketplace)$/.test(second);
 }
 
-/** Answers another agent's command word with ours, so that it is not sent as a prompt. */
+/** The command word that a short line misspells. A longer line is a prompt, whatever it opens with. */
+function misspelledVerb([first = "", second, third]: string[]): string | undefined {
+  if (third !== undefined && !second?.startsWith("-") && !third.startsWith("-")) return undefined;
+  return Object.keys(VERBS).find((verb) =>
+    verb[0] === first[0] && distance(first, verb) < (first.length + verb.length) / 5
+  );
+}
+
+/** Answers another agent's command word, or a slip in one of ours, so that it is not sent as a prompt. */
 export function refuseOtherWord(words: string[]): void {
-  if (!opensWithOtherWord(words)) return;
-  throw new UsageError([...otherSpellings(words), "To send these words as a prompt, put -- ahead of them"].join("\n"));
+  if (opensWithOtherWord(words)) throw new UsageError([...otherSpellings(words), AS_PROMPT].join("\n"));
+  const verb = misspelledVerb(words);
+  if (!verb) return;
+  const asPrompt = `mercury run -- "${words.join(" ")}"`;
+  throw new UsageError(`Unknown command "${words[0]}": use mercury ${verb}, or send it as a prompt: ${asPrompt}`);
 }

@@ -75,6 +75,7 @@ export default function defineCompletions(verb: Verb, { place }: Launch): void {
       if (line !== undefined) {
         return stdout.write((await candidatesFor(line, place)).map((word) => `${word}\n`).join(""));
       }
+      if (!shell) throw new UsageError(`Cannot print a completion script without a shell: name one of ${shells}`);
       if (!Object.hasOwn(SCRIPTS, shell)) throw new UsageError(`Cannot complete for "${shell}": name one of ${shells}`);
       stdout.write(SCRIPTS[shell]!);
     });

@@ -24,6 +24,7 @@ const scopeOption = (about: string) => new Option("-s, --scope <scope>", about).
 export default function mcp(verb: Verb, { place }: Launch): void {
   verb.command("add").description("add a server; put -- before a command that has flags of its own")
     .argument("<name>").argument("<commandOrUrl>").argument("[args...]")
+    .showHelpAfterError("Write mercury mcp add [options] <name> -- <command and its flags>, or <name> <address>")
     .addOption(scopeOption("where to save it").default("local" as const))
     .addOption(new Option("-t, --transport <type>", "how to reach it").choices(["stdio", "sse", "http"]))
     .option("-e, --env <KEY=VALUE>", "a variable for the command", collect)

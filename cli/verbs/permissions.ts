@@ -26,7 +26,7 @@ function inputOf(tool: string, argument: string): JsonObject {
 const CallSchema = v.object({ tool: v.string(), input: v.optional(v.record(v.string(), v.unknown()), {}) });
 
 export default function permissions(verb: Verb, { place }: Launch): void {
-  verb.command("check")
+  verb.showHelpAfterError("Give one quoted call, as in mercury permissions check 'Bash(git push)'").command("check")
     .description("say whether a tool call would run, ask or be refused here, and why; nothing is run")
     .argument("<call>", `a call such as 'Bash(git push)', or - to read {"tool","input"} lines from standard input`)
     .addOption(

@@ -20,9 +20,13 @@ async function textFrom(argument: string | undefined, onSilence: () => void): Pr
   return piped.trim() ? `${argument}\n\n<stdin>\n${piped.replace(/\r?\n$/, "")}\n</stdin>` : argument ?? "";
 }
 
-async function promptFrom(argument: string | undefined, onSilence: () => void): Promise<string> {
+async function promptFrom(argument: string | undefined, resume: unknown, onSilence: () => void): Promise<string> {
   const prompt = await textFrom(argument, onSilence);
   if (prompt.trim()) return prompt;
+  if (typeof resume === "string") {
+    const remedy = "put a prompt after it, or use -c for the latest session";
+    throw new UsageError(`There is no prompt: -r took "${resume}" as the session's id or title; ${remedy}`);
+  }
   throw new UsageError("There is no prompt: give one as mercury run -- \"<prompt>\", or pipe it in");
 }
 
@@ -51,7 +55,9 @@ export default function defineRun(verb: Verb, launch: Launch): void {
 
       const argument = promptWords.length > 0 ? promptWords.join(" ") : swallowedPrompt(flags, place.cwd);
       let isInputCut = false;
-      const input = flags.input ? rowsFrom(argument) : await promptFrom(argument, () => (isInputCut = true));
+      const input = flags.input
+        ? rowsFrom(argument)
+        : await promptFrom(argument, flags.resume, () => (isInputCut = true));
 
       let outcome: Extract<Row, { type: "outcome" }> | undefined;
       const show = (row: Row) => {

@@ -30,6 +30,7 @@ const withListFlags = (verb: Verb) =>
 
 export default function sessions(verb: Verb, { place }: Launch): void {
   withListFlags(verb.command("list", { isDefault: true }).description("list saved sessions, newest first"))
+    .showHelpAfterError("See mercury sessions --help for the other commands")
     .action((flags) => list(place, flags));
   withListFlags(verb.command("search").description("find the sessions whose text holds every word"))
     .argument("<words...>")

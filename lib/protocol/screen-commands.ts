@@ -10,7 +10,7 @@ const COMMANDS = {
   logins: { summary: "sign in to a provider, or out", verb: "auth login" },
   model: { summary: "choose the model", verb: "models" },
   permissions: { summary: "choose the mode, and what runs, asks or is refused", verb: "permissions check" },
-  rewind: { summary: "take the code or the conversation back to an earlier prompt" },
+  rewind: { summary: "take the code or the conversation back to an earlier prompt", verb: "sessions rewind" },
   sessions: { summary: "resume a saved session", verb: "sessions list" },
   status: { summary: "show this chat's session, folder, model and mode" },
   submodels: { summary: "choose the models that back up and advise the main one" },
@@ -36,6 +36,7 @@ export const ALIASES: Record<string, string> = {
   rename: "title",
   resume: "sessions",
   settings: "config",
+  undo: "rewind",
 };
 
 /** The command that a typed name means, given those that a session has. `kit:greet` is `greet` too, unless another is. */

@@ -22,6 +22,14 @@ test("a project folder that cannot be had is named in one line", async () => {
   ]);
 });
 
+test("help is --help, for Mercury and for one command", async () => {
+  await using world = tempWorld();
+  for (const verb of [[], ["sessions"]]) {
+    const [word, flag] = await Promise.all([world.mercury(["help", ...verb]), world.mercury([...verb, "--help"])]);
+    assert.deepEqual([word.code, word.stdout], [0, flag.stdout]);
+  }
+});
+
 test("output that a full disk has lost is a failure", { skip: !existsSync("/dev/full") }, async () => {
   await using world = tempWorld();
   const [status, stderr] = inShell(world, `"$0" auth list >/dev/full`);

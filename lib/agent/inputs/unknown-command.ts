@@ -1,10 +1,6 @@
-import { diffChars } from "diff";
+import { distance } from "../../protocol/distance.ts";
 import { MercuryError } from "../../protocol/errors.ts";
 import { ALIASES, SCREEN_COMMANDS } from "../../protocol/screen-commands.ts";
-
-/** How many letters must be added to one word, or taken from it, to give the other. */
-const distance = (one: string, other: string) =>
-  diffChars(one, other).reduce((sum, { added, removed, value }) => sum + (added || removed ? value.length : 0), 0);
 
 /** Names the nearest of all commands: the session's `own`, the screen's, and their other names. */
 export function unknownCommand(name: string, own: string[]): MercuryError {

@@ -44,7 +44,10 @@ function chooseOffer(context: Context, given: string, action: string): [id: stri
       }
     }),
   );
-  const id = chooseId([...offers.keys()], given, action, "see mercury extensions sources, and add or refresh one");
+  const remedy = /[/\\]/.test(given)
+    ? `that is a source, so run mercury extensions add ${given}, then give a name that it offers`
+    : "see mercury extensions sources, and add or refresh one";
+  const id = chooseId([...offers.keys()], given, action, remedy);
   return [id, offers.get(id)!];
 }
 

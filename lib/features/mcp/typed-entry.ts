@@ -1,6 +1,8 @@
 import { UsageError } from "../../protocol/errors.ts";
 import type { JsonObject } from "../../protocol/messages.ts";
 
+const LIKE_ADDRESS = /^[\w.-]+:\d+(\/|$)|^([\w-]+\.)+[a-z]{2,}\/(.*\/)?(mcp|sse)\/?$/i;
+
 /** The flags of `mcp add`. */
 export interface EntryFlags {
   transport?: string;
@@ -32,6 +34,10 @@ export function typedEntry(target: string, args: string[], flags: EntryFlags): J
     ? { clientId, clientMetadataUrl, callbackPort }
     : undefined;
   if (type === "stdio") {
+    if (!flags.transport && LIKE_ADDRESS.test(target)) {
+      const remedy = "write http:// or https:// ahead of an address, or give -t stdio for a program";
+      throw new UsageError(`Cannot tell what "${target}" is: ${remedy}`);
+    }
     if (flags.header || oauth) throw new UsageError(`Cannot give headers or OAuth to the command "${target}": use -e`);
     return { type, command: target, args, env: pairsOf(flags.env, /^([^=\s]+)=(.*)$/s, "-e KEY=VALUE") };
   }

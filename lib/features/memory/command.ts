@@ -11,6 +11,9 @@ const HOW_TO_START = "Nothing is remembered yet. Start a message with \"remember
 export async function memoryCommand(keeper: Keeper, args: string): Promise<string> {
   const id = /^forget\s+(\w+:\w+)$/.exec(args)?.[1];
   if (id) return await forget(keeper, id);
+  if (/^forget(\s+\d+)?$/.test(args)) {
+    throw new MercuryError("Cannot forget without an id: give one as /memory shows it, such as /memory forget seq:1");
+  }
   if (args) return listOf(searchMemory(keeper.agent, args)) || `Nothing in memory matches "${args}".`;
 
   const all = keeper.library.all();

@@ -37,7 +37,7 @@ test("other agents' command names lead to ours, and a slip gets the nearest", as
   }
   assert.doesNotMatch(terminal.screen(), /In the copy/);
   assert.match(terminal.text().replace(/\s/g, ""), /Exportedto[^❯]*\.mercury\/projects\/[^❯]*\/exports\//);
-  run(terminal, "/rewind");
+  run(terminal, "/undo");
   await terminal.waitFor(/Hi +\d\d:\d\d · (just now|\dm ago)/);
   terminal.press("escape");
   run(terminal, "/effort");
