@@ -28,6 +28,7 @@ export async function openFileHistory(agent: Agent, timeline: Timeline): Promise
     transcript,
     timeline,
     hasJobs: () => runningJobs(agent).length > 0,
+    addedFolders: () => agent.guard.folders,
     retentionDays: settings.values.records?.retentionDays,
   });
 }

@@ -22,6 +22,7 @@ interface FileHistoryOptions {
   transcript: Transcript;
   timeline: Timeline;
   retentionDays?: number;
+  addedFolders?(): readonly string[];
   /** Whether work that the agent started is running outside any call. */
   hasJobs(): boolean;
 }
@@ -33,7 +34,7 @@ export class FileHistory {
   #weighedAt: number;
 
   constructor(private readonly options: FileHistoryOptions) {
-    const { place, transcript, timeline, hasJobs } = options;
+    const { place, transcript, timeline, hasJobs, addedFolders } = options;
     const backups = this.#backups = new Backups(join(timeline.folder, BACKUPS), MAX_SESSION_BYTES);
     this.#weighedAt = backups.bytes;
     this.restorer = new Restorer(place, timeline, backups);
@@ -43,6 +44,7 @@ export class FileHistory {
       ownFolders: ownFolders(place),
       backups,
       hasJobs,
+      addedFolders,
       input: () => timeline.latestInput,
       record: (batch) => timeline.ledger.add(batch),
       recorded: () => timeline.ledger.batches,

@@ -11,13 +11,11 @@ import { isFolder } from "../../workspace/path-kind.ts";
 import type { Place, Platform } from "../../workspace/place.ts";
 import { workingRoot } from "../../workspace/project.ts";
 import { realPath } from "../../workspace/real-path.ts";
-import type { Reach } from "./checkpoints/reach.ts";
+import { type Reach, SYSTEM } from "./checkpoints/reach.ts";
 
 /** A word of a command, quoted or bare, that leads out of the folder. */
 const OUTWARD_WORD = /(?<=['"])(\/|~\/|\.\.\/)[^'"\n]+|(?<=^|[\s=<>])(\/|~\/|\.\.\/)[^\s'";&|<>()]+/g;
 const MAX_MENTIONED = 20;
-/** Commands mention these to run them or to read them, and other programs write there. */
-const SYSTEM = /^\/(usr|bin|sbin|lib\w*|nix|snap|run|var\/(log|lib|run)|System|Library|Applications)(\/|$)/;
 
 const CLEANS_IGNORED = /^git\b.* clean\b.* -[a-z]*x/i;
 

@@ -1,6 +1,6 @@
 // Changes where no look at the project reaches: outside it, deep in a folder of packages, and after the rewind.
 import assert from "node:assert/strict";
-import { chmodSync, statSync } from "node:fs";
+import { chmodSync, statSync, symlinkSync } from "node:fs";
 import { test } from "node:test";
 import { isDeepStrictEqual } from "node:util";
 import { reachOf } from "../../../lib/features/rewind/reach-of.ts";
@@ -97,6 +97,23 @@ test("outside the project, a path in a program's words goes back, and one that i
   const { files_changed, changed_outside } = (await session.rewind("1")).code;
   assert.deepEqual([files_changed, world.read("../data/given")], [[world.path("../data/given")], "0"]);
   assert.deepEqual(changed_outside, [".profile", "notes/edited", "old"].map((name) => world.path(`../home/${name}`)));
+});
+
+test("what a program does in an added folder, or through a link to a folder, goes back", async () => {
+  const names = ["added/edited", "added/old/gone", "sets/edited", "sets/moved"];
+  await using world = tempWorld(Object.fromEntries(names.map((name) => [`../${name}`, name])));
+  symlinkSync("../sets", world.path("data"));
+  const trees = () => [".", "../added", "../sets"].map((folder) => treeOf(world.path(folder)));
+  const before = trees();
+  await using session = await rewinding(world, { addDirs: ["../added"] });
+  await session.turn(
+    "1",
+    opaque(world, "echo 1 > data/edited"),
+    bash("rm -r ../added/old"),
+  );
+  await session.turn("2", opaque(world, "echo 1 > ../added/edited; mv data/moved ../added"));
+  const { changed_outside } = (await session.rewind("1")).code;
+  assert.deepEqual([trees(), changed_outside], [before, undefined]);
 });
 
 test("the jobs that began since the message are stopped, and older ones go on", async () => {

@@ -66,13 +66,14 @@ export class Caution {
     keeper.stale.clear();
   }
 
-  /** The project's files that a write would destroy. */
+  /** The files of the project and its annexes that a write would destroy. */
   #uncopied(): { path: string; seen: FileSighting; isOutput: boolean }[] {
-    const { root, mirror } = this.options;
+    const { mirror } = this.options;
     const files = [];
     for (const [path, seen] of mirror.seen) {
-      if (!isOfAFile(seen) || isCopied(seen) || !contains(root, path)) continue;
-      files.push({ path, seen, isOutput: !!seen.isIgnored && isRemade(relative(root, path)) });
+      if (!isOfAFile(seen) || isCopied(seen)) continue;
+      const top = mirror.topOf(path);
+      if (top) files.push({ path, seen, isOutput: !!seen.isIgnored && isRemade(relative(top, path)) });
     }
     return files;
   }
@@ -132,7 +133,7 @@ export class Caution {
       const what = root === place.userHome ? "The hidden and the large folders of" : "The folders of";
       return [`${what} "${root}" are not watched, ${onlyNamed}; start Mercury in a project's folder`];
     }
-    const folders = mirror.sealed.filter((folder) => contains(root, folder) && !INSTALLED.test(basename(folder)));
+    const folders = mirror.sealed.filter((folder) => mirror.topOf(folder) && !INSTALLED.test(basename(folder)));
     const files = this.#uncopied().flatMap(({ path, seen, isOutput }) =>
       !isOutput || seen.size > MAX_READ_BYTES ? path : []
     );

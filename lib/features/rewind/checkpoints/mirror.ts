@@ -48,7 +48,9 @@ export class Mirror {
   readonly #unlisted = new Map<string, boolean>();
   /** The paths of this look that were there all along. */
   readonly #old = new Set<string>();
-  #rules: IgnoreRules;
+  /** The project first, and then its annexes, each with its ignore rules. */
+  readonly #tops = new Map<string, IgnoreRules>();
+  readonly #newLinks = new Set<string>();
   #watch: FolderWatch | undefined;
   /** The trees that the call which is being taken in will delete. Nothing in them is sealed. */
   #doomed = new Set<string>();
@@ -59,7 +61,7 @@ export class Mirror {
 
   /** `seen` is given to go on from an earlier process's last look. */
   constructor(private readonly options: MirrorOptions, readonly seen = new Map<string, Sighting>()) {
-    this.#rules = new IgnoreRules(options.root, undefined);
+    this.#tops.set(options.root, new IgnoreRules(options.root, undefined));
     for (const [path, { seal }] of seen) if (seal) this.#sealed.add(path);
   }
 
@@ -67,10 +69,31 @@ export class Mirror {
   async start(index: GitIndex | undefined): Promise<void> {
     const { root } = this.options;
     this.options.keeper.index = index;
-    this.#rules = new IgnoreRules(root, index);
+    this.#tops.set(root, new IgnoreRules(root, index));
     this.#watch = FolderWatch.open();
     this.#visit(root, { isTree: true, isOld: true });
     await this.#finish();
+  }
+
+  /** Watches these folders too from now on, as it does the project. */
+  async annex(folders: string[]): Promise<void> {
+    for (const top of folders) if (!this.topOf(top)) this.#tops.set(top, new IgnoreRules(top, undefined));
+    for (const top of this.#tops.keys()) {
+      if (top !== this.options.root && !this.seen.get(top)?.names) this.#visit(top, { isTree: true, isOld: true });
+    }
+    await this.#finish();
+  }
+
+  /** The project or annex that a path lies in. */
+  topOf(path: string): string | undefined {
+    for (const top of this.#tops.keys()) if (contains(top, path)) return top;
+  }
+
+  /** The links that have been seen since this was last asked. */
+  takeNewLinks(): string[] {
+    const links = [...this.#newLinks];
+    this.#newLinks.clear();
+    return links;
   }
 
   /** What has changed since the last look: at the named paths and, if asked, everywhere else that is watched. */
@@ -186,7 +209,8 @@ export class Mirror {
       after.seal = after.names ? undefined : this.#sealFor(path, after, same?.seal, parent);
       if (!after.seal && !this.#unlisted.has(path)) this.#unlisted.set(path, isOld || (!!same && !same.names));
     }
-    if (basename(path) === IGNORE_FILE) this.#rules.forget();
+    if (basename(path) === IGNORE_FILE) this.#tops.forEach((rules) => rules.forget());
+    if (after.state.kind === "link") this.#newLinks.add(path);
     parent?.names?.add(basename(path));
     if (isOld) this.#old.add(path);
     this.#note(path, after);
@@ -199,15 +223,15 @@ export class Mirror {
   }
 
   isIgnored(path: string, isFolder: boolean): boolean {
-    const { root } = this.options;
-    return path !== root && contains(root, path) && this.#rules.ignores(path, isFolder);
+    const top = this.topOf(path);
+    return !!top && path !== top && this.#tops.get(top)!.ignores(path, isFolder);
   }
 
   /** The seal of a folder that has not been listed, if it is to have one. */
   #sealFor(folder: string, { isIgnored }: Sighting, earlier?: string, parent?: Sighting): string | undefined {
     const { root, skips } = this.options;
     const name = basename(folder);
-    if (folder === root) return undefined;
+    if (this.#tops.has(folder)) return undefined;
     if (name === ".git" || this.seen.size > MAX_ENTRIES.all) return sealOf(folder);
     if (isAmong(this.#doomed, folder)) return undefined;
     if (earlier) return isDigest(earlier) ? sealOf(folder) : earlier;

@@ -25,6 +25,9 @@ export interface Reach extends Named {
   isUnderstood?: boolean;
 }
 
+/** Commands mention these to run them or to read them, and other programs write there. */
+export const SYSTEM = /^\/(usr|bin|sbin|lib\w*|nix|snap|run|var\/(log|lib|run)|System|Library|Applications)(\/|$)/;
+
 /** Above a home lie the system's own files, which are no project. */
 export const isWatchable = (root: string, { userHome }: Place): boolean =>
   dirname(root) !== root && (root === userHome || !contains(root, userHome));

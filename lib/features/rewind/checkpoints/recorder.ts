@@ -6,6 +6,7 @@ import { contains } from "../../../workspace/contains.ts";
 import type { Place } from "../../../workspace/place.ts";
 import { gitRoot, workingRoot } from "../../../workspace/project.ts";
 import { WORKTREES } from "../../../workspace/worktree-paths.ts";
+import { annexesOf } from "./annexes.ts";
 import type { Backups } from "./backups.ts";
 import { Caution } from "./caution.ts";
 import { eventsOf } from "./events-of.ts";
@@ -33,6 +34,8 @@ interface RecorderOptions {
   /** Mercury's own folders, whose files are no part of the project. */
   ownFolders: string[];
   backups: Backups;
+  /** The folders that the user has added to the project. */
+  addedFolders?(): readonly string[];
   /** The input that what happens now belongs to. */
   input(): string;
   record(batch: Batch): void;
@@ -110,6 +113,7 @@ export class Recorder {
       const watch = await this.#open(reach.by === "shell");
       const present = { paths: reach.paths.filter((path) => watch.mirror.seen.has(path)), trees: [] };
       await this.#look(watch, reach.by === "shell", present, async () => {
+        if (reach.by === "shell" && !reach.isUnderstood) await this.#annex(watch);
         reach.doomed?.push(...watch.mirror.sealed.filter((folder) => reach.reinstalls?.test(basename(folder))));
         // What a call makes is looked at whole.
         reach.trees.push(...await watch.mirror.take(reach, reach.doomed));
@@ -127,7 +131,7 @@ export class Recorder {
         await this.#look(watch, false, undefined, () => {
           this.#calls.delete(reach);
           // Others write in such folders too.
-          const outside = this.#calls.size > 0 ? [] : reach.trees.filter((tree) => !contains(this.root, tree));
+          const outside = this.#calls.size > 0 ? [] : reach.trees.filter((tree) => !watch.mirror.topOf(tree));
           for (const tree of outside) if (statsAt(tree)?.isDirectory()) watch.mirror.forget(tree);
         });
       });
@@ -217,6 +221,12 @@ export class Recorder {
     watch.keeper.holds.sweep();
     clearInterval(this.#beat);
     if (isUnderway) (this.#beat = setInterval(() => this.#onBeat(watch), BEAT_MS)).unref();
+  }
+
+  async #annex({ mirror }: Watch): Promise<void> {
+    const { place, addedFolders } = this.options;
+    const folders = annexesOf(this.root, place, addedFolders?.() ?? [], mirror.takeNewLinks());
+    await mirror.annex(folders.filter((folder) => !this.#excludes(folder)));
   }
 
   #onBeat({ log }: Watch): void {

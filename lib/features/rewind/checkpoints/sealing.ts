@@ -10,9 +10,9 @@ export const MAX_ENTRIES = { installed: 2_000, beyond: 2_000, ignored: 50_000, a
 /** What a package manager or a build can make again. */
 export const INSTALLED = /^(node_modules|\.?venv|\.tox|target|\.gradle|\.next|\.pnpm-store|Pods|vendor)$/;
 
-/** Whether a path, given from the top of its project, lies in packages or in a build's output. */
+/** Whether a path, given from the top of its project, is packages or a build's output. */
 export const isRemade = (name: string): boolean =>
-  name.split(sep).slice(0, -1).some((folder) => INSTALLED.test(folder) || /^(build|dist|__pycache__)$/.test(folder));
+  name.split(sep).some((part) => INSTALLED.test(part) || /^(build|dist|__pycache__)$/.test(part));
 
 /** What lies in a folder of packages. */
 export const PACKAGED = /[\\/](node_modules|site-packages)[\\/]/;
