@@ -29,9 +29,29 @@ const jsonCheck = (isStrict: boolean): Check => (text) => {
 };
 
 const yamlCheck: Check = async (text) => {
-  const { parseAllDocuments } = await import("yaml");
-  const [error] = parseAllDocuments(text, { logLevel: "silent" }).flatMap((document) => document.errors);
-  return error?.message.split("\n")[0]?.replace(/:$/, "");
+  const { isScalar, LineCounter, parseAllDocuments, visit } = await import("yaml");
+  const lineCounter = new LineCounter();
+  // The library's own search for repeated keys compares each with every other, which takes minutes for a large map.
+  const documents = parseAllDocuments(text, {
+    logLevel: "silent",
+    uniqueKeys: false,
+    prettyErrors: false,
+    lineCounter,
+  });
+  const faults = documents.flatMap(({ errors }) => errors.map(({ message, pos: [at] }) => ({ message, at })));
+  for (const document of faults.length > 0 ? [] : documents) {
+    visit(document, {
+      Map(_, { items }) {
+        const seen = new Set<unknown>();
+        const repeated = items.map(({ key }) => key).filter(isScalar)
+          .find(({ value }) => seen.size === seen.add(value).size);
+        if (repeated) faults.push({ message: "Map keys must be unique", at: repeated.range![0] });
+      },
+    });
+  }
+  if (!faults[0]) return undefined;
+  const { line, col } = lineCounter.linePos(faults[0].at);
+  return `${faults[0].message} at line ${line}, column ${col}`;
 };
 
 const tomlCheck: Check = async (text) => {

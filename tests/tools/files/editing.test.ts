@@ -32,6 +32,13 @@ const SYNTAX = [
   ["a.json", "// Ours\n{\"a\": 1}", swap("1", "1,")],
   ["tsconfig.json", "{\"a\": 1}", swap("1", "1 /* why */")],
   ["a.yml", "a: 1\nb: 2\n", swap("b", "  b"), /^a\.yml is now not valid YAML: .* at line 1, column 4\.$/],
+  [
+    "a.yml",
+    "z:\n  a: 1\n  b: 2\n",
+    swap("b", "'a'"),
+    /^a\.yml is now .*: Map keys must be unique at line 3, column 3\.$/,
+  ],
+  ["a.yml", "1: a\nb: {1: a}\n", swap("b", "'1'")],
   ["a.yaml", "a: !Ref b\n---\na: 1\n", swap("1", "2")],
   ["chart.yaml", "{{- if .on }}\na: 1\n{{- end }}\n", swap("1", "2")],
   ["a.toml", "a = 1\nb = 2\n", swap("b", "a"), /^a\.toml is now not valid TOML: .* at line 2, column 1\.$/],
