@@ -127,7 +127,7 @@ export class DaemonClient implements AsyncDisposable {
     await this.#request("credentials/changed", {});
   }
 
-  /** Closes the window in good order. If it was the last, each session is parked as soon as it is idle. */
+  /** Closes the window in good order. Each session that no other window has is parked as soon as it is idle. */
   async close(): Promise<void> {
     this.#isClosed = true;
     const link = await this.#link?.catch(() => undefined);

@@ -37,9 +37,9 @@ export function windowsOf(world, model, worldEnv = {}) {
     status: async () => JSON.parse((await world.mercury(["daemon", "status", "--json"], { env: worldEnv })).stdout),
 
     /** A client that keeps its `warnings` and its `board`. `rowWhere(test)` waits for a row of the board. */
-    async open({ env, command = COMMAND } = {}) {
+    async open({ env, command = COMMAND, cwd = world.project } = {}) {
       const warnings = [];
-      const place = world.place({ ...model?.env, ...worldEnv, ...env });
+      const place = { ...world.place({ ...model?.env, ...worldEnv, ...env }), cwd };
       const window = await connectDaemon(place, { command, onWarning: (text) => warnings.push(text) });
       window.watch((rows) => (window.board = rows));
       opened.push(window);

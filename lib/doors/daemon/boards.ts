@@ -29,6 +29,11 @@ export class Boards {
     window.closed.then(() => this.#watches.delete(window));
   }
 
+  /** The project whose board a window follows. */
+  projectOf(window: Connection): string | undefined {
+    return this.#watches.get(window)?.project;
+  }
+
   changed({ parked = false } = {}): void {
     if (parked) this.#watches.forEach((watch) => (watch.parked = undefined));
     if (this.#watches.size === 0) return;

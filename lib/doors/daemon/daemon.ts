@@ -18,7 +18,7 @@ import { RunnerLost } from "./shared-runner.ts";
 
 /** How long a daemon that was started on demand stays with no session and no connection. */
 const LINGER_MS = 2000;
-/** How long idle sessions stay live after the last window has died. */
+/** How long idle sessions stay live after the last window that had them has died. */
 const ABANDONED_MS = 60 * 60 * 1000;
 
 export interface DaemonSelf {
@@ -46,10 +46,9 @@ export class Daemon {
   readonly #sessions: Sessions;
   #successor: string[] | undefined;
   #leaving: "stop" | "restart" | undefined;
-  /** Whether sessions are parked as they become idle. */
-  #isDraining = false;
+  /** When a window's going has a session parked, once it is idle and if no other window has it. */
+  readonly #parkAt = new WeakMap<HostedSession, number>();
   #exitTimer: ReturnType<typeof setTimeout> | undefined;
-  #drainTimer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(private readonly place: Place, private readonly self: DaemonSelf) {
     this.#sessions = new Sessions(place, new Runners(place, self.build), {
@@ -106,7 +105,7 @@ export class Daemon {
 
   readonly #handlers: Handlers = {
     "daemon/hello": ({ window }, from, { proof }) => {
-      if (window) this.#welcome(from);
+      if (window) this.#windows.add(from);
       return { proof, build: this.self.build };
     },
     "daemon/status": (_params, _from, { socket }) => ({
@@ -124,8 +123,7 @@ export class Daemon {
       return { busy: await this.#review() };
     },
     "window/close": async (_params, from) => {
-      this.#windows.delete(from);
-      this.#isDraining = this.#windows.size === 0;
+      this.#dismiss(from, 0);
       await this.#review();
     },
     "board/watch": ({ cwd }, from) => this.#boards.watch(from, { ...this.place, cwd }),
@@ -161,20 +159,29 @@ export class Daemon {
     return await this.#handlers[name](checked(DAEMON_PARAMS[name], params) as never, from, address) ?? {};
   }
 
-  #welcome(window: Connection): void {
-    this.#windows.add(window);
-    this.#isDraining = false;
-    clearTimeout(this.#drainTimer);
+  /** Whether a window opened the session, or has it on its board. */
+  #has(window: Connection, session: HostedSession): boolean {
+    const project = this.#sessions.projectOf(session);
+    return session.window === window || (project !== undefined && project === this.#boards.projectOf(window));
+  }
+
+  /** Gives a window's sessions, or all of them if it is the last, `graceMs` to be taken up by another. */
+  #dismiss(window: Connection, graceMs: number): void {
+    if (!this.#windows.delete(window)) return;
+    const left = this.#sessions.all.filter((session) => this.#windows.size === 0 || this.#has(window, session));
+    for (const session of left) this.#parkAt.set(session, performance.now() + graceMs);
+    // A timer may fire a little early.
+    if (graceMs > 0) setTimeout(() => this.#review(), graceMs + LINGER_MS).unref();
+  }
+
+  #isForsaken(session: HostedSession): boolean {
+    const isDue = (this.#parkAt.get(session) ?? Infinity) <= performance.now();
+    return isDue && ![...this.#windows].some((window) => this.#has(window, session));
   }
 
   #left(connection: Connection): void {
     this.#connections.delete(connection);
-    if (this.#windows.delete(connection) && this.#windows.size === 0) {
-      this.#drainTimer = setTimeout(() => {
-        this.#isDraining = true;
-        this.#review();
-      }, ABANDONED_MS);
-    }
+    this.#dismiss(connection, ABANDONED_MS);
     this.#review();
   }
 
@@ -200,14 +207,16 @@ export class Daemon {
     if (this.self.onDemand && sessions.length + this.#connections.size === 0) {
       this.#exitTimer = setTimeout(() => this.stop(), LINGER_MS);
     }
-    if (this.#leaving || !(this.#isDraining || this.#successor)) return 0;
-    const areBusy = await Promise.all(sessions.map(async (session) => {
+    if (this.#leaving) return 0;
+    const concerned = sessions.filter((session) => this.#successor || this.#isForsaken(session));
+    const isRestarting = this.#successor !== undefined;
+    const areBusy = await Promise.all(concerned.map(async (session) => {
       const isBusy = await session.isBusy();
-      if (!isBusy && this.#isDraining) session.leave();
+      if (!isBusy && this.#isForsaken(session)) session.leave();
       return isBusy;
     }));
     const busy = areBusy.filter(Boolean).length;
-    if (busy === 0 && this.#successor) this.#leave("restart");
+    if (busy === 0 && isRestarting) this.#leave("restart");
     return busy;
   }
 

@@ -74,6 +74,11 @@ export class Sessions {
     return this.#live.get(id);
   }
 
+  /** Known once the session is open. */
+  projectOf(session: HostedSession): string | undefined {
+    return this.#projects.get(session);
+  }
+
   /** In the order in which they were opened. */
   rowsOf(project: string): BoardRow[] {
     return this.all.filter((session) => this.#projects.get(session) === project)

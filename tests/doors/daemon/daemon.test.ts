@@ -155,6 +155,25 @@ test("the last window parks what is idle, lets the rest finish, and the daemon t
   assert.match(readFileSync(journalsOf(world)[0], "utf8"), /Finished\./);
 });
 
+test("a project's last window parks its sessions, whatever is open on other projects", async () => {
+  await using world = tempWorld({ "other/a.txt": "" });
+  world.git("init", "other");
+  await using model = await scriptedModel([]);
+  await using windows = windowsOf(world, model);
+  const [first, second] = [await windows.open(), await windows.open()];
+  const elsewhere = await windows.open({ cwd: world.path("other") });
+  const kept = await elsewhere.open({});
+  const session = await first.open({});
+  await second.rowWhere(({ id }) => id === session.sessionId);
+  const states = async () => (await windows.status()).sessions.map(({ id, state }) => [id, state]);
+
+  await first.close();
+  assert.deepEqual(await states(), [[kept.sessionId, "idle"], [session.sessionId, "idle"]]);
+  await second.close();
+  await eventually(async () => (await states()).length === 1);
+  assert.deepEqual(await states(), [[kept.sessionId, "idle"]]);
+});
+
 test("windows that start together share one daemon, and a session moves to the latest to open it", async () => {
   await using world = tempWorld();
   await using model = await scriptedModel([]);
