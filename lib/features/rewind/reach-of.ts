@@ -18,6 +18,7 @@ const OUTWARD_WORD = /(?<=['"])(\/|~\/|\.\.\/)[^'"\n]+|(?<=^|[\s=<>])(\/|~\/|\.\
 const MAX_MENTIONED = 20;
 
 const CLEANS_IGNORED = /^git\b.* clean\b.* -[a-z]*x/i;
+const PRUNES = /^git\b.*[ -](gc|prune|repack|filter-repo|filter-branch)( |$)/;
 
 /** Package managers' commands, and the folders that they fill. */
 const INSTALLERS: [command: RegExp, folder: RegExp][] = [
@@ -101,6 +102,7 @@ export function reachOf(call: ReadyCall, place: Place): Reach {
       ...runs(CLEANS_IGNORED) ? [place.cwd] : [],
     ],
     reinstalls: filled.length > 0 ? new RegExp(filled.join("|")) : undefined,
+    prunes: runs(PRUNES),
     wasConfined: () => wasConfined(call),
     rewritten: [...others, ...targets],
     mentioned: mentionedBy(call, place),

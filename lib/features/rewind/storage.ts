@@ -8,7 +8,7 @@ import { lockHolder } from "../../workspace/lock.ts";
 import type { Place } from "../../workspace/place.ts";
 import { privateTemp } from "../../workspace/project.ts";
 import { realPath } from "../../workspace/real-path.ts";
-import { bulkAllowance } from "./checkpoints/backups.ts";
+import { bulkAllowance, REPOSITORIES } from "./checkpoints/backups.ts";
 import { dropSpareLinks, HELD } from "./checkpoints/holds.ts";
 import { MIRROR_LOG, MirrorLog } from "./checkpoints/mirror-log.ts";
 import { COPIES } from "./checkpoints/pending-copies.ts";
@@ -77,6 +77,7 @@ export function expireCheckpoints(store: string, keepMs: number): void {
 const bulkIn = (folder: string) => [
   ...namesIn(join(folder, BACKUPS)).filter(unreadFacts).map((name) => join(folder, BACKUPS, name)),
   join(folder, LAST_LOOK, COPIES),
+  join(folder, REPOSITORIES),
 ];
 
 const sumOf = (paths: string[], weigh: (path: string) => number) => paths.reduce((sum, path) => sum + weigh(path), 0);
@@ -84,14 +85,15 @@ const sumOf = (paths: string[], weigh: (path: string) => number) => paths.reduce
 /** Deletes from idle sessions, in every project, until all checkpoints fit: unread files have a cap of their own. */
 export function capCheckpoints(place: Place, maxBytes = MAX_TOTAL_BYTES, allowance = bulkAllowance): void {
   const all = sidecarsIn(allStores(place)).map((sidecar) => join(sidecar, FOLDER));
-  const restOf = (folder: string) => bytesUnder(folder, (name) => name !== LAST_LOOK && !unreadFacts(name));
+  const restOf = (folder: string) =>
+    bytesUnder(folder, (name) => ![LAST_LOOK, REPOSITORIES].includes(name) && !unreadFacts(name));
   const bulkOf = (folder: string) => sumOf(bulkIn(folder), (file) => bytesUnder(file));
   let [rest, bulk] = [sumOf(all, restOf), sumOf(all, bulkOf)];
   const maxBulk = Math.max(maxBytes, allowance(place.configHome, bulk));
   for (const { folder } of rest > maxBytes || bulk > maxBulk ? idleCheckpoints(allStores(place)) : []) {
     if (rest <= maxBytes && bulk <= maxBulk) return;
     bulk -= bulkOf(folder);
-    for (const file of bulkIn(folder)) fs.rmSync(file, { force: true });
+    for (const file of bulkIn(folder)) fs.rmSync(file, { recursive: true, force: true });
     if (rest <= maxBytes) continue;
     rest -= restOf(folder);
     fs.rmSync(folder, { recursive: true, force: true });

@@ -41,8 +41,9 @@ export function adoptProject(place: Place, oldRoot: string): { sessions: number;
   const sessions = savedSessions(from);
   for (const session of sessions) refuseLive(session, "adopt");
 
-  const moved = (path: string) =>
-    path === oldRoot || path.startsWith(oldRoot + sep) ? root + path.slice(oldRoot.length) : path;
+  const rebased = (path: string, old: string, now: string) =>
+    path === old || path.startsWith(old + sep) ? now + path.slice(old.length) : undefined;
+  const moved = (path: string) => rebased(path, from, to) ?? rebased(path, oldRoot, root) ?? path;
   for (const { file } of sessions) {
     const label = readLabel(file);
     writeFileSafely(labelFile(file), JSON.stringify({ ...label, cwd: moved(label.cwd ?? oldRoot) }), { mode: 0o600 });

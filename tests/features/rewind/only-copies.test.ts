@@ -30,6 +30,42 @@ test("an ignored folder, a nested repository and a large file are moved back, an
   assert.deepEqual([inodes(), existsSync(world.path("datasets")), code.files_set_aside], [before, false, undefined]);
 });
 
+test("a repository that is deleted, replaced, pruned or moved costs neither its commits nor its files", async () => {
+  await using world = tempWorld({ a: "0", "vendor/lib/b": "0" });
+  world.git("-C", "vendor/lib", "init", "-q");
+  world.git("-C", "vendor/lib", "add", "b");
+  world.git("-C", "vendor/lib", "commit", "-qm", "Unpushed");
+  await commitAll(world);
+  const subjects = () => [".", "vendor/lib"].map((folder) => world.git("-C", folder, "log", "--format=%s").trim());
+  const before = treeOf(world.project);
+  const amend = "git rm -qf a; git -c user.name=a -c user.email=a@b commit -q --amend -m Start";
+  for (
+    const command of [
+      "rm -rf vendor",
+      "rm -rf .git && git init -q && echo 1 | sh -c 'cat > $(echo a)'",
+      "mkdir app; mv .git a app",
+      `${amend}; git reflog expire --expire=now --all; git gc -q --prune=now`,
+    ]
+  ) {
+    await using session = await rewinding(world);
+    await session.turn("1", bash(command));
+    const after = treeOf(world.project);
+    await session.rewind("1");
+    await session.undo();
+    assert.deepEqual(treeOf(world.project), after);
+    await session.rewind("1");
+    assert.deepEqual([treeOf(world.project), subjects()], [before, ["Start", "Unpushed"]], command);
+  }
+});
+
+test("a repository that the agent started in the project stays", async () => {
+  await using world = tempWorld();
+  await using session = await rewinding(world);
+  await session.turn("1", bash("git init -q; echo 1 > a"));
+  await session.rewind("1");
+  assert.deepEqual(readdirSync(world.project), [".git"]);
+});
+
 test("a folder from outside goes back when its source is known, and is set aside whole when it is not", async () => {
   await using world = tempWorld({ "../Downloads/photos/a.jpg": "a", "../Downloads/scans/b.jpg": "b" });
   await using session = await rewinding(world);

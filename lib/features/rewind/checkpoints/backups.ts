@@ -1,6 +1,6 @@
 import { sha256 } from "#sha256";
 import * as fs from "node:fs";
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { attempt, didSucceed } from "../../../protocol/errors.ts";
 import type { Held } from "./holds.ts";
 import { beginsWith, partsOfFile } from "./parts.ts";
@@ -14,6 +14,9 @@ export function bulkAllowance(folder: string, used: number): number {
   const stats = attempt(() => fs.statfsSync([folder, ...foldersAbove(folder)].find((each) => fs.existsSync(each))!));
   return ((stats ? stats.bavail * stats.bsize : 0) + used) / 4;
 }
+
+/** The folder, beside the backups, of the repositories that calls deleted. */
+export const REPOSITORIES = "repositories";
 
 /** Sizes by name, the oldest first. */
 class Shelf {
@@ -94,6 +97,14 @@ export class Backups {
     }
     this.#note(content, size);
     return true;
+  }
+
+  /** Takes over a held repository, and returns where it is kept. */
+  saveRepository(held: string): string {
+    const kept = join(dirname(this.folder), REPOSITORIES, basename(held));
+    fs.mkdirSync(dirname(kept), { recursive: true, mode: 0o700 });
+    fs.renameSync(held, kept);
+    return kept;
   }
 
   /** No when it was never kept, has been dropped, or is damaged. */

@@ -1,12 +1,12 @@
 // Ahead of a call: keeps what it names before all else, and says what a rewind could not bring back.
-import { basename, relative } from "node:path";
+import { basename, join, relative } from "node:path";
 import { contains } from "../../../workspace/contains.ts";
 import type { Place } from "../../../workspace/place.ts";
 import type { Backups } from "./backups.ts";
 import { type FileSighting, isCopied, isOfAFile, type Keeper, MAX_COPIED_BYTES } from "./keeper.ts";
 import type { Mirror } from "./mirror.ts";
 import { isWatchable, type Reach } from "./reach.ts";
-import { INSTALLED, isRemade } from "./sealing.ts";
+import { INSTALLED, isRemade, REPOSITORY } from "./sealing.ts";
 import type { Sighting } from "./sighting.ts";
 import { isAmong, MAX_READ_BYTES } from "./state.ts";
 
@@ -43,9 +43,10 @@ export class Caution {
       this.#hasCopiedRest = false;
     }
     this.#input = input;
+    if (reach.prunes || reach.paths.includes(join(this.options.root, ".git"))) await this.#copyTracked();
     const isUnforeseen = reach.by === "shell" && !reach.isUnderstood;
     if (isUnforeseen && !this.#hasCopiedRest) await this.#copyRest();
-    const lost = this.#keepNamed(reach);
+    const lost = [...this.#keepNamed(reach), ...this.#holdRepositories(reach)];
     const warnings = lost.length > 0
       ? [`Rewind cannot undo what this call does to ${this.#listed(lost)}: there is no room for a copy`]
       : [];
@@ -64,6 +65,40 @@ export class Caution {
       onChange(path, seen);
     }
     keeper.stale.clear();
+  }
+
+  /** Copies the files that git's objects stood in for, since those may be about to go. */
+  async #copyTracked(): Promise<void> {
+    const { mirror, keeper, onChange } = this.options;
+    keeper.index?.forgetObjects();
+    this.#hasCopiedRest = false;
+    let room = MAX_COPIED_BYTES;
+    for (const [path, seen] of mirror.seen) {
+      if (!isOfAFile(seen) || !seen.object) continue;
+      seen.object = undefined;
+      room -= keeper.copy(path, seen, room);
+      keeper.hold(path, seen, false);
+      onChange(path, seen);
+      await mirror.breathe();
+    }
+  }
+
+  /** Holds the repositories that the call is about to delete, and returns those that it cannot. */
+  #holdRepositories({ doomed = [] }: Reach): string[] {
+    const { root, mirror, keeper, backups, onChange } = this.options;
+    // `git clean` dooms the whole project, and spares its repository.
+    const paths = doomed.flatMap((
+      tree,
+    ) => [tree, ...[...mirror.within(tree)].filter((path) => path !== join(root, ".git"))]);
+    const lost: string[] = [];
+    for (const path of new Set(paths)) {
+      const seen = mirror.seen.get(path);
+      if (seen?.seal !== REPOSITORY) continue;
+      seen.hold = keeper.holds.repository(path, Math.min(MAX_REWRITTEN_BYTES, backups.diskRoom));
+      if (!seen.hold) lost.push(path);
+      onChange(path, seen);
+    }
+    return lost;
   }
 
   /** The files of the project and its annexes that a write would destroy. */

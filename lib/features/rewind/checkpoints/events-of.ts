@@ -19,7 +19,7 @@ interface Stores {
 export async function eventsOf(
   differences: Difference[],
   { place, keeper: { copies, holds }, backups }: Stores,
-  telling: Omit<Telling, "backUp">,
+  telling: Omit<Telling, "backUp" | "keepWhole">,
 ): Promise<FileEvent[]> {
   const matching = matchMoves(differences);
   const replaced = matching.arrivals.flatMap((arrival) => isUntouched(arrival) ? [] : arrival.source ?? []);
@@ -38,5 +38,9 @@ export async function eventsOf(
     const content = slot ? backups.saveParts(state.content, slot.length, () => copies.get(slot)) : fetched.get(object);
     return { ...state, content: content ?? state.content };
   }
-  return tellEvents(matching, { ...telling, backUp });
+  function keepWhole(seen: Sighting): string | undefined {
+    const held = holds.folderOf(seen);
+    return held && backups.saveRepository(held);
+  }
+  return tellEvents(matching, { ...telling, backUp, keepWhole });
 }

@@ -25,7 +25,7 @@ const change = v.object({
   isWhole: flag,
   /** Whether a folder lost or changed contents of which there is no copy. */
   isLost: flag,
-  /** Where a rewind put what it removed, or where an undo fetched it from. */
+  /** Where a rewind put what it removed, where an undo fetched it from, or where a deleted repository is kept. */
   aside: v.optional(v.string()),
 });
 

@@ -69,6 +69,11 @@ export class GitIndex {
     return isClean ? staged.object : undefined;
   }
 
+  /** From now on, no object stands in for a file. */
+  forgetObjects(): void {
+    this.#staged.clear();
+  }
+
   #parse(root: string, listing: string, unconverted: Set<string>, writtenAt: number): void {
     for (const [, object = "", name = "", ...numbers] of listing.matchAll(ENTRY)) {
       const path = join(root, name);

@@ -6,6 +6,7 @@ import { join } from "node:path";
 import process from "node:process";
 import { attempt, didSucceed } from "../../../protocol/errors.ts";
 import { Descriptor } from "../../../workspace/descriptor.ts";
+import { copyRepository } from "./copy-repository.ts";
 import { isOnLocalDisk } from "./local-disk.ts";
 import { partsOf, partsOfFile } from "./parts.ts";
 import { raw } from "./raw-path.ts";
@@ -51,6 +52,7 @@ export class Holds {
   readonly #stem = crypto.randomUUID().slice(0, 8);
   #count = 0;
   #retired: string[] = [];
+  #repositories: string[] = [];
 
   constructor(private readonly folder: string) {}
 
@@ -82,6 +84,23 @@ export class Holds {
     this.#linkCounts.set(inodeOf(seen), this.linksTo(seen) + 1);
     catchUpWith(path, seen);
     return hold;
+  }
+
+  /** Holds a `.git` folder as it is now. That is soon out of date, so it serves only until `dropRepositories`. */
+  repository(path: string, room: number): string | undefined {
+    return this.#make("repository", (folder) => {
+      this.#repositories.push(folder);
+      copyRepository(path, folder, room);
+    });
+  }
+
+  /** Where a repository is held, if it still is. */
+  folderOf({ hold }: Sighting): string | undefined {
+    return hold && statsAt(join(this.folder, hold))?.isDirectory() ? join(this.folder, hold) : undefined;
+  }
+
+  dropRepositories(): void {
+    for (const folder of this.#repositories.splice(0)) fs.rmSync(folder, { recursive: true, force: true });
   }
 
   /** How many of a file's names are ours. */

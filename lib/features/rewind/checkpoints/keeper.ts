@@ -49,7 +49,7 @@ export class Keeper {
     const unclaimed = new Set<string>();
     for (const { before } of differences) {
       if (before) byInode.set(before.ino, before);
-      if (before?.hold) unclaimed.add(before.hold);
+      if (isOfAFile(before) && before.hold) unclaimed.add(before.hold);
     }
     const files = differences.filter(({ after }) => isOfAFile(after))
       .sort(({ after: a }, { after: b }) => Number(!!a!.isIgnored) - Number(!!b!.isIgnored) || a!.size - b!.size);

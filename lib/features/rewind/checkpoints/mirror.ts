@@ -206,6 +206,7 @@ export class Mirror {
     after.isIgnored = same ? same.isIgnored : parent?.isIgnored || this.isIgnored(path, isFolder);
     if (isFolder && (isTree || parent?.names)) {
       after.names = same?.names;
+      after.hold = same?.hold;
       after.seal = after.names ? undefined : this.#sealFor(path, after, same?.seal, parent);
       if (!after.seal && !this.#unlisted.has(path)) this.#unlisted.set(path, isOld || (!!same && !same.names));
     }

@@ -13,6 +13,8 @@ export interface Reach extends Named {
   doomed?: string[];
   /** For a package manager: matches the names of the folders whose files it deletes and replaces. */
   reinstalls?: RegExp;
+  /** Whether it may have git delete objects. */
+  prunes?: boolean;
   /** Says whether it ran in the sandbox, once it has. */
   wasConfined?(): boolean;
   /** The files that it writes into. */

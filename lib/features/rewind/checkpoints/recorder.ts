@@ -10,6 +10,7 @@ import { annexesOf } from "./annexes.ts";
 import type { Backups } from "./backups.ts";
 import { Caution } from "./caution.ts";
 import { eventsOf } from "./events-of.ts";
+import { type FileEvent, isMove, pathsOf } from "./events.ts";
 import { GitIndex } from "./git-index.ts";
 import { HELD, Holds } from "./holds.ts";
 import { isActivityLog, isPrivateFolder } from "./home-entries.ts";
@@ -55,7 +56,7 @@ interface Watch {
 }
 
 /** Whose doing some differences are. */
-type Attribution = Pick<Batch, "input"> & Pick<Reach, "by"> & Omit<Telling, "backUp">;
+type Attribution = Pick<Batch, "input"> & Pick<Reach, "by"> & Omit<Telling, "backUp" | "keepWhole">;
 
 const isMostlySuperseded = ({ keeper: { copies }, mirror }: Watch) =>
   copies.bytes > 2 * MAX_COPIED_BYTES && copies.bytes > 2 * mirror.copiedBytes;
@@ -76,7 +77,7 @@ export class Recorder {
 
   constructor(private readonly options: RecorderOptions) {
     this.root = workingRoot(options.place);
-    const inProject = [".git", WORKTREES, join(".mercury", ".gitignore")].map((name) => join(this.root, name));
+    const inProject = [WORKTREES, join(".mercury", ".gitignore")].map((name) => join(this.root, name));
     this.#ours = [...options.ownFolders.filter((folder) => !contains(folder, this.root)), ...inProject];
     this.#inTurn(() => this.#recover());
   }
@@ -219,6 +220,7 @@ export class Recorder {
     const underway = { input: input(), named: this.#named, isEverywhere: this.#isOpenEnded, since: now };
     watch.log.commit(isUnderway ? underway : undefined);
     watch.keeper.holds.sweep();
+    if (!isUnderway) watch.keeper.holds.dropRepositories();
     clearInterval(this.#beat);
     if (isUnderway) (this.#beat = setInterval(() => this.#onBeat(watch), BEAT_MS)).unref();
   }
@@ -239,9 +241,19 @@ export class Recorder {
     if (differences.length === 0) return;
     const { backups, record } = this.options;
     const place = { ...this.options.place, cwd: this.root };
-    const changes = await eventsOf(differences, { place, keeper, backups }, telling);
+    const changes = this.#withoutInit(await eventsOf(differences, { place, keeper, backups }, telling));
     if (changes.length > 0) record({ input, by, changes, during: [telling.since, Date.now()] });
     backups.trim();
+  }
+
+  /** The project's first repository stays, with the commits made since. One that took another's place gives way to it. */
+  #withoutInit(events: FileEvent[]): FileEvent[] {
+    const repository = join(this.root, ".git");
+    const isOfIt = (event: FileEvent) => pathsOf(event).includes(repository);
+    const first = events.find(isOfIt);
+    const isInit = first && !isMove(first) && first.before.kind === "absent"
+      && !this.options.recorded().some(({ changes }) => changes.some(isOfIt));
+    return isInit ? events.filter((event) => event !== first) : events;
   }
 
   /** Notes when something may have changed unseen, inside sealed folders or outside the project, for a rewind to look into. */

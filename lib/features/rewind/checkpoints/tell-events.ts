@@ -21,6 +21,8 @@ export interface Telling {
   since: number;
   /** Backs up what a sighting held, and returns it as a state. */
   backUp(seen: Sighting): State;
+  /** Keeps a sealed folder that has gone, if it was held, and returns where. */
+  keepWhole(seen: Sighting): string | undefined;
   /** Where the content that is now at a path came from, if that is known and it is no older than `since`. */
   originOf(path: string): Change["origin"];
   /** Whether all that changed inside sealed folders is among the differences. */
@@ -49,7 +51,7 @@ export function tellEvents({ arrivals, removed }: Matching, telling: Telling): F
   const filled = new Set(arrivals.filter(({ source, hasMoved }) => hasMoved || !source).map(({ path }) => path));
   const departures: { path: string; event: FileEvent }[] = removed.map(({ path, seen }) => ({
     path,
-    event: { path, before: telling.backUp(seen), after: ABSENT, ...seen.seal && { isLost: true } },
+    event: removalOf({ path, seen }, telling),
   }));
   const comings: FileEvent[] = [];
   const wholes = new Set<string>();
@@ -88,6 +90,13 @@ export function tellEvents({ arrivals, removed }: Matching, telling: Telling): F
 /** The nearest folder above a path that stays where it is. */
 function steadyFolder(path: string, leaving: Set<string>): string {
   return dirname([...foldersAbove(path)].findLast((folder) => leaving.has(folder)) ?? path);
+}
+
+function removalOf({ path, seen }: Entry, { backUp, keepWhole }: Telling): Change {
+  const removal = { path, before: backUp(seen), after: ABSENT };
+  if (!seen.seal) return removal;
+  const aside = keepWhole(seen);
+  return aside ? { ...removal, isWhole: true, aside } : { ...removal, isLost: true };
 }
 
 function creationOf({ path, seen }: Entry, { since, originOf }: Telling): Change {
