@@ -1,6 +1,6 @@
 // Reverses what a session did to files: works out the steps, refuses what would lose work, and takes them.
-import { mkdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { copyFileSync, mkdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import type { RewindParams, RewindResult } from "../../protocol/runner.ts";
 import { diffOf } from "../../tools/files/diff.ts";
 import { absolutePath } from "../../workspace/absolute-path.ts";
@@ -108,7 +108,12 @@ export class Restorer {
     // An undo that has nothing left to do is still recorded, so that the next one reaches the restore before.
     if (choices.dry_run || (isNoop && by !== "undo")) return { isNoop, code };
     if (code.files_set_aside) mkdirSync(setAsideFolder(this.place), { recursive: true, mode: 0o700 });
-    const changes = steps.map(({ inferred: _inferred, onDisk: _onDisk, ...event }) => event);
+    for (const { onDisk, copyTo } of steps) {
+      if (!onDisk || !copyTo) continue;
+      mkdirSync(raw(dirname(copyTo)), { recursive: true });
+      copyFileSync(raw(onDisk), raw(copyTo));
+    }
+    const changes = steps.map(({ inferred: _inferred, onDisk: _onDisk, copyTo: _copyTo, ...event }) => event);
     applySteps({ input: this.timeline.latestInput, by, changes }, this.#stores);
     return { isNoop, code };
   }
@@ -126,9 +131,10 @@ export class Restorer {
       deletions += removed;
     }
     const inferred = filesIn(steps.filter((step) => step.inferred));
-    const setAside = changes.flatMap(({ path, after, aside }) =>
-      aside && after.kind === "absent" ? { path, kept_at: aside } : []
-    );
+    const setAside = changes.flatMap(({ path, after, aside, copyTo }) => {
+      const kept_at = after.kind === "absent" && aside || copyTo;
+      return kept_at ? { path, kept_at } : [];
+    });
     return {
       files_changed: filesIn(steps),
       ...inferred.length > 0 && { files_inferred: inferred },

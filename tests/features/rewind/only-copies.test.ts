@@ -152,6 +152,22 @@ test("a tool that is not plainly read-only is captured, whatever it is", () => {
   );
 });
 
+test("an edit that the user saves while a program runs is set aside, and one that a command plainly made is not", async () => {
+  await using world = tempWorld({ started: "", plain: "0", thesis: "0" });
+  await using session = await rewinding(world);
+  const program = opaque(world, "rm started; until [ -e ../go ]; do sleep 0.01; done");
+  const turn = session.turn("1", bash("echo 1 > plain"), program);
+  await eventually(() => !existsSync(world.path("started")));
+  world.write("thesis", "mine");
+  world.write("../go", "");
+  await turn;
+  const { files_set_aside } = (await session.rewind("1")).code;
+  assert.deepEqual(
+    [world.read("thesis"), files_set_aside.map(({ path, kept_at }) => [path, world.read(kept_at)])],
+    ["0", [[world.path("thesis"), "mine"]]],
+  );
+});
+
 test("what another session edits while a command runs is left", async () => {
   await using world = tempWorld({ ours: "0", theirs: "0" });
   await using session = await rewinding(world);

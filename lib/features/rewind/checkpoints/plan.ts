@@ -5,8 +5,10 @@ import { type Change, isMove, isOfFile, type Move, pathsOf } from "./events.ts";
 import { cameToNothing, type Deed, isCrossing } from "./history.ts";
 import { isRespelling } from "./move.ts";
 import { entryAt, type IsAt, Preview } from "./preview.ts";
+import { PACKAGED } from "./sealing.ts";
 import {
   ABSENT,
+  type FileState,
   foldersAbove,
   identityOf,
   isModeChange,
@@ -18,7 +20,11 @@ import {
 } from "./state.ts";
 
 /** One thing to do, which is either done or not. `onDisk` is where the file that it replaces is now. */
-export type Step = Deed & { onDisk?: string };
+export type Step = Deed & {
+  onDisk?: string;
+  /** Where a copy of that file is set aside first. A move would part it from its other names and its owner. */
+  copyTo?: string;
+};
 
 export interface Plan {
   steps: Step[];
@@ -161,7 +167,7 @@ class Planner {
       after: ABSENT,
       inferred,
       onDisk: this.#preview.at(path).onDisk,
-      ...aside,
+      ...aside || this.#copyFor(reversal),
     });
     this.#preview.put(path, { state: ABSENT });
     return true;
@@ -179,8 +185,23 @@ class Planner {
     const { aside, origin, isWhole } = asideOf(reversal) ?? {};
     const after = wanted.kind === "folder" && !aside ? { ...wanted, mode: wanted.mode | OWNER } : wanted;
     const fetched = aside && { aside, origin, isWhole };
-    this.plan.steps.push({ path, before: now, after, inferred, onDisk, ...fetched });
+    this.plan.steps.push({
+      path,
+      before: now,
+      after,
+      inferred,
+      onDisk,
+      ...fetched,
+      ...now.kind === "file" && this.#copyFor(reversal),
+    });
     this.#preview.put(path, { state: after, onDisk: aside });
+  }
+
+  /** The user may have saved an edit to a file while the command that seemed to change it ran. */
+  #copyFor({ path, now, wanted, changes }: Reversal): Pick<Step, "copyTo"> | undefined {
+    if (now.kind !== "file" || isEmpty(now) || isSameContent(now, wanted) || PACKAGED.test(path)) return undefined;
+    const isInDoubt = changes.some(({ inferred, origin, after }) => inferred && !origin && after.kind === "file");
+    return isInDoubt ? { copyTo: this.planning.asideFor(path) } : undefined;
   }
 
   #setMode({ path, wanted, inferred }: Reversal): void {
@@ -216,6 +237,8 @@ class Planner {
   }
 }
 
+const isEmpty = ({ stamp, content }: FileState) => unreadFacts(stamp ?? content)?.size === 0;
+
 const isOpen = (state: State) => state.kind === "folder" && (state.mode & OWNER) === OWNER;
 
 /** Whether the changes alone account for the way from the first state to this one. A gap is somebody else's edit. */
@@ -232,7 +255,7 @@ function isUnproven(now: State, changes: Deed<Change>[]): boolean {
   if (changes.some(({ origin, after }) => after.kind !== "folder" && (origin === "outside" || origin === "anyone"))) {
     return now.kind !== "folder";
   }
-  if (now.kind !== "file" || unreadFacts(now.stamp ?? now.content)?.size === 0) return false;
+  if (now.kind !== "file" || isEmpty(now)) return false;
   // An undo needs it, and it is too large for a backup.
   if (unreadFacts(now.content)) return true;
   return changes.some(({ inferred, origin, before, after }) =>
