@@ -89,7 +89,7 @@ export class Session {
   async close(): Promise<void> {
     const { settings, transcript } = this.agent;
     this.stop();
-    await Promise.allSettled([this.#draining, this.#crew.stopAll()]);
+    await Promise.allSettled([this.#draining, this.#crew.stopAll(), this.agent.turnGate.opened()]);
     await this.agent.close();
     for (const text of transcript.takeHeldNotices()) settings.warn(text);
     try {

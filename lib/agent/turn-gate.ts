@@ -2,6 +2,22 @@
 export class TurnGate {
   /** Present while a turn runs. */
   #waiting: (() => void)[] | undefined;
+  /** Settles when the last of the work that holds turns back has. */
+  #held: Promise<unknown> | undefined;
+
+  /** Does work that no turn may start in the middle of, after any such work that came before. */
+  holding<Result>(work: () => Promise<Result>): Promise<Result> {
+    const done = this.#held ? this.#held.then(work) : work();
+    const held = this.#held = done.catch(() => {}).then(() => {
+      if (this.#held === held) this.#held = undefined;
+    });
+    return done;
+  }
+
+  /** Resolves once nothing holds turns back. */
+  async opened(): Promise<void> {
+    while (this.#held) await this.#held;
+  }
 
   /** Makes the change now if no turn is running, and otherwise when it ends. */
   betweenTurns(change: (at: "now" | "turn_end") => void): "now" | "turn_end" {
@@ -11,6 +27,7 @@ export class TurnGate {
   }
 
   async during<Result>(turn: () => Promise<Result>): Promise<Result> {
+    while (this.#held) await this.#held;
     const waiting: (() => void)[] = this.#waiting = [];
     try {
       return await turn();

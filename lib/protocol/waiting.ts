@@ -6,6 +6,12 @@ export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 /** A pause. With no length, it lets timers and input have a turn. */
 export const sleep = (ms = 0): Promise<void> => new Promise((wake) => setTimeout(wake, ms));
 
+/** For a long loop to call at each round. It returns a pause whenever the loop has kept others waiting for `ms`. */
+export function pacer(ms = 10): () => Promise<void> | undefined {
+  let since = performance.now();
+  return () => performance.now() - since < ms ? undefined : sleep().then(() => void (since = performance.now()));
+}
+
 /** What `work` comes to, or undefined if the signal aborts first. */
 export function untilAborted<Value>(work: Promise<Value>, signal: AbortSignal): Promise<Value | undefined> {
   return raceSignal<Value | undefined>(work, signal, (resolve) => resolve(undefined));

@@ -18,6 +18,9 @@ import { RunnerLost, type SessionRunner } from "./shared-runner.ts";
 /** How long a runner has to end in good order. */
 const PARK_PATIENCE_MS = 15_000;
 
+/** Work outside any turn that must not be cut short. */
+const REWINDS = ["session/rewind", "session/file_restore"];
+
 const INITIALIZE: ParamsOf<"initialize"> = {
   protocol: PROTOCOL,
   host: { name: "mercury-daemon", version: VERSION },
@@ -52,6 +55,7 @@ export class HostedSession {
   #changes: { method: string; id: number }[] = [];
   /** Rows up to this number are of a replay. */
   #replayedSeq = 0;
+  #rewinds = 0;
   #isToldToEnd = false;
   #isOpen = false;
 
@@ -95,6 +99,7 @@ export class HostedSession {
       throw error;
     });
     if (method.startsWith("session/set_")) this.#followChange({ method, id }, result);
+    if (REWINDS.includes(method)) this.#followRewind(result);
     if (method !== "session/attach") return await result;
     await screen.whileReplaying(result);
     this.#questions.putAgain(screen);
@@ -109,9 +114,9 @@ export class HostedSession {
     await this.#runner.request("turn/interrupt", { hard: true });
   }
 
-  /** Whether it has a turn, an input or a crewmate to see through. A server that it left running does not count. */
+  /** Whether it has a turn, an input, a crewmate or a rewind to see through. A server that it left running does not count. */
   async isBusy(): Promise<boolean> {
-    if (!this.#isOpen) return true;
+    if (!this.#isOpen || this.#rewinds > 0) return true;
     const facts = await this.#refresh().catch(() => undefined);
     if (!facts) return false;
     const hasCrew = facts.work.some(({ kind, status }) => kind === "agent" && status === "running");
@@ -170,6 +175,13 @@ export class HostedSession {
     const { at } = await result.catch(() => ({})) as { at?: string };
     if (at !== "turn_end") this.#changes = this.#changes.filter((other) => other !== change);
     await this.#refresh().catch(() => {});
+  }
+
+  async #followRewind(result: Promise<unknown>): Promise<void> {
+    this.#rewinds++;
+    await result.catch(() => {});
+    this.#rewinds--;
+    this.events.settled();
   }
 
   async #refresh(): Promise<Facts> {

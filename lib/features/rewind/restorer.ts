@@ -8,7 +8,7 @@ import { contains } from "../../workspace/contains.ts";
 import type { Place } from "../../workspace/place.ts";
 import { workingRoot } from "../../workspace/project.ts";
 import { asidePlaces } from "./aside-places.ts";
-import { applySteps, recordProgress } from "./checkpoints/apply.ts";
+import { applySteps, recordProgress, restorePacer } from "./checkpoints/apply.ts";
 import type { Backups } from "./checkpoints/backups.ts";
 import { type FileEvent, filesIn, isMove, pathsOf } from "./checkpoints/events.ts";
 import { deedsIn } from "./checkpoints/history.ts";
@@ -37,12 +37,12 @@ export class Restorer {
     recordProgress(this.#stores);
   }
 
-  rewind(inputId: string, choices: Choices): Restored {
+  rewind(inputId: string, choices: Choices): Promise<Restored> {
     return this.#reverse(this.timeline.since(inputId), "restore", choices);
   }
 
   /** Takes one file back. A folder that it was moved with goes back too. */
-  restore(inputId: string, name: string | undefined, choices: Choices): Restored {
+  restore(inputId: string, name: string | undefined, choices: Choices): Promise<Restored> {
     if (!name) throw new Refusal("not-found", "A restore needs a file_path");
     const batches = this.timeline.since(inputId);
     const paths = namesOver(batches.flatMap(({ changes }) => changes), this.#pathsOf(name));
@@ -58,7 +58,7 @@ export class Restorer {
   }
 
   /** Takes back the latest restore or rewind that still stands. */
-  undo(choices: Choices): Restored {
+  undo(choices: Choices): Promise<Restored> {
     const latest = this.timeline.ledger.restores.at(-1);
     if (!latest) throw new Refusal("no-checkpoint", "There is no restore or rewind to undo");
     return this.#reverse(latest, "undo", choices);
@@ -73,7 +73,7 @@ export class Restorer {
     return isText(name) ? bothEnds(absolutePath(name, this.place), this.place.platform) : [name];
   }
 
-  #reverse(batches: Batch[], by: "restore" | "undo", choices: Choices): Restored {
+  async #reverse(batches: Batch[], by: "restore" | "undo", choices: Choices): Promise<Restored> {
     const root = workingRoot(this.place);
     const kept = new Set(choices.keep_files?.flatMap((name) => this.#pathsOf(name)));
     const holders = new Set([...kept].flatMap((path) => [...foldersAbove(path)]));
@@ -108,13 +108,15 @@ export class Restorer {
     // An undo that has nothing left to do is still recorded, so that the next one reaches the restore before.
     if (choices.dry_run || (isNoop && by !== "undo")) return { isNoop, code };
     if (code.files_set_aside) mkdirSync(setAsideFolder(this.place), { recursive: true, mode: 0o700 });
+    const pace = restorePacer();
     for (const { onDisk, copyTo } of steps) {
       if (!onDisk || !copyTo) continue;
+      await pace();
       mkdirSync(raw(dirname(copyTo)), { recursive: true });
       copyFileSync(raw(onDisk), raw(copyTo));
     }
     const changes = steps.map(({ inferred: _inferred, onDisk: _onDisk, copyTo: _copyTo, ...event }) => event);
-    applySteps({ input: this.timeline.latestInput, by, changes }, this.#stores);
+    await applySteps({ input: this.timeline.latestInput, by, changes }, this.#stores);
     return { isNoop, code };
   }
 

@@ -44,10 +44,10 @@ export async function rewindSaved(here: Place, { id, file }: SavedSession, asked
     const { restorer, recorder } = history = new FileHistory({ place, transcript, timeline, hasJobs: () => false });
     await recorder.catchUp();
 
-    const reverse = (): Restored => {
+    const reverse = async (): Promise<Restored> => {
       try {
         const choices = { dry_run: asked.dryRun, keep_files: left };
-        return asked.undo ? restorer.undo(choices) : restorer.rewind(lastPrompt(transcript), choices);
+        return await (asked.undo ? restorer.undo(choices) : restorer.rewind(lastPrompt(transcript), choices));
       } catch (error) {
         const refused = error instanceof Refusal && error.more?.files_refused?.filter((path) => !left.includes(path));
         if (!asked.partial || !refused || refused.length === 0) throw error;
@@ -55,8 +55,8 @@ export async function rewindSaved(here: Place, { id, file }: SavedSession, asked
         return reverse();
       }
     };
-    const result: RewindResult = await resultOf({ mode: "code", dry_run: asked.dryRun }, () => {
-      const restored = reverse();
+    const result: RewindResult = await resultOf({ mode: "code", dry_run: asked.dryRun }, async () => {
+      const restored = await reverse();
       if (!asked.dryRun) tellOf(transcript, restored.code, asked.undo ? "undo" : "rewind");
       return restored;
     });

@@ -39,13 +39,14 @@ export function checkpoints(agent: Agent, { capture, source }: Capture): Feature
     if (transcript.turn !== undefined) throw new Refusal("turn-active", "A turn is running; interrupt it, or wait");
   }
 
-  /**
-   * Stops the crewmates, and the jobs that began at `since` or later, and does the work. Nothing is awaited after the
-   * last check for a turn, so that none can start in the middle of a rewind.
-   */
-  function carryOut(asked: Asked, since: number, work: (restorer: Restorer | undefined, trial: Trial) => Done) {
+  /** Stops the crewmates, and the jobs that began at `since` or later, and does the work. No turn starts meanwhile. */
+  function carryOut(
+    asked: Asked,
+    since: number,
+    work: (restorer: Restorer | undefined, trial: Trial) => Promise<Done>,
+  ) {
     const { mode, dry_run, user_message_id } = asked;
-    return resultOf(asked, async () => {
+    return agent.turnGate.holding(() => resultOf(asked, async () => {
       const history = mode === "conversation" ? undefined : await files();
       refuseDuringTurn();
       if (user_message_id) requireInput(agent, user_message_id);
@@ -59,21 +60,17 @@ export function checkpoints(agent: Agent, { capture, source }: Capture): Feature
       const stopped = await stopWork(since, dry_run);
       await recorder.catchUp();
       try {
-        refuseDuringTurn();
         const still_running = runningJobs(agent).filter((name) => !dry_run || !stopped.includes(name));
+        const reverse = () => work(restorer, dry_run && rehearsal || { dry_run });
         return {
-          ...work(restorer, dry_run && rehearsal || { dry_run }),
+          ...await (dry_run ? reverse() : recorder.overlook(reverse)),
           ...stopped.length > 0 && { stopped },
           ...still_running.length > 0 && { still_running },
         };
       } finally {
-        if (!dry_run) {
-          if (stopped.length > 0) transcript.tellModel(`${STOPPED} ${stopped.join(", ")}`);
-          // What the rewind itself changed is no job's doing.
-          recorder.overlook();
-        }
+        if (!dry_run && stopped.length > 0) transcript.tellModel(`${STOPPED} ${stopped.join(", ")}`);
       }
-    });
+    }));
   }
 
   const aroundCall: AroundCall = async (call, run) => {
@@ -110,11 +107,11 @@ export function checkpoints(agent: Agent, { capture, source }: Capture): Feature
   };
 }
 
-function rewind(agent: Agent, restorer: Restorer | undefined, params: RewindParams): Done {
+async function rewind(agent: Agent, restorer: Restorer | undefined, params: RewindParams): Promise<Done> {
   const { user_message_id: id, mode, dry_run } = params;
   requireInput(agent, id);
   const conversation = mode === "code" ? undefined : { turn_uuid: id, removed: messagesSince(agent, id) };
-  const restored = restorer?.rewind(id, params);
+  const restored = await restorer?.rewind(id, params);
   if (!conversation) {
     if (!dry_run) tellOf(agent.transcript, restored!.code, "rewind");
     return restored!;
@@ -123,7 +120,7 @@ function rewind(agent: Agent, restorer: Restorer | undefined, params: RewindPara
     try {
       agent.transcript.record({ type: "rewind", inputId: id }, { flush: true });
     } catch (error) {
-      if (restored && !restored.isNoop) restorer?.undo({});
+      if (restored && !restored.isNoop) await restorer?.undo({});
       throw error;
     }
     agent.toolEnv.seen.forget();
@@ -131,10 +128,10 @@ function rewind(agent: Agent, restorer: Restorer | undefined, params: RewindPara
   return { ...restored, isNoop: false, conversation };
 }
 
-function restoreFile({ transcript }: Agent, restorer: Restorer, params: FileRestoreParams): Done {
+async function restoreFile({ transcript }: Agent, restorer: Restorer, params: FileRestoreParams): Promise<Done> {
   const { action, user_message_id: id = "", file_path, dry_run } = params;
   if (action === "restore" && !id) throw new Refusal("not-found", "A restore needs a user_message_id");
-  const restored = action === "undo" ? restorer.undo(params) : restorer.restore(id, file_path, { dry_run });
+  const restored = await (action === "undo" ? restorer.undo(params) : restorer.restore(id, file_path, { dry_run }));
   if (!dry_run) tellOf(transcript, restored.code, action);
   return restored;
 }

@@ -97,6 +97,20 @@ test("a rewind is refused during a turn, and for a message that is unknown, rewo
   assert.equal((await session.rewind("1")).outcome, "applied");
 });
 
+test("a long rewind lets other work run, but no turn of its own session", async () => {
+  await using world = tempWorld();
+  await using session = await rewinding(world);
+  await session.turn("1", bash("for name in $(seq 1000); do echo $name > $name; done"));
+  const counts = new Set();
+  const count = () => readdirSync(world.project).length;
+  const timer = setInterval(() => counts.add(count()));
+  const rewound = session.rewind("1", { mode: "both" }).finally(() => clearInterval(timer));
+  await session.turn("2", () => assert.equal(count(), 0));
+  assert.equal((await rewound).outcome, "applied");
+  assert.ok([...counts].some((each) => each > 0 && each < 1000));
+  assert.deepEqual([...session.transcript.history.context.inputs.keys()], ["2"]);
+});
+
 test("the user's edits, after the agent's or between two of them, refuse the whole rewind", async () => {
   await using world = tempWorld({ after: "0\n", between: "0\n", plain: "0\n", theirs: "0\n" });
   await using session = await rewinding(world);

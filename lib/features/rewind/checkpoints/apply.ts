@@ -3,7 +3,9 @@
 import { appendFileSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { attempt, MercuryError, messageOf } from "../../../protocol/errors.ts";
+import { pacer } from "../../../protocol/waiting.ts";
 import { readText } from "../../../workspace/read-text.ts";
+import { currentTenant } from "../../../workspace/tenant.ts";
 import type { Backups } from "./backups.ts";
 import { type FileEvent, inverseOf } from "./events.ts";
 import type { Batch, Ledger } from "./ledger.ts";
@@ -19,16 +21,30 @@ interface Stores {
   backups: Backups;
 }
 
-export function applySteps(given: Omit<Batch, "id">, stores: Stores): void {
+/** Lets other sessions run. One that was evicted meanwhile stops for good, as a killed one would. */
+export function restorePacer(): () => Promise<void> {
+  const pace = pacer();
+  return async () => {
+    await pace();
+    if (currentTenant()?.hasEnded) await new Promise(() => {});
+  };
+}
+
+export async function applySteps(given: Omit<Batch, "id">, stores: Stores): Promise<void> {
   const { progress, backups } = stores;
   const batch = { ...given, during: [Date.now(), Date.now()], id: crypto.randomUUID().slice(0, 8) };
   const note = (line: string) => appendFileSync(progress, `${line}\n`);
   mkdirSync(dirname(progress), { recursive: true, mode: 0o700 });
   writeFileSync(progress, `${JSON.stringify(batch)}\n`, { mode: 0o600 });
+  const pace = restorePacer();
+  async function take(step: FileEvent): Promise<void> {
+    await pace();
+    takeStep(step, backups, batch.id);
+  }
   const taken: FileEvent[] = [];
   try {
     for (const step of batch.changes) {
-      takeStep(step, backups, batch.id);
+      await take(step);
       taken.push(step);
       note(TAKEN);
     }
@@ -37,7 +53,7 @@ export function applySteps(given: Omit<Batch, "id">, stores: Stores): void {
     try {
       note(TURNED_BACK);
       for (const step of taken.reverse()) {
-        takeStep(inverseOf(step), backups, batch.id);
+        await take(inverseOf(step));
         note(TAKEN_BACK);
       }
     } catch (error) {

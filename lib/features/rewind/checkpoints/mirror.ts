@@ -1,6 +1,6 @@
 // What a project, and the paths that calls named, held when we last looked, and so what has changed since.
 import { basename, dirname, sep } from "node:path";
-import { sleep } from "../../../protocol/waiting.ts";
+import { pacer } from "../../../protocol/waiting.ts";
 import { contains } from "../../../workspace/contains.ts";
 import { FolderWatch } from "./folder-watch.ts";
 import type { GitIndex } from "./git-index.ts";
@@ -10,9 +10,6 @@ import { namesIn } from "./raw-path.ts";
 import { holdsMoreThan, INSTALLED, MAX_ENTRIES, REPOSITORY, sealOf, UNWATCHED } from "./sealing.ts";
 import { type Difference, isSameThing, looksUnchanged, type Sighting, sightingOf } from "./sighting.ts";
 import { isAmong, isObstructed, statsAt, unlessClosed } from "./state.ts";
-
-/** The longest that a look keeps the event loop waiting. */
-const SLICE_MS = 10;
 
 /** How much is copied of paths that are only watched for one call, before what it names is seen to. */
 const MAX_PASSING_BYTES = 16 * 1024 * 1024;
@@ -56,7 +53,7 @@ export class Mirror {
   #doomed = new Set<string>();
   /** The sealed folders that were opened up for such a call. */
   readonly #opened = new Set<string>();
-  #sliceEnd = 0;
+  #pace = pacer();
   #isStopped = false;
 
   /** `seen` is given to go on from an earlier process's last look. */
@@ -267,7 +264,7 @@ export class Mirror {
   }
 
   async #finish(room = MAX_COPIED_BYTES): Promise<Difference[]> {
-    this.#sliceEnd = performance.now() + SLICE_MS;
+    this.#pace = pacer();
     // A map's iterator also reaches the folders that are found on the way.
     for (const [folder, isOld] of this.#unlisted) {
       this.#unlisted.delete(folder);
@@ -308,8 +305,6 @@ export class Mirror {
 
   /** Lets the event loop run, if it has been kept waiting. */
   breathe(): Promise<void> | void {
-    if (performance.now() > this.#sliceEnd) {
-      return sleep().then(() => void (this.#sliceEnd = performance.now() + SLICE_MS));
-    }
+    return this.#pace();
   }
 }

@@ -97,13 +97,16 @@ export class Recorder {
     });
   }
 
-  /** Takes what has changed since the last look for nobody's doing, although jobs are running. */
-  overlook(): void {
+  /** Runs a rewind between two looks, and takes what changes meanwhile for nobody's doing, although jobs are running. */
+  overlook<T>(rewind: () => Promise<T>): Promise<T> {
+    const done = this.#queue.then(rewind);
+    this.#queue = done.then(() => {}, () => {});
     this.#inTurn(async () => {
       if (!this.#watch || !this.#isOpenEnded) return;
       await this.#watch.mirror.look(this.#named, true);
       await this.#look(this.#watch, true);
     });
+    return done;
   }
 
   /** Runs a call and records its changes. A failure to capture is a warning, and never the call's failure. */
