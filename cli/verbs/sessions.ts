@@ -42,6 +42,7 @@ export default function sessions(verb: Verb, { place }: Launch): void {
     .argument("[id-or-title]", "the default is this project's latest session")
     .option("--dry-run", "say what would change, and change nothing")
     .option("--partial", "leave the files that cannot go back, and rewind the rest")
+    .option("--turns <n>", "take back this many turns (default: 1)", wholeNumber)
     .option("--undo", "take back the last rewind")
     .option("--json", "print JSON")
     .action(async (given, flags) => (await import("./sessions-rewind.ts")).rewindSession(place, given, flags));

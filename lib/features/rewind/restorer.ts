@@ -30,6 +30,8 @@ export interface Restored {
 export interface Choices extends Pick<RewindParams, "dry_run" | "skip_inferred" | "keep_files"> {
   /** For a dry run while jobs go on that the rewind will stop: a write after this moment is theirs, and no drift. */
   busySince?: number;
+  /** Hears the steps, once nothing stands in their way. */
+  onPlan?(steps: FileEvent[]): void;
 }
 
 export class Restorer {
@@ -104,6 +106,7 @@ export class Restorer {
       ...caches.length > 0 && { caches_left: caches },
       ...around.length > 0 && { changed_outside: around },
     };
+    choices.onPlan?.(steps);
     const isNoop = steps.length === 0;
     // An undo that has nothing left to do is still recorded, so that the next one reaches the restore before.
     if (choices.dry_run || (isNoop && by !== "undo")) return { isNoop, code };

@@ -50,6 +50,18 @@ test("a command that only shows something is neither the latest session nor its 
   }
 });
 
+test("the shell reaches past a turn that only read, and tells a move and a removal from a restored file", async () => {
+  await using world = tempWorld({ a: "0\n", "data/b": "" });
+  await savedRun(world, [bash("mv data sets"), bash("echo 1 > a"), write("new", "1\n")]);
+  await savedRun(world, [bash("ls")], ["-c"]);
+  assert.match((await rewindRun(world)).stderr, /its last turn changed no file.*--turns 2 reaches/);
+  assert.match((await rewindRun(world, "--turns", "3")).stderr, /has 2 turns to rewind/);
+  assert.equal(
+    (await rewindRun(world, "--turns", "2")).stdout,
+    "Restored 3 files (+1 -2)\n  a\n  new (removed)\n  sets -> data\n",
+  );
+});
+
 test("what cannot go back is named, and what is set aside outlasts caps, expiry and the session", async () => {
   await using world = tempWorld({ a: "0", "../Downloads/photo": "only copy" });
   const { id, file } = await savedRun(world, [opaque(world, "echo 1 > a; mv ../Downloads/photo .")]);
