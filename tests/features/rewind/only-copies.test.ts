@@ -42,19 +42,20 @@ test("a repository that is deleted, replaced, pruned or moved costs neither its 
   for (
     const command of [
       "rm -rf vendor",
+      opaque(world, "rm -rf vendor"),
       "rm -rf .git && git init -q && echo 1 | sh -c 'cat > $(echo a)'",
       "mkdir app; mv .git a app",
       `${amend}; git reflog expire --expire=now --all; git gc -q --prune=now`,
     ]
   ) {
     await using session = await rewinding(world);
-    await session.turn("1", bash(command));
+    await session.turn("1", typeof command === "string" ? bash(command) : command);
     const after = treeOf(world.project);
     await session.rewind("1");
     await session.undo();
     assert.deepEqual(treeOf(world.project), after);
     await session.rewind("1");
-    assert.deepEqual([treeOf(world.project), subjects()], [before, ["Start", "Unpushed"]], command);
+    assert.deepEqual([treeOf(world.project), subjects()], [before, ["Start", "Unpushed"]]);
   }
 });
 

@@ -1,12 +1,12 @@
 // Ahead of a call: keeps what it names before all else, and says what a rewind could not bring back.
-import { basename, join, relative } from "node:path";
+import { basename, dirname, join, relative } from "node:path";
 import { contains } from "../../../workspace/contains.ts";
 import type { Place } from "../../../workspace/place.ts";
 import type { Backups } from "./backups.ts";
 import { type FileSighting, isCopied, isOfAFile, type Keeper, MAX_COPIED_BYTES } from "./keeper.ts";
 import type { Mirror } from "./mirror.ts";
 import { isWatchable, type Reach } from "./reach.ts";
-import { INSTALLED, isRemade, REPOSITORY } from "./sealing.ts";
+import { INSTALLED, isRemade, PACKAGED } from "./sealing.ts";
 import type { Sighting } from "./sighting.ts";
 import { isAmong, MAX_READ_BYTES } from "./state.ts";
 
@@ -15,6 +15,10 @@ const MAX_REWRITTEN_BYTES = 2 * 1024 ** 3;
 
 /** How much of the project is copied in all before a program runs that may write into any file. The call waits. */
 const MAX_PROJECT_BYTES = 2 * 1024 ** 3;
+
+/** How many nested repositories are held before such a program, and how much of each is copied and not linked. */
+const MAX_NESTED = 20;
+const MAX_NESTED_BYTES = 16 * 1024 * 1024;
 
 /** The records that a package manager writes into, where it replaces every other file. */
 const INSTALL_RECORD = /(lock\.(json|yaml)|\.modules\.yaml|\.pnpm-workspace-state.*|\.yarn-.*|\.pth)$/;
@@ -40,13 +44,15 @@ export class Caution {
     // A rewind only goes back to a prompt, so one copy for each is enough.
     if (input !== this.#input) {
       this.#copyStale();
+      this.options.keeper.holds.dropRepositories();
       this.#hasCopiedRest = false;
     }
     this.#input = input;
     if (reach.prunes || reach.paths.includes(join(this.options.root, ".git"))) await this.#copyTracked();
     const isUnforeseen = reach.by === "shell" && !reach.isUnderstood;
     if (isUnforeseen && !this.#hasCopiedRest) await this.#copyRest();
-    const lost = [...this.#keepNamed(reach), ...this.#holdRepositories(reach)];
+    const lost = this.#keepNamed(reach);
+    lost.push(...await this.#holdRepositories(this.#doomedRepositories(reach), MAX_REWRITTEN_BYTES));
     const warnings = lost.length > 0
       ? [`Rewind cannot undo what this call does to ${this.#listed(lost)}: there is no room for a copy`]
       : [];
@@ -83,20 +89,32 @@ export class Caution {
     }
   }
 
-  /** Holds the repositories that the call is about to delete, and returns those that it cannot. */
-  #holdRepositories({ doomed = [] }: Reach): string[] {
-    const { root, mirror, keeper, backups, onChange } = this.options;
-    // `git clean` dooms the whole project, and spares its repository.
-    const paths = doomed.flatMap((
-      tree,
-    ) => [tree, ...[...mirror.within(tree)].filter((path) => path !== join(root, ".git"))]);
+  /** The repositories that a call is about to delete. `git clean` dooms the whole project, and spares its own. */
+  #doomedRepositories({ doomed = [] }: Reach): string[] {
+    const { root, mirror } = this.options;
+    const own = join(root, ".git");
+    const isDoomed = (path: string) =>
+      path === own ? doomed.includes(own) : doomed.some((tree) => contains(tree, path));
+    return doomed.length > 0 ? mirror.repositories.filter(isDoomed) : [];
+  }
+
+  /** The repositories that a program may delete along with a folder. */
+  #nestedRepositories(): string[] {
+    const { mirror } = this.options;
+    const isNested = (path: string) => ![undefined, dirname(path)].includes(mirror.topOf(path));
+    return mirror.repositories.filter((path) => isNested(path) && !PACKAGED.test(path)).slice(0, MAX_NESTED);
+  }
+
+  /** Returns those that cannot be held. */
+  async #holdRepositories(paths: string[], room: number): Promise<string[]> {
+    const { mirror, keeper, backups, onChange } = this.options;
     const lost: string[] = [];
-    for (const path of new Set(paths)) {
-      const seen = mirror.seen.get(path);
-      if (seen?.seal !== REPOSITORY) continue;
-      seen.hold = keeper.holds.repository(path, Math.min(MAX_REWRITTEN_BYTES, backups.diskRoom));
+    for (const path of paths) {
+      const seen = mirror.seen.get(path)!;
+      seen.hold = keeper.holds.repository(path, Math.min(room, backups.diskRoom));
       if (!seen.hold) lost.push(path);
       onChange(path, seen);
+      await mirror.breathe();
     }
     return lost;
   }
@@ -117,6 +135,7 @@ export class Caution {
   async #copyRest(): Promise<void> {
     const { mirror, keeper, backups, onChange } = this.options;
     this.#hasCopiedRest = true;
+    await this.#holdRepositories(this.#nestedRepositories(), MAX_NESTED_BYTES);
     const files = this.#uncopied().filter(({ isOutput }) => !isOutput).sort((a, b) => a.seen.size - b.seen.size);
     if (files.length === 0) return;
     let room = Math.min(MAX_PROJECT_BYTES - mirror.copiedBytes, backups.diskRoom);

@@ -142,6 +142,10 @@ export class Mirror {
     return [...this.#sealed].filter((folder) => isDigest(this.seen.get(folder)!.seal));
   }
 
+  get repositories(): string[] {
+    return [...this.#sealed].filter((folder) => this.seen.get(folder)!.seal === REPOSITORY);
+  }
+
   /** How many bytes of the copies are of files as they are now. */
   get copiedBytes(): number {
     let bytes = 0;

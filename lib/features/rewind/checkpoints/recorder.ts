@@ -223,7 +223,6 @@ export class Recorder {
     const underway = { input: input(), named: this.#named, isEverywhere: this.#isOpenEnded, since: now };
     watch.log.commit(isUnderway ? underway : undefined);
     watch.keeper.holds.sweep();
-    if (!isUnderway) watch.keeper.holds.dropRepositories();
     clearInterval(this.#beat);
     if (isUnderway) (this.#beat = setInterval(() => this.#onBeat(watch), BEAT_MS)).unref();
   }
