@@ -11,21 +11,23 @@ END { for (pid in group) { for (up = pid; !(up in ours) && parent[up] > 1 && up 
 /**
  * Each line of its input replaces the last, and the input ends when we do. A mark finds, where there is a /proc, a
  * child whose number we had not yet learnt. A daemon that has left both our sessions and our family is not ours.
+ * Each signal has a search of its own, since a process may start between a search and its signal.
  */
 const SCRIPT = `while read -r line; do watched=$line; done
-groups=
-for each in $watched; do
-  case $each in
-    -*) groups="$groups \${each#-}" ;;
-    *) groups="$groups $(echo $(grep -lsF "$each" /proc/[0-9]*/environ | cut -d/ -f3))" ;;
-  esac
-done
-case $groups in *[0-9]*) ;; *) exit ;; esac
+[ -n "$watched" ] || exit
 table() {
   if [ -d /proc/self ]; then cat /proc/[0-9]*/stat | sed 's/ (.*) . / /'; else ps -axo pid=,ppid=,pgid=; fi
 }
-groups="$groups $(table | awk -v roots="$(echo x $groups x)" '${DESCENDANTS}')"
-signal() { for each in $groups; do [ "$each" -gt 1 ] && kill -s $1 -- -$each; done; }
+signal() {
+  for each in $watched; do
+    case $each in
+      -*) groups="$groups \${each#-}" ;;
+      *) groups="$groups $(echo $(grep -lsF "$each" /proc/[0-9]*/environ | cut -d/ -f3))" ;;
+    esac
+  done
+  groups="$groups $(table | awk -v roots="$(echo x $groups x)" '${DESCENDANTS}')"
+  for each in $groups; do [ "$each" -gt 1 ] && kill -s $1 -- -$each; done
+}
 signal TERM; sleep 1; signal KILL`;
 
 let starting: Promise<unknown> | undefined;

@@ -146,13 +146,27 @@ const denying = (command) => ({
   rules: [{ toolName: "Bash", ruleContent: command }],
 });
 
-test("a command that has only just started does not outlive a kill", onLinux, async () => {
-  await using world = tempWorld();
-  const command = "setsid sleep 600 & touch started; sleep 600";
+/** Kills Mercury as soon as its command has made the file "started". */
+async function killOnceStarted(world, command) {
   await using model = await scriptedModel([calls("Bash", { command })]);
   const { child, exited } = startRun(world, model, ["--sovereign"], ["Start it"]);
-  const watcher = watch(world.project, () => child.kill("SIGKILL"));
+  const watcher = watch(world.project, () => existsSync(world.path("started")) && child.kill("SIGKILL"));
   await exited;
   watcher.close();
+}
+
+test("a command that has only just started does not outlive a kill", onLinux, async () => {
+  await using world = tempWorld();
+  await killOnceStarted(world, "setsid sleep 600 & touch started; sleep 600");
   await check.assertNoProcessIsLeft(world);
+});
+
+test("a job that a command starts while it is being ended does not outlive a kill", onLinux, async () => {
+  await using world = tempWorld();
+  await killOnceStarted(
+    world,
+    "exec &>/dev/null; trap 'set -m; sleep 600 & >late; exit' TERM; >started; sleep 600 & wait",
+  );
+  await check.assertNoProcessIsLeft(world);
+  assert.ok(existsSync(world.path("late")));
 });
