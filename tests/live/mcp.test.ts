@@ -74,13 +74,19 @@ for (const [type, build] of [
 
 test("server-filesystem takes the project as its root", async () => {
   await using world = worldWith({ fs: { command: "node", args: [script("filesystem")] } });
-  await using model = await scriptedModel([
+  const work = [
     calls("mcp__fs__write_file", { path: world.path("a.txt"), content: "alpha" }),
     calls("mcp__fs__read_text_file", { path: world.path("a.txt") }),
     calls("mcp__fs__list_directory", { path: world.home }),
     says("Done"),
-  ]);
-  const [, read, outside] = resultsOf(await runRows(world, model, ["Go", "--allowed-tools", "mcp__fs"]));
+  ];
+  // The server answers calls while it is still taking its roots in.
+  let hasRoot = false;
+  await using model = await scriptedModel(({ messages }) => {
+    hasRoot ||= messages.at(-1).text.includes(`Allowed directories:\n${world.project}`);
+    return hasRoot ? work.shift() : calls("mcp__fs__list_allowed_directories");
+  });
+  const [read, outside] = resultsOf(await runRows(world, model, ["Go", "--allowed-tools", "mcp__fs"])).slice(-2);
   assert.deepEqual([read, outside[0], world.read("a.txt")], [["ok", "alpha"], "error", "alpha"]);
 });
 

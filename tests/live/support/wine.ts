@@ -15,6 +15,9 @@ export const TRIXIE = await inDebian("trixie", ["wine", "wine64"]);
 /** Wine names the profile after the account. A space and an accent are what scripts trip on. */
 const USER = "Zoë Doe";
 
+/** Wine closes its server's socket as a program exits, and complains if another thread then uses it. */
+const EXIT_RACE = /^wine client error:\w+: sendmsg: .*\n/gm;
+
 const wineEnv = (prefix) => ({
   WINEPREFIX: prefix,
   WINEDEBUG: "-all",
@@ -96,7 +99,10 @@ export async function wineWorld(files) {
     configHome: join(home, ".mercury"),
     command: [...TRIXIE, "wine", executable],
     installGitBash: () => installGitBash(world.root),
-    wine: (words, options) => runIn(world, [...TRIXIE, "wine", ...words], options),
+    async wine(words, options) {
+      const result = await runIn(world, [...TRIXIE, "wine", ...words], options);
+      return { ...result, stderr: result.stderr.replace(EXIT_RACE, "") };
+    },
     windowsPath: (path) => `C:\\${relative(world.root, world.path(path)).replaceAll("/", "\\")}`,
     async [Symbol.asyncDispose]() {
       await quietly(["wineserver", "--kill"], world.env);
