@@ -24,3 +24,9 @@ test("a turn fails when a result is missing", async () => {
 test("a turn fails when a result is wrong, though its call holds the right words", async () => {
   assert.match(await failureAfter("Greet, Bash", [CALL, resultOf("denied")]), /^result 1 lacks "hello"/);
 });
+
+test("a result is found when its keys are sorted", async () => {
+  const sorted = (content) => [CALL, { content, tool_use_id: callId(0) }];
+  assert.equal(await failureAfter("Greet, Bash", sorted("hello")), undefined);
+  assert.match(await failureAfter("Greet, Bash", sorted("denied")), /^result 1 lacks "hello"/);
+});

@@ -43,11 +43,14 @@ function render({ wire, steps, answer }: Turn): Promise<ArrayBuffer[]> {
   );
 }
 
-/** A call's id appears in the call and then in its result, so what follows the second starts with the result. */
+/** A call's id appears in the call and then in its result, where sorted keys put it after the content. */
 function resultIn(body: Buffer, id: string): string | undefined {
-  const last = body.lastIndexOf(id);
-  if (last < 1 || body.lastIndexOf(id, last - 1) < 0) return undefined;
-  return body.toString("utf8", last, last + RESULT_BYTES);
+  const inResult = body.lastIndexOf(id);
+  const inCall = inResult > 0 ? body.lastIndexOf(id, inResult - 1) : -1;
+  if (inCall < 0) return undefined;
+  const content = body.lastIndexOf("\"content\":", inResult);
+  const start = content > inCall ? content : inResult;
+  return body.toString("utf8", start, start + RESULT_BYTES);
 }
 
 /** Gives the script for a turn, and afterwards what went wrong with it and how it was paced. */
