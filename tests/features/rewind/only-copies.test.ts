@@ -10,6 +10,8 @@ import {
   utimesSync,
 } from "node:fs";
 import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import { CLOCK_LAG_MS } from "../../../lib/features/rewind/checkpoints/state.ts";
 import { mayWrite } from "../../../lib/features/rewind/may-write.ts";
 import { calls } from "../../../lib/testing/scripted-model.ts";
 import { bash, commitAll, edit, opaque, read, rewinding, treeOf } from "../../support/rewinding.ts";
@@ -100,6 +102,8 @@ test("moving back overwrites nothing, and leaves what the user changed or replac
   await using world = tempWorld({ taken: "1", edited: "2", "replaced/x": "3", plain: "4" });
   await using session = await rewinding(world);
   await session.turn("1", opaque(world, "for each in *; do mv $each $each.new; done"));
+  // A folder that is made within a tick of the call's end is dated inside the call.
+  await sleep(2 * CLOCK_LAG_MS);
   world.write("taken", "mine");
   appendFileSync(world.path("edited.new"), "mine");
   rmSync(world.path("replaced.new"), { recursive: true });
