@@ -2,9 +2,12 @@
 import { runtime } from "#runtime";
 import type { Spawned } from "../runtime/runtime.ts";
 
-/** Reads rows of pid, parent, group and session, and prints the groups that `livingGroups` would. */
-const DESCENDANTS =
-  `{ parent[$1] = $2; group[$1] = $3; if (index(roots, " " $3 " ") || index(roots, " " $4 " ")) ours[$1] }
+/**
+ * Reads rows of pid, parent, group and session, and prints the groups of the roots and their descendants. A root is a
+ * group, or a marked process, whose group's leader may have ended.
+ */
+const DESCENDANTS = `function isRoot(number) { return index(roots, " " number " ") }
+{ parent[$1] = $2; group[$1] = $3; if (isRoot($1) || isRoot($3) || isRoot($4)) ours[$1] }
 END { for (pid in group) { for (up = pid; !(up in ours) && parent[up] > 1 && up != parent[up];) up = parent[up]
   if (up in ours) print group[pid] } }`;
 

@@ -1,13 +1,15 @@
 import * as fc from "fast-check";
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { existsSync, watch } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { parseJsonc } from "../../lib/settings/jsonc.ts";
 import { calls, scriptedModel } from "../../lib/testing/scripted-model.ts";
 import { openHost } from "../support/host.ts";
+import { BUN } from "../support/releases.ts";
 import { runRows } from "../support/run.ts";
-import { onLinux, tempWorld } from "../support/world.ts";
+import { onLinux, ROOT, tempWorld } from "../support/world.ts";
 import * as check from "./support/checks.ts";
 import { job, PROJECT, STEP_COUNT, WORK } from "./support/job.ts";
 import { drawn, isLong } from "./support/plan.ts";
@@ -169,4 +171,16 @@ test("a job that a command starts while it is being ended does not outlive a kil
   );
   await check.assertNoProcessIsLeft(world);
   assert.ok(existsSync(world.path("late")));
+});
+
+test("a job is found by its mark when its command ended before we learnt its number", onLinux, async () => {
+  await using world = tempWorld();
+  const mark = crypto.randomUUID();
+  const script = `import { execSync } from "node:child_process";
+    import { startWatchdog, tellWatchdog } from ${JSON.stringify(join(ROOT, "lib/workspace/watchdog.ts"))};
+    await startWatchdog();
+    tellWatchdog([], ["${mark}"]);
+    execSync("MERCURY_PROCESS_MARK=${mark} setsid -w sh -c 'sleep 600 &'", { stdio: "ignore" });`;
+  execFileSync(BUN, ["-e", script], { cwd: world.project, env: world.env });
+  await check.assertNoProcessIsLeft(world);
 });

@@ -79,8 +79,9 @@ function processesIn(world) {
 export async function assertNoProcessIsLeft(world) {
   await eventually(() => processesIn(world).length === 0).catch(() => {});
   const left = processesIn(world);
+  const commands = left.map((pid) => readFileSync(`/proc/${pid}/cmdline`, "utf8").replaceAll("\0", " "));
   for (const pid of left) process.kill(pid, "SIGKILL");
-  assert.deepEqual(left, []);
+  assert.deepEqual(commands, []);
 }
 
 /** The facts on every page of the project's memory. */
