@@ -42,7 +42,9 @@ const EACH_TURN = /^\{"type":"(input|reply|result)"|"row":\{"type":"outcome"/;
 
 /** Runs one real turn, whose command prints this many bytes, and takes its journal away as a pattern. */
 function recordTurn(world: World, outputBytes: number) {
-  const { action } = tool("Bash", { command: `echo step-#; yes a line of output | head -c ${outputBytes}` }, "step-#");
+  // Lines that repeat would be folded into one.
+  const command = `echo step-#; seq -f 'output line %g' ${outputBytes} | head -c ${outputBytes}`;
+  const { action } = tool("Bash", { command }, "step-#");
   const { failure } = runIsolated(world, jobOf(mercury, world, action()));
   if (failure) throw new Error(`Cannot record a session: ${failure}`);
   const { id, file } = latestSession(world.place());
@@ -50,6 +52,7 @@ function recordTurn(world: World, outputBytes: number) {
   rmSync(file);
   const closing = lines.pop();
   const [opening, turn] = [false, true].map((wanted) => lines.filter((line) => EACH_TURN.test(line) === wanted));
+  if (turn!.join("").length < outputBytes) throw new Error("Cannot record a session: its output was not saved whole");
   return { id, opening: opening!.join(""), turn: turn!.join(""), closing };
 }
 
